@@ -10,24 +10,37 @@ linters:
       # Imports point one way; docs/architecture.md draws it.
       rules:
         parsers-stay-in-syntax:
-          files: ["$all", "!**/internal/syntax/**"]
+          files: ["$all", "!**/internal/scan/syntax/**"]
           deny:
-            - { pkg: github.com/evanw/esbuild, desc: only internal/syntax imports the parsers }
-            - { pkg: github.com/tree-sitter, desc: only internal/syntax imports the parsers }
+            - { pkg: github.com/evanw/esbuild, desc: only internal/scan/syntax imports the parsers }
+            - { pkg: github.com/tree-sitter, desc: only internal/scan/syntax imports the parsers }
         below-the-rules:
           files:
             - "**/scoring/*.go"
-            - "**/internal/{source,syntax,worker,scope,apis,modules,manifest,facts,check,phrase,hidden,plaintext}/*.go"
+            - "**/internal/{scan,plaintext}/**"
+            - "!**/internal/scan/{report,rules}/**"
+            - "!$test"
           deny:
             - { pkg: github.com/triggerfish/triggerfish/rules, desc: the facts know nothing of rules }
+            - { pkg: github.com/triggerfish/triggerfish/internal/scan/rules, desc: the facts know nothing of rules }
             - { pkg: github.com/triggerfish/triggerfish/analyzer, desc: the analyzer is above this package }
+        solver-stands-alone:
+          files: ["**/flow/solve/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/triggerfish/triggerfish, desc: the solver knows no syntax and no API }
+        heap-below-the-table:
+          files: ["**/flow/{heap,taint}/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/triggerfish/triggerfish/internal/scan/flow/builtins, desc: the heap knows no built-in by name }
+            - { pkg: github.com/triggerfish/triggerfish/internal/scan/flow/lower, desc: the heap walks no tree }
         scanner-below-its-users:
           files:
             - "**/{analyzer,rules,scoring}/*.go"
-            - "**/internal/{source,syntax,worker,scope,apis,modules,manifest,facts,check,phrase,hidden,plaintext}/*.go"
+            - "**/internal/{scan,plaintext}/**"
+            - "!**/internal/scan/report/**"
             - "!$test"
           deny:
-            - { pkg: github.com/triggerfish/triggerfish/internal/report, desc: the scanner prints nothing }
+            - { pkg: github.com/triggerfish/triggerfish/internal/scan/report, desc: the scanner prints nothing }
             - { pkg: github.com/triggerfish/triggerfish/internal/config, desc: nothing configures a scan }
             - { pkg: github.com/triggerfish/triggerfish/reef, desc: the scanner gates it }
             - { pkg: github.com/triggerfish/triggerfish/publish, desc: the scanner gates it }

@@ -2,21 +2,25 @@ package analyzer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/check"
-	"github.com/triggerfish/triggerfish/internal/facts"
-	"github.com/triggerfish/triggerfish/internal/manifest"
-	"github.com/triggerfish/triggerfish/internal/modules"
-	"github.com/triggerfish/triggerfish/internal/source"
-	"github.com/triggerfish/triggerfish/rules"
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/flow"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/room"
+	"github.com/triggerfish/triggerfish/internal/scan/rules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
-// smallProgram is the size, in nodes, up to which precision costs too little to save.
-const smallProgram = 4_000
+// manyFiles is the size from which it pays to run the rules side by side.
+const manyFiles = 16
 
 // analysis is the facts about a plugin, and what it says of itself.
 type analysis struct {
@@ -26,37 +30,17 @@ type analysis struct {
 	problems []manifest.Problem
 }
 
-func analyze(program *modules.Program, dir string) *analysis {
-	run := func(mode facts.Mode) *analysis {
-		a := &analysis{Plugin: facts.Resolve(program, mode), program: program}
-		if a.Exports != nil {
-			a.Exports.Dir = dir
-			a.Definition, a.problems = manifest.Validate(*a.Exports)
-		}
-		return a
+func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, dir string) (*analysis, error) {
+	plugin, err := facts.Gather(ctx, program, flow.Options{Claim: claim})
+	if err != nil {
+		return nil, err
 	}
-	if facts.Size(program) > smallProgram {
-		if quick := run(facts.Quick); !quick.needsPrecision() {
-			return quick
-		}
+	a := &analysis{Plugin: plugin, program: program}
+	if a.Exports != nil {
+		a.Exports.Dir = dir
+		a.Definition, a.problems = manifest.Validate(*a.Exports)
 	}
-	return run(facts.Precise)
-}
-
-// needsPrecision reports whether the verdict, or what a loadable plugin is said to use, could turn on which caller passed what.
-func (a *analysis) needsPrecision() bool {
-	if a.Blurred || len(a.Opaque)+len(a.StringTimers) > 0 || slices.ContainsFunc(a.Compilers, func(c facts.Reference) bool { return c.Name != facts.FunctionConstructor }) {
-		return true
-	}
-	if slices.ContainsFunc(a.problems, func(p manifest.Problem) bool { return strings.HasSuffix(p.ID, "-unreadable") }) {
-		return true
-	}
-	if a.Manifest == nil {
-		return false
-	}
-	declared := a.declared()
-	return slices.ContainsFunc(a.Accesses, func(access facts.Access) bool { return access.Name == "" }) ||
-		slices.ContainsFunc(a.Requests, func(r facts.Request) bool { return r.Endpoint == nil || !declared.Allow(*r.Endpoint) })
+	return a, nil
 }
 
 func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Trust != manifest.Trusted }
@@ -70,25 +54,35 @@ func (a *analysis) declared() manifest.Endpoints {
 
 func (a *analysis) result(path string) *Result {
 	result := &Result{
-		Path: path, Manifest: a.Manifest, Tools: a.Tools, SystemPrompt: a.SystemPrompt, program: a.program,
+		Path: path, Manifest: (*Manifest)(a.Manifest), Tools: publicTools(a.Tools), SystemPrompt: a.SystemPrompt, program: a.program,
 		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(),
 	}
 	for _, module := range a.Modules {
 		result.ScannedFiles = append(result.ScannedFiles, module.Name)
 	}
-	pass := &check.Pass{Plugin: a.Plugin, Manifest: a.Manifest}
+	all := rules.All()
+	found, truncated := make([][]check.Finding, len(all)), make([]bool, len(all))
+	var checks sync.WaitGroup
+	for i, rule := range all {
+		run := func() { found[i], truncated[i] = check.Run(rule.Check, a.Plugin, a.Manifest) }
+		if len(a.Modules) < manyFiles {
+			run()
+		} else {
+			checks.Go(run)
+		}
+	}
+	checks.Wait()
 	var weights []int
-	for _, rule := range rules.All() {
-		found := pass.Run(rule.ID)
-		if len(found) > 0 {
+	for i, rule := range all {
+		if len(found[i]) > 0 {
 			weights = append(weights, rule.Weight)
 		}
-		for _, finding := range found {
+		for _, finding := range found[i] {
 			result.Findings = append(result.Findings, a.finding(rule, finding))
 		}
 	}
 	slices.SortStableFunc(result.Findings, func(x, y Finding) int { return compareLocations(x.Location, y.Location) })
-	if pass.Truncated {
+	if slices.Contains(truncated, true) {
 		result.Notes = append(result.Notes, Remark{
 			ID: "findings-omitted", Location: locate(source.Span{File: &source.File{Name: source.Entry}}),
 			Message: fmt.Sprintf("only %d findings of one rule in one file are listed", check.MaxPerFile), Help: "Mend these, and scan again.",
@@ -99,14 +93,29 @@ func (a *analysis) result(path string) *Result {
 }
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
-	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy)}
+	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
 	if module, err := a.program.Named(found.File.Name); err == nil && a.Exports != nil && !a.Reached[module] {
 		finding.Help += " mod.ts never loads this file: if it is a test or a script, move it out of the plugin's directory."
+	}
+	if assumed := found.Assumed; assumed != nil {
+		finding.Confidence, finding.Message = "possible", finding.Message+", assuming "+assumed.That
+		found.Flow = withAssumption(found.Flow, *assumed)
 	}
 	for _, step := range found.Flow {
 		finding.Flow = append(finding.Flow, Step{locate(step.Span()), step.Message})
 	}
+	if found.Assumed != nil && len(found.Flow) < 2 {
+		finding.Flow = append(finding.Flow, Step{finding.Location, "it is used here"})
+	}
 	return finding
+}
+
+// withAssumption puts the step that was assumed before the last of steps, unless it is in code that was not seen.
+func withAssumption(steps []facts.Step, assumed facts.Assumption) []facts.Step {
+	if assumed.Module == nil {
+		return steps
+	}
+	return slices.Insert(steps, max(0, len(steps)-1), facts.Step{Site: assumed.Site, Message: "it is assumed that " + assumed.That})
 }
 
 func locate(span source.Span) Location {

@@ -3,6 +3,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/triggerfish/triggerfish/internal/modules"
-	"github.com/triggerfish/triggerfish/internal/source"
-	"github.com/triggerfish/triggerfish/internal/worker"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/room"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 // Options configures a Scanner.
@@ -28,10 +33,18 @@ type Options struct {
 }
 
 // Scanner scans plugins. It is safe for concurrent use.
-type Scanner struct{ pool *worker.Pool }
+type Scanner struct {
+	pool  *worker.Pool
+	rooms *room.Rooms
+	seats *semaphore.Weighted
+}
 
 // New returns a Scanner. Close it to end its workers.
-func New(options Options) *Scanner { return &Scanner{worker.NewPool(options.Worker)} }
+func New(options Options) *Scanner {
+	s := &Scanner{pool: worker.NewPool(options.Worker), rooms: room.New()}
+	s.seats = semaphore.NewWeighted(s.seatCount())
+	return s
+}
 
 // Close ends the scanner's worker processes.
 func (s *Scanner) Close() error {
@@ -40,24 +53,27 @@ func (s *Scanner) Close() error {
 }
 
 // ServeWorker parses files for the Scanner that started this process, until in
-// ends. Pass os.Stdin and os.Stdout. It exits the process when a file passes a limit.
+// ends. Pass os.Stdin and os.Stdout. It exits the process when a file passes a limit,
+// or when the Scanner's process ends first.
 func ServeWorker(in io.Reader, out io.Writer) error { return worker.Serve(in, out) }
 
-// Scan scans the plugin in dir. A plugin that is rejected or partly unreadable
-// is a Result; an error means that dir holds no plugin, or that the scan could not be made.
+// Scan scans the plugin in dir. A plugin that is rejected or partly unreadable is a Result. An error
+// says nothing of the plugin's code: dir holds no plugin, ctx ended, or the machine failed three times.
 func (s *Scanner) Scan(ctx context.Context, dir string) (*Result, error) {
-	if err := requirePlugin(dir); err != nil {
-		return nil, err
-	}
-	snapshot, err := source.FromDisk(dir)
-	if err != nil {
-		return nil, pathError(dir, err)
-	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		absolute = dir
 	}
-	return s.scan(ctx, snapshot, dir, absolute)
+	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
+		if err := requirePlugin(dir); err != nil {
+			return nil, err
+		}
+		snapshot, err := source.FromDisk(ctx, dir)
+		if err != nil {
+			return nil, pathError(dir, err)
+		}
+		return s.scan(ctx, pool, snapshot, dir, absolute)
+	})
 }
 
 // ScanFiles scans a plugin that is held in memory, by file names relative to it
@@ -66,15 +82,24 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 	if _, ok := files[source.Entry]; !ok {
 		return nil, fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
 	}
-	return s.scan(ctx, source.FromMemory(files), dir, dir)
+	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
+		return s.scan(ctx, pool, source.FromMemory(files), dir, dir)
+	})
 }
 
-func (s *Scanner) scan(ctx context.Context, snapshot *source.Snapshot, path, dir string) (*Result, error) {
+func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string) (*Result, error) {
+	snapshot.Claim = s.rooms.Claim(ctx)
+	defer snapshot.Claim.Release()
 	defer snapshot.Seal()
-	program := modules.Load(ctx, snapshot, s.pool)
-	analysis := analyze(program, dir)
+	program := modules.Load(ctx, snapshot, pool)
+	defer program.DropTrees()
 	if err := program.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	analysis, err := analyze(ctx, program, snapshot.Claim, dir)
+	// The analysis reads the files that only an import reaches.
+	if err := cmp.Or(err, program.Err()); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return analysis.result(path), nil
 }
@@ -105,10 +130,10 @@ func hasEntry(dir string) (bool, error) {
 }
 
 func pathError(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && !machine.Failed(err) {
 		err = cause.Err
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return fmt.Errorf("%s: %w", path, machine.Classify(err))
 }
 
 // ReadFile returns the bytes that were scanned of one of ScannedFiles.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/facts"
-	"github.com/triggerfish/triggerfish/internal/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 var capabilityOrder = []string{"host", facts.EnvAccess, facts.FileAccess, facts.ConfigAccess, "import"}

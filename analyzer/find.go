@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/triggerfish/triggerfish/internal/modules"
-	"github.com/triggerfish/triggerfish/internal/source"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 // FindOptions configures Scanner.Find.
@@ -81,7 +83,7 @@ func (f *finder) add(dir string) int {
 
 // below adds the plugins in and under dir, and counts them with the directories it could not read.
 func (f *finder) below(dir string, visited map[string]bool) (matches int) {
-	if found, _ := hasEntry(dir); found && (!f.options.SkipNonPlugins || f.exportsManifest(dir) != modules.No) {
+	if f.hasEntry(dir) && (!f.options.SkipNonPlugins || f.exportsManifest(dir) != modules.No) {
 		return f.add(dir)
 	}
 	id := identity(dir)
@@ -89,7 +91,10 @@ func (f *finder) below(dir string, visited map[string]bool) (matches int) {
 		return 0
 	}
 	visited[id] = true
-	entries, err := os.ReadDir(dir)
+	entries, err := machine.Retry(f.ctx, func(bool) ([]os.DirEntry, error) {
+		entries, err := os.ReadDir(dir)
+		return entries, machine.Classify(err)
+	})
 	if err != nil {
 		f.found = append(f.found, Found{dir, pathError(dir, err)})
 		return 1
@@ -98,7 +103,7 @@ func (f *finder) below(dir string, visited map[string]bool) (matches int) {
 		child := filepath.Join(dir, entry.Name())
 		if entry.IsDir() && !source.IsSkippedDir(entry.Name()) {
 			matches += f.below(child, visited)
-		} else if found, _ := hasEntry(child); entry.Type()&fs.ModeSymlink != 0 && found {
+		} else if entry.Type()&fs.ModeSymlink != 0 && f.hasEntry(child) {
 			// A link is followed to a plugin, but not off through the rest of the disk.
 			matches += f.below(child, visited)
 		}
@@ -109,7 +114,7 @@ func (f *finder) below(dir string, visited map[string]bool) (matches int) {
 func (f *finder) owner(file string) int {
 	var candidates []string // nearest first
 	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
-		if found, _ := hasEntry(dir); found {
+		if f.hasEntry(dir) {
 			candidates = append(candidates, dir)
 		}
 		absolute, _ := filepath.Abs(dir)
@@ -135,10 +140,32 @@ func (f *finder) owner(file string) int {
 	return f.add(outermost)
 }
 
+// fail lists dir with an error, and so keeps it from being listed as a plugin.
+func (f *finder) fail(dir string, err error) {
+	f.listed[identity(dir)] = true
+	f.found = append(f.found, Found{dir, pathError(dir, err)})
+}
+
+func (f *finder) hasEntry(dir string) bool {
+	found, err := hasEntry(dir)
+	if machine.Failed(machine.Classify(err)) {
+		f.fail(dir, err)
+		return true
+	}
+	return found
+}
+
 func (f *finder) exportsManifest(dir string) modules.Answer {
 	answer, known := f.manifests[dir]
 	if !known {
-		answer = modules.EntryExports(f.ctx, dir, "manifest", f.scanner.pool)
+		var err error
+		answer, err = retry(f.ctx, f.scanner, func(pool *worker.Pool) (modules.Answer, error) {
+			return modules.EntryExports(f.ctx, dir, "manifest", pool)
+		})
+		if err != nil {
+			answer = modules.Maybe
+			f.fail(dir, err)
+		}
 		f.manifests[dir] = answer
 	}
 	return answer

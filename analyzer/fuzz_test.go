@@ -10,7 +10,8 @@ import (
 
 func FuzzScan(f *testing.F) {
 	fixtures, _ := filepath.Glob("../rules/testdata/*.txtar")
-	for _, path := range fixtures {
+	language, _ := filepath.Glob("../rules/testdata/language/*.txtar")
+	for _, path := range append(fixtures, language...) {
 		archive, err := txtar.ParseFile(path)
 		if err != nil {
 			f.Fatal(err)

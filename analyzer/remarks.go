@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/apis"
-	"github.com/triggerfish/triggerfish/internal/facts"
-	"github.com/triggerfish/triggerfish/internal/manifest"
-	"github.com/triggerfish/triggerfish/internal/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/rules"
 )
 
@@ -38,6 +38,11 @@ func (a *analysis) notes() []Remark {
 	notes := a.unusedEndpoints()
 	if a.sandboxed() {
 		notes = append(notes, a.refusals()...)
+		if blurred := a.BlurredSecret(); blurred != nil && blurred.Module != nil {
+			notes = append(notes, Remark{"secret-not-followed", locate(blurred.Span()),
+				"a secret goes on from here into code that is too tangled to follow, so a host that it is sent to may be missed",
+				"Pass it straight to the request that needs it. The sandbox refuses undeclared hosts either way."})
+		}
 	}
 	return sorted(notes)
 }
@@ -68,7 +73,7 @@ func (a *analysis) refusals() (notes []Remark) {
 	}
 	for _, reference := range a.References {
 		switch rule, _ := rules.Lookup(reference.Rule); rule.ID {
-		case apis.Environment, apis.Filesystem, apis.Persistence, apis.SystemInfo:
+		case builtins.Environment, builtins.Filesystem, builtins.Persistence, builtins.SystemInfo:
 			if !strings.HasSuffix(reference.Name, "Usage") { // the process's own figures need no permission
 				note(reference.Site, reference.Name, rule.Remedy)
 			}

@@ -1,18 +1,6 @@
 package analyzer
 
-import (
-	"github.com/triggerfish/triggerfish/internal/manifest"
-	"github.com/triggerfish/triggerfish/internal/modules"
-)
-
-type (
-	// Manifest is a plugin's `manifest` export.
-	Manifest = manifest.Manifest
-	// Tool is one element of a plugin's `toolDefinitions` export.
-	Tool = manifest.Tool
-	// Parameter is one input of a Tool.
-	Parameter = manifest.Parameter
-)
+import "github.com/triggerfish/triggerfish/internal/scan/modules"
 
 // Result is what a scan found in one plugin.
 type Result struct {
@@ -56,8 +44,10 @@ type Finding struct {
 	Location
 	// Message says what was found, and Help what to write instead.
 	Message, Help string
-	// Flow leads from a secret to the request that carries it.
+	// Flow leads from a secret to the request that carries it. For a possible finding, it has the step that was assumed.
 	Flow []Step
+	// Confidence is "definite", or "possible" when the scan had to assume a step. Both count the same.
+	Confidence string
 }
 
 // Step is one place on a Finding's flow.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld.

@@ -13,8 +13,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/installed"
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
@@ -158,7 +159,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 	if err != nil {
 		return nil, err
 	}
-	declared := scan.Manifest
+	declared := (*manifest.Manifest)(scan.Manifest)
 	settings, err := l.settingsFor(declared.Name, from)
 	if err != nil {
 		return nil, err
@@ -179,9 +180,21 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		home = from.dir
 	}
 	return &plugin{
-		tenant: t, origin: from, manifest: declared, tools: scan.Tools, systemPrompt: scan.SystemPrompt,
+		tenant: t, origin: from, manifest: declared, tools: scannedTools(scan), systemPrompt: scan.SystemPrompt,
 		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")),
 	}, nil
+}
+
+// scannedTools returns the scan's tools in the form that those read at run time are compared with.
+func scannedTools(scan *analyzer.Result) (tools []manifest.Tool) {
+	for _, tool := range scan.Tools {
+		var parameters []manifest.Parameter
+		for _, parameter := range tool.Parameters {
+			parameters = append(parameters, manifest.Parameter(parameter))
+		}
+		tools = append(tools, manifest.Tool{Name: tool.Name, Description: tool.Description, Parameters: parameters})
+	}
+	return tools
 }
 
 // scan is the gate.
@@ -207,7 +220,7 @@ func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.
 func checkRecord(scan *analyzer.Result, dir string) error {
 	record, err := installed.ReadRecord(dir)
 	if err != nil || record == nil {
-		return err
+		return machine.Classify(err)
 	}
 	code, err := scan.ReadFile("mod.ts")
 	if err == nil && !record.Matches(code) {

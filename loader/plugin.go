@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 

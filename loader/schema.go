@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // inputSchema is the JSON Schema of a tool's input, with its properties in the author's order.

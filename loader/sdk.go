@@ -9,7 +9,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )

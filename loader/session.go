@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // session is the taint, and the rules that depend on it.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )

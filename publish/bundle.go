@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
 )
 
 // singleFile returns the one file that clients will download, and the files

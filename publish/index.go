@@ -16,9 +16,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/jsonfile"
-	"github.com/triggerfish/triggerfish/internal/registry"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
 // IndexOptions configures Index.
@@ -94,9 +94,9 @@ func Index(ctx context.Context, dir string, options IndexOptions) (*IndexReport,
 		delete(gone, catalog.ID(submission))
 	}
 	for _, id := range slices.Sorted(maps.Keys(gone)) {
-		report.Verdicts = append(report.Verdicts, Verdict{Entry: gone[id].Entry, Status: Yanked, Reason: "its directory was removed from the registry"})
+		report.Verdicts = append(report.Verdicts, Verdict{Entry: Entry(gone[id].Entry), Status: Yanked, Reason: "its directory was removed from the registry"})
 	}
-	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(a.Entry, b.Entry) })
+	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(catalog.Entry(a.Entry), catalog.Entry(b.Entry)) })
 	if options.Check || !report.OK() {
 		return report, nil
 	}
@@ -120,7 +120,7 @@ func readCatalog(dir string) (*catalog.Catalog, []byte, error) {
 
 // indexedVersion is what the old catalog says of a version.
 type indexedVersion struct {
-	Entry
+	catalog.Entry
 	listed bool
 }
 
@@ -137,7 +137,7 @@ func indexedVersions(old *catalog.Catalog) map[string]indexedVersion {
 	return indexed
 }
 
-func (j judge) all(ctx context.Context, submissions []Entry, progress func(done, total int)) ([]Verdict, error) {
+func (j judge) all(ctx context.Context, submissions []catalog.Entry, progress func(done, total int)) ([]Verdict, error) {
 	verdicts := make([]Verdict, 0, len(submissions))
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
@@ -166,12 +166,12 @@ func (j judge) all(ctx context.Context, submissions []Entry, progress func(done,
 
 // write leaves the file alone if only its date would change, so that a merge makes no empty commit.
 func (r *IndexReport) write(oldDate string, oldText []byte) error {
-	next := catalog.Catalog{Entries: []Entry{}, GeneratedAt: oldDate}
+	next := catalog.Catalog{Entries: []catalog.Entry{}, GeneratedAt: oldDate}
 	for _, verdict := range r.Verdicts {
-		if verdict.Status == Yanked {
-			next.Yanked = append(next.Yanked, catalog.Unlisted{Entry: verdict.Entry, Reason: verdict.Reason})
+		if entry := catalog.Entry(verdict.Entry); verdict.Status == Yanked {
+			next.Yanked = append(next.Yanked, catalog.Unlisted{Entry: entry, Reason: verdict.Reason})
 		} else {
-			next.Entries = append(next.Entries, verdict.Entry)
+			next.Entries = append(next.Entries, entry)
 		}
 	}
 	if text, err := jsonfile.Encode(next); err != nil || bytes.Equal(text, oldText) {

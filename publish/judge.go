@@ -13,11 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/gate"
-	"github.com/triggerfish/triggerfish/internal/installed"
-	"github.com/triggerfish/triggerfish/internal/jsonfile"
-	"github.com/triggerfish/triggerfish/internal/registry"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // judge gives submissions their verdicts.
@@ -43,21 +45,23 @@ func metadataFault() fault {
 }
 
 // one judges the directory that at names.
-func (j judge) one(ctx context.Context, at Entry) (Verdict, error) {
+func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	old, indexed := j.indexed[catalog.ID(at)]
 	// The name and version were read from the disk, so they are safe as a path even if invalid.
 	scan := &analyzer.Result{Path: filepath.Join(j.dir, filepath.FromSlash(catalog.Dir(at))), OK: true}
 	failed := func(kind fault, cause error) (Verdict, error) {
 		location := analyzer.Location{File: kind.file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
 		scan.Problems = append(scan.Problems, analyzer.Remark{ID: kind.id, Location: location, Message: cause.Error(), Help: kind.help})
-		return Verdict{Entry: at, Status: Failed, Reason: cause.Error(), Scan: scan}, nil
+		return Verdict{Entry: Entry(at), Status: Failed, Reason: cause.Error(), Scan: scan}, nil
 	}
 	yanked := func(cause error) (Verdict, error) {
-		return Verdict{Entry: old.Entry, Status: Yanked, Reason: cause.Error()}, nil
+		return Verdict{Entry: Entry(old.Entry), Status: Yanked, Reason: cause.Error()}, nil
 	}
 
-	modTS, err := j.readMod(at)
-	if err != nil {
+	modTS, err := j.readMod(ctx, at)
+	if machine.Failed(err) || ctx.Err() != nil {
+		return Verdict{}, cmp.Or(ctx.Err(), err)
+	} else if err != nil {
 		return failed(layoutFault(), err)
 	}
 	checksum := installed.Checksum(modTS)
@@ -77,13 +81,16 @@ func (j judge) one(ctx context.Context, at Entry) (Verdict, error) {
 	if err := gate.Check(scan); err != nil && indexed {
 		return yanked(err)
 	} else if err != nil {
-		return Verdict{Entry: at, Status: Failed, Reason: err.Error(), Scan: scan}, nil
+		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
-	entry, err := j.readMetadata(at, scan.Manifest, checksum)
-	if err != nil {
+	declared := (*manifest.Manifest)(scan.Manifest)
+	entry, err := j.readMetadata(ctx, at, declared, checksum)
+	if machine.Failed(err) || ctx.Err() != nil {
+		return Verdict{}, cmp.Or(ctx.Err(), err)
+	} else if err != nil {
 		// An entry that was wrong when it was indexed is no fault of today's change.
-		if indexed && cmp.Or(catalog.Agrees(old.Entry, scan.Manifest), checkDate(old.PublishedAt)) != nil {
+		if indexed && cmp.Or(catalog.Agrees(old.Entry, declared), checkDate(old.PublishedAt)) != nil {
 			return yanked(err)
 		}
 		return failed(metadataFault(), err)
@@ -91,14 +98,14 @@ func (j judge) one(ctx context.Context, at Entry) (Verdict, error) {
 	entry.PublishedAt = cmp.Or(entry.PublishedAt, old.PublishedAt, now())
 	switch {
 	case old.listed:
-		return Verdict{Entry: entry, Status: Listed}, nil
+		return Verdict{Entry: Entry(entry), Status: Listed}, nil
 	case len(scan.Findings) > 0:
-		return Verdict{Entry: entry, Status: Added, Scan: scan}, nil
+		return Verdict{Entry: Entry(entry), Status: Added, Scan: scan}, nil
 	}
-	return Verdict{Entry: entry, Status: Added}, nil
+	return Verdict{Entry: Entry(entry), Status: Added}, nil
 }
 
-func (j judge) readMod(at Entry) ([]byte, error) {
+func (j judge) readMod(ctx context.Context, at catalog.Entry) ([]byte, error) {
 	dir := catalog.Dir(at)
 	if info, err := os.Lstat(filepath.Join(j.dir, filepath.FromSlash(dir))); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a link or a file, not a directory", dir)
@@ -106,11 +113,13 @@ func (j judge) readMod(at Entry) ([]byte, error) {
 	if at.Version == "" {
 		return nil, errors.New("mod.ts is not in a directory named after its version")
 	}
-	return j.read(at, catalog.ModFile, catalog.MaxModSize)
+	return j.read(ctx, at, catalog.ModFile, catalog.MaxModSize)
 }
 
-func (j judge) read(at Entry, file string, limit int64) ([]byte, error) {
-	data, err := registry.ReadFile(j.dir, path.Join(catalog.Dir(at), file), limit)
+func (j judge) read(ctx context.Context, at catalog.Entry, file string, limit int64) ([]byte, error) {
+	data, err := machine.Retry(ctx, func(bool) ([]byte, error) {
+		return registry.ReadFile(j.dir, path.Join(catalog.Dir(at), file), limit)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", file, err)
 	}
@@ -118,9 +127,9 @@ func (j judge) read(at Entry, file string, limit int64) ([]byte, error) {
 }
 
 // readMetadata returns the submission's entry, with its checksum and description filled in.
-func (j judge) readMetadata(at Entry, m *analyzer.Manifest, checksum string) (Entry, error) {
-	var entry Entry
-	data, err := j.read(at, catalog.MetadataFile, catalog.MaxMetadataSize)
+func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, checksum string) (catalog.Entry, error) {
+	var entry catalog.Entry
+	data, err := j.read(ctx, at, catalog.MetadataFile, catalog.MaxMetadataSize)
 	if err != nil {
 		return entry, err
 	}

@@ -14,13 +14,14 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/gate"
-	"github.com/triggerfish/triggerfish/internal/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/reef"
 )
 
 // Entry describes one published version of a plugin.
-type Entry = catalog.Entry
+type Entry = reef.Entry
 
 // Options configures Plugin.
 type Options struct {
@@ -72,12 +73,13 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 		return nil, err
 	}
 	m := scan.Manifest
-	submission := &Submission{Scan: scan, Bundled: bundled, Entry: catalog.Normalize(Entry{
+	entry := catalog.Normalize(catalog.Entry{
 		Name: m.Name, Version: m.Version, Description: m.Description,
 		Classification: m.Classification, Trust: m.Trust, DeclaredEndpoints: m.DeclaredEndpoints,
 		Author: strings.TrimSpace(options.Author), Tags: tidyTags(options.Tags),
 		Checksum: installed.Checksum(modTS), PublishedAt: now(),
-	})}
+	})
+	submission := &Submission{Entry: Entry(entry), Scan: scan, Bundled: bundled}
 	if bytes.HasPrefix(modTS, []byte("\uFEFF")) {
 		submission.Warnings = append(submission.Warnings,
 			"mod.ts starts with a byte-order mark, which the agent's own client drops before it compares checksums: save the file without one")

@@ -7,21 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/catalog"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 )
 
 // findSubmissions returns the name and version of whatever stands where a
 // submission would, valid or not. A misplaced one has an empty name or version.
-func findSubmissions(dir string) ([]Entry, error) {
+func findSubmissions(dir string) ([]catalog.Entry, error) {
 	root := filepath.Join(dir, catalog.PluginsDir)
 	names, err := candidates(root)
 	if err != nil {
 		return nil, err
 	}
-	var submissions []Entry
+	var submissions []catalog.Entry
 	for _, name := range names {
 		if !name.IsDir() {
-			submissions = append(submissions, Entry{Name: name.Name()})
+			submissions = append(submissions, catalog.Entry{Name: name.Name()})
 			continue
 		}
 		versions, err := candidates(filepath.Join(root, name.Name()))
@@ -33,7 +34,7 @@ func findSubmissions(dir string) ([]Entry, error) {
 			if name.Name() == "index" && !hasMod(filepath.Join(root, name.Name(), version.Name())) {
 				continue
 			}
-			submission := Entry{Name: name.Name()}
+			submission := catalog.Entry{Name: name.Name()}
 			if !version.Type().IsRegular() {
 				submission.Version = version.Name()
 			}
@@ -48,10 +49,10 @@ func candidates(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		return strings.HasPrefix(entry.Name(), ".") || entry.Type().IsRegular() && entry.Name() != catalog.ModFile
-	}), err
+	}), machine.Classify(err)
 }
 
 func hasMod(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, catalog.ModFile))
-	return err == nil
+	return err == nil || machine.Failed(machine.Classify(err)) // reading it will tell
 }

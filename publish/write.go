@@ -12,13 +12,13 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 )
 
 // write creates the version's directory in one step. Of two writers, the second finds the first's files.
 func (s *Submission) write(options Options, modTS []byte) error {
-	metadata, err := jsonfile.Encode(s.Entry)
+	metadata, err := jsonfile.Encode(catalog.Entry(s.Entry))
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (s *Submission) write(options Options, modTS []byte) error {
 			return err
 		}
 	}
-	s.Dir = filepath.Join(s.Out, filepath.FromSlash(catalog.Dir(s.Entry)))
+	s.Dir = filepath.Join(s.Out, filepath.FromSlash(catalog.Dir(catalog.Entry(s.Entry))))
 	staged := filepath.Join(filepath.Dir(s.Dir), ".tmp-"+rand.Text())
 	defer func() { _ = os.RemoveAll(staged) }()
 	if err := atomicfile.Write(filepath.Join(staged, catalog.ModFile), modTS); err != nil {
@@ -49,10 +49,10 @@ func (s *Submission) keepExisting(options Options, modTS, metadata []byte) error
 		return fmt.Errorf("%s already exists, but is not a submission: %w", s.Dir, err)
 	}
 	if !bytes.Equal(existing, modTS) {
-		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten: raise manifest.version", catalog.ID(s.Entry), s.Out)
+		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten: raise manifest.version", catalog.ID(catalog.Entry(s.Entry)), s.Out)
 	}
 	metadataPath := filepath.Join(s.Dir, catalog.MetadataFile)
-	var kept Entry
+	var kept catalog.Entry
 	if err := jsonfile.Read(metadataPath, &kept); errors.Is(err, fs.ErrNotExist) {
 		return atomicfile.Write(metadataPath, metadata)
 	} else if err != nil {

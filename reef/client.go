@@ -15,10 +15,10 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/registry"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
 const (
@@ -28,7 +28,20 @@ const (
 )
 
 // Entry describes one published version of a plugin.
-type Entry = catalog.Entry
+type Entry struct {
+	Name           string   `json:"name"`
+	Version        string   `json:"version"`
+	Description    string   `json:"description"`
+	Author         string   `json:"author"`
+	Classification string   `json:"classification"`
+	Trust          string   `json:"trust"`
+	Tags           []string `json:"tags"`
+	// Checksum is the lower-case hex SHA-256 of mod.ts.
+	Checksum string `json:"checksum"`
+	// PublishedAt is an RFC 3339 time.
+	PublishedAt       string   `json:"publishedAt"`
+	DeclaredEndpoints []string `json:"declaredEndpoints"`
+}
 
 // Options configures Open, List and Remove. The zero value gives the defaults.
 type Options struct {
@@ -103,28 +116,34 @@ func (c *Client) Warnings() []string {
 // Search returns the latest version of each plugin that has every word of
 // the query in its name, description or tags, whatever the case. The best
 // match is first. An empty query matches all.
-func (c *Client) Search(query string) []Entry { return c.listing.Search(query) }
+func (c *Client) Search(query string) []Entry {
+	var matches []Entry
+	for _, entry := range c.listing.Search(query) {
+		matches = append(matches, Entry(entry))
+	}
+	return matches
+}
 
 // resolve finds a version's entry, or the latest if version is empty.
-func (c *Client) resolve(name, version string) (Entry, error) {
+func (c *Client) resolve(name, version string) (catalog.Entry, error) {
 	versions := c.listing.Versions(name)
 	if version == "" && len(versions) > 0 {
 		return catalog.Latest(versions), nil
 	}
-	if i := slices.IndexFunc(versions, func(e Entry) bool { return e.Version == version }); i >= 0 {
+	if i := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == version }); i >= 0 {
 		return versions[i], nil
 	}
 	if yanked := findUnlisted(c.listing.Yanked, name, version); yanked != nil {
-		return Entry{}, errors.New(plaintext.Line(fmt.Sprintf("%s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)))
+		return catalog.Entry{}, errors.New(plaintext.Line(fmt.Sprintf("%s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)))
 	}
 	if malformed := findUnlisted(c.listing.Malformed, name, version); malformed != nil {
-		return Entry{}, fmt.Errorf("the catalog's entry for %s is malformed: %s", name, malformed.Reason)
+		return catalog.Entry{}, fmt.Errorf("the catalog's entry for %s is malformed: %s", name, malformed.Reason)
 	}
 	message := fmt.Sprintf("%s was not found in the registry %s", strings.TrimSuffix(name+"@"+version, "@"), c.registry)
 	if len(versions) > 0 {
 		message += "; its latest version is " + catalog.Latest(versions).Version
 	}
-	return Entry{}, errors.New(message + c.refreshHint())
+	return catalog.Entry{}, errors.New(message + c.refreshHint())
 }
 
 func (c *Client) refreshHint() string {

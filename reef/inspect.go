@@ -9,9 +9,10 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/installed"
-	"github.com/triggerfish/triggerfish/internal/registry"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
 // onDisk is what an installed plugin's files say of it, short of a scan.
@@ -26,14 +27,26 @@ type onDisk struct {
 	localWork string
 }
 
-func inspect(dir string) onDisk {
+// inspect's error says nothing of the plugin.
+func inspect(ctx context.Context, dir string) (onDisk, error) {
+	return machine.Retry(ctx, func(bool) (onDisk, error) { return inspectOnce(dir) })
+}
+
+func inspectOnce(dir string) (onDisk, error) {
 	state := onDisk{dir: dir}
 	files, dirErr := os.ReadDir(dir)
 	_, linkErr := os.Lstat(dir)
 	state.absent = errors.Is(linkErr, fs.ErrNotExist) || dirErr == nil && len(files) == 0
+	var modErr error
 	if state.record, state.recordErr = installed.ReadRecord(dir); state.record != nil {
-		modTS, err := registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
-		state.modified = err != nil || !state.record.Matches(modTS)
+		var modTS []byte
+		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
+		state.modified = modErr != nil || !state.record.Matches(modTS)
+	}
+	for _, err := range []error{dirErr, linkErr, state.recordErr, modErr} {
+		if err := machine.Classify(err); machine.Failed(err) {
+			return state, fmt.Errorf("reading the plugin in %s: %w", dir, err)
+		}
 	}
 	added := slices.IndexFunc(files, func(file fs.DirEntry) bool {
 		// File managers leave the last two in any folder they show.
@@ -49,20 +62,20 @@ func inspect(dir string) onDisk {
 	case added >= 0:
 		state.localWork = fmt.Sprintf("was edited locally (%s was added)", files[added].Name())
 	}
-	return state
+	return state, nil
 }
 
 func (s onDisk) fromRegistry() bool {
 	return s.record != nil && s.record.Source == installed.SourceReef
 }
 
-// scan gives a plugin that cannot be scanned at all a result whose one problem says why.
-func (s onDisk) scan(ctx context.Context, scanner *analyzer.Scanner) *analyzer.Result {
+// scan gives a directory that holds no readable plugin a result whose one problem says why.
+func (s onDisk) scan(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
 	result, err := scanner.Scan(ctx, s.dir)
-	if err != nil {
-		return &analyzer.Result{Path: s.dir, OK: true, Problems: []analyzer.Remark{{Message: err.Error()}}}
+	if err != nil && !machine.Failed(err) && ctx.Err() == nil {
+		return &analyzer.Result{Path: s.dir, OK: true, Problems: []analyzer.Remark{{Message: err.Error()}}}, nil
 	}
-	return result
+	return result, err
 }
 
 // version is the recorded one, else the manifest's.

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/gate"
-	"github.com/triggerfish/triggerfish/internal/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // InstallOptions configures Client.Install.
@@ -49,7 +50,7 @@ type RefusedError struct {
 }
 
 func (e *RefusedError) Error() string {
-	return fmt.Sprintf("%s was not installed: %s", catalog.ID(e.Installation.Entry), e.reason)
+	return fmt.Sprintf("%s was not installed: %s", catalog.ID(catalog.Entry(e.Installation.Entry)), e.reason)
 }
 
 // Install downloads a plugin, checks it against its checksum, the scan and
@@ -64,7 +65,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err != nil {
 		return nil, err
 	}
-	result := Installation{Entry: entry, Dir: installed.Dir(c.options.DataDir, entry.Name)}
+	result := Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name)}
 	result.Scan, err = c.options.Scanner.ScanFiles(ctx, entry.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
 		return nil, err
@@ -72,7 +73,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err := gate.Check(result.Scan); err != nil {
 		return nil, &RefusedError{Installation: result, reason: err.Error()}
 	}
-	if err := catalog.Agrees(entry, result.Scan.Manifest); err != nil {
+	if err := catalog.Agrees(entry, (*manifest.Manifest)(result.Scan.Manifest)); err != nil {
 		return nil, fmt.Errorf("the manifest of %s disagrees with its catalog entry: %w", catalog.ID(entry), err)
 	}
 
@@ -98,7 +99,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	return &result, nil
 }
 
-func (c *Client) download(ctx context.Context, entry Entry) ([]byte, error) {
+func (c *Client) download(ctx context.Context, entry catalog.Entry) ([]byte, error) {
 	modTS, err := c.registry.Read(ctx, path.Join(catalog.Dir(entry), catalog.ModFile), catalog.MaxModSize)
 	if err != nil {
 		return nil, err
@@ -111,12 +112,12 @@ func (c *Client) download(ctx context.Context, entry Entry) ([]byte, error) {
 
 // guard weighs next against the installed plugin, and refuses what options don't allow.
 func (c *Client) guard(ctx context.Context, next *Installation, options InstallOptions) error {
-	current := inspect(next.Dir)
-	if current.absent {
-		return nil
+	current, err := inspect(ctx, next.Dir)
+	if err != nil || current.absent {
+		return err
 	}
-	scan := current.scan(ctx, c.options.Scanner)
-	if err := ctx.Err(); err != nil {
+	scan, err := current.scan(ctx, c.options.Scanner)
+	if err != nil {
 		return err
 	}
 	next.Previous = current.version(scan)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

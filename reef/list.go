@@ -11,9 +11,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/gate"
-	"github.com/triggerfish/triggerfish/internal/installed"
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // Plugin is an installed plugin. What cannot be told of a broken one is left empty.
@@ -46,13 +46,20 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 		return nil, err
 	}
 	plugins := make([]Plugin, len(names))
-	var group errgroup.Group
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			state := inspect(installed.Dir(options.DataDir, name))
-			plugins[i] = describe(name, state, state.scan(ctx, options.Scanner), grants.Grant(name))
-			return ctx.Err()
+			state, err := inspect(ctx, installed.Dir(options.DataDir, name))
+			if err != nil {
+				return err
+			}
+			scan, err := state.scan(ctx, options.Scanner)
+			if err != nil {
+				return err
+			}
+			plugins[i] = describe(name, state, scan, grants.Grant(name))
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {

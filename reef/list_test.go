@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 )
 
 // Update compares an installed plugin with the catalog.
@@ -37,7 +37,11 @@ func (c *Client) Updates(ctx context.Context, names ...string) ([]Update, error)
 	var updates []Update
 	for _, name := range present {
 		if len(names) == 0 || slices.Contains(names, name) {
-			updates = append(updates, c.update(ctx, name))
+			update, err := c.update(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			updates = append(updates, update)
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -46,14 +50,21 @@ func (c *Client) Updates(ctx context.Context, names ...string) ([]Update, error)
 	return updates, nil
 }
 
-func (c *Client) update(ctx context.Context, name string) Update {
-	state := inspect(installed.Dir(c.options.DataDir, name))
+func (c *Client) update(ctx context.Context, name string) (Update, error) {
+	state, err := inspect(ctx, installed.Dir(c.options.DataDir, name))
+	if err != nil {
+		return Update{}, err
+	}
 	update := Update{Name: name}
 	if state.record != nil {
 		update.Installed = state.record.Version
 	}
 	if update.Installed == "" {
-		update.Installed = state.version(state.scan(ctx, c.options.Scanner))
+		scan, err := state.scan(ctx, c.options.Scanner)
+		if err != nil {
+			return Update{}, err
+		}
+		update.Installed = state.version(scan)
 	}
 	if versions := c.listing.Versions(name); len(versions) > 0 {
 		update.Latest = catalog.Latest(versions).Version
@@ -69,5 +80,5 @@ func (c *Client) update(ctx context.Context, name string) Update {
 			update.Warning = fmt.Sprintf("%s is not in the registry %s", name, c.registry)
 		}
 	}
-	return update
+	return update, nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 )
 

@@ -9,27 +9,93 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 )
 
-// Every line of .ci/api.txt is a promise, so a change to it must show in review.
-func TestExportedAPIIsListed(t *testing.T) {
+const modulePath = "github.com/triggerfish/triggerfish/"
+
+func isInternal(pkg *types.Package) bool {
+	return pkg != nil && strings.HasPrefix(pkg.Path(), modulePath) && strings.Contains(pkg.Path()+"/", "/internal/")
+}
+
+// exportedObjects maps "package.Name" to each export of the public packages.
+func exportedObjects(t *testing.T) map[string]types.Object {
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: testtools.Root()}, "./...")
 	reeftest.Must(t, err)
-	var lines []string
+	objects := map[string]types.Object{}
 	for _, pkg := range loaded {
-		if pkg.Name == "main" || strings.Contains(pkg.PkgPath, "/internal/") {
+		if pkg.Name == "main" || isInternal(pkg.Types) {
 			continue
 		}
 		for _, name := range pkg.Types.Scope().Names() {
 			if object := pkg.Types.Scope().Lookup(name); object.Exported() {
-				lines = append(lines, describeExport(pkg.Name+"."+name, object)...)
+				objects[pkg.Name+"."+name] = object
 			}
 		}
 	}
+	return objects
+}
+
+// Every line of .ci/api.txt is a promise, so a change to it must show in review.
+func TestExportedAPIIsListed(t *testing.T) {
+	var lines []string
+	for name, object := range exportedObjects(t) {
+		lines = append(lines, describeExport(name, object)...)
+	}
 	slices.Sort(lines)
 	expectGenerated(t, ".ci/api.txt", strings.Join(lines, "\n")+"\n")
+}
+
+// An internal type that callers can reach could no longer be changed.
+func TestExportedAPIShowsNoInternalType(t *testing.T) {
+	for name, object := range exportedObjects(t) {
+		seen := map[types.Type]bool{}
+		for queue := []types.Type{object.Type()}; len(queue) > 0; queue = queue[1:] {
+			next := types.Unalias(queue[0])
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			if named, ok := next.(*types.Named); ok && isInternal(named.Obj().Pkg()) {
+				t.Errorf("%s shows %s", name, named)
+			} else {
+				queue = append(queue, visibleParts(next)...)
+			}
+		}
+	}
+}
+
+// visibleParts returns the types that a caller reaches in one step from a value of the given type.
+func visibleParts(of types.Type) (parts []types.Type) {
+	for _, receiver := range []types.Type{of, types.NewPointer(of)} {
+		for method := range types.NewMethodSet(receiver).Methods() {
+			if method.Obj().Exported() {
+				parts = append(parts, method.Obj().Type())
+			}
+		}
+	}
+	switch of := of.(type) {
+	case *types.Named:
+		parts = append(slices.AppendSeq(parts, of.TypeArgs().Types()), of.Underlying())
+	case *types.Struct:
+		for field := range of.Fields() {
+			if field.Exported() || field.Embedded() {
+				parts = append(parts, field.Type())
+			}
+		}
+	case *types.Signature:
+		parts = append(parts, of.Params(), of.Results())
+	case *types.Tuple:
+		for variable := range of.Variables() {
+			parts = append(parts, variable.Type())
+		}
+	case *types.Map:
+		parts = append(parts, of.Key(), of.Elem())
+	case interface{ Elem() types.Type }:
+		parts = append(parts, of.Elem())
+	}
+	return parts
 }
 
 func describeExport(name string, object types.Object) (lines []string) {
@@ -42,6 +108,9 @@ func describeExport(name string, object types.Object) (lines []string) {
 	if _, isType := object.(*types.TypeName); !isType {
 		add(name, object.Type())
 		return lines
+	}
+	if alias, ok := object.Type().(*types.Alias); ok {
+		add(name+" =", alias.Rhs())
 	}
 	if record, ok := object.Type().Underlying().(*types.Struct); ok {
 		lines = append(lines, name+" struct")

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 )
 
 func numbered(count int, format string) string {
@@ -55,7 +55,8 @@ func TestHostileCodeEndsAndSparesTheNextPlugin(t *testing.T) {
 		"doubling arrays":     {"const a0 = [Deno];" + numbered(2_000, "const a%d = [...a%d, ...a%[2]d];") + "a2000[0].run();", "^Deno.run"},
 		"doubling calls":      {"const a0 = (x) => x;" + numbered(2_000, "const a%d = (x) => a%d(a%[2]d(x));") + "a2000(Deno).run();", "^Deno.run"},
 		"one literal, often":  {"eval('" + repeat(repeat("aGVsbG8g", 6)+" ", 20_000) + "')", "base64"},
-		"endless inheritance": {"class A0 {}" + numbered(5_000, "class A%d extends A%d { m%[1]d() { this.n%[1]d(); } }"), "too tangled"},
+		"growing copies":      {"const a0 = { d: Deno };" + numbered(5_000, "const a%d = { k%[1]d: 1 }; Object.assign(a%[1]d, a%d);") + "a5000.d.run();", "Deno"},
+		"endless inheritance": {"class A0 {}" + numbered(5_000, "class A%d extends A%d { m%[1]d(x) { this.n%[1]d(); return x; } }") + "new A5000().m1(Deno).run();", "Deno"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

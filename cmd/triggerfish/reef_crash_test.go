@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/triggerfish/triggerfish/internal/installed"
-	"github.com/triggerfish/triggerfish/internal/reeftest"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 )
 
 func reefInstall(site *reeftest.Site, dataDir, version string) *exec.Cmd {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 )
@@ -17,4 +18,12 @@ func collectLessOften() {
 		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)
 	}, usual)
+}
+
+// limitGarbage keeps this process's half of the scan's memory budget. Left alone, the
+// collector lets the heap of a large scan grow to twice what is in use.
+func limitGarbage() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(1200 << 20)
+	}
 }

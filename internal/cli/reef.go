@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/registry"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

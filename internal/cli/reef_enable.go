@@ -10,8 +10,8 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/manifest"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 )
 
 func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/catalog"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/publish"
 )
 
@@ -86,7 +86,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	by := map[publish.Status][]verdictJSON{publish.Added: {}, publish.Yanked: {}, publish.Failed: {}}
 	var failures []string
 	for _, verdict := range result.Verdicts {
-		id := strings.TrimSuffix(catalog.ID(verdict.Entry), "@")
+		id := strings.TrimSuffix(catalog.ID(catalog.Entry(verdict.Entry)), "@")
 		object := verdictJSON{Name: verdict.Entry.Name, Version: verdict.Entry.Version, Reason: verdict.Reason}
 		if verdict.Scan != nil {
 			object.Scan = report.JSON(verdict.Scan)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/manifest"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -68,7 +68,7 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 	} else if err != nil {
 		return nil, map[string]any{"name": name, "status": "failed"}, err
 	}
-	entry, previous := installation.Entry, cmp.Or(installation.Previous, "(unknown version)")
+	entry, previous := catalog.Entry(installation.Entry), cmp.Or(installation.Previous, "(unknown version)")
 	fields := map[string]any{
 		"name": entry.Name, "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
 		"checksum": entry.Checksum, "changes": changesJSON(installation.Changes), "scan": report.JSON(installation.Scan),

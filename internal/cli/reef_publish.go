@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/catalog"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/publish"
 )
 
@@ -47,7 +47,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	} else if err != nil {
 		return err
 	}
-	entry, scan := submission.Entry, submission.Scan
+	entry, scan := catalog.Entry(submission.Entry), submission.Scan
 	run.fields = map[string]any{
 		"name": entry.Name, "version": entry.Version, "checksum": entry.Checksum, "out": submission.Out, "path": submission.Dir,
 		"status": "written", "bundled": append([]string{}, submission.Bundled...), "scan": report.JSON(scan),

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/version"
 )
@@ -20,7 +21,7 @@ import (
 const (
 	exitOK     = 0
 	exitFailed = 1 // a plugin was rejected, or the job could not be done
-	exitUsage  = 2 // wrong usage, or a path that is missing or holds no plugin
+	exitUsage  = 2 // wrong usage, a path that is missing or holds no plugin, or a scan that the machine failed
 )
 
 // workerArgument makes the binary a parser process for the scanner.
@@ -51,6 +52,7 @@ func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == workerArgument {
 		return exitCode(analyzer.ServeWorker(os.Stdin, os.Stdout), os.Stderr)
 	}
+	limitGarbage()
 	root := newRoot()
 	// Cobra runs this hook once flags and arguments are accepted, so an earlier error is one of usage.
 	accepted := false
@@ -67,6 +69,9 @@ func exitCode(err error, stderr io.Writer) int {
 		return exitOK
 	}
 	exit := &exitError{code: exitFailed, cause: err}
+	if machine.Failed(err) {
+		exit.code = exitUsage
+	}
 	errors.As(err, &exit)
 	if exit.cause != nil {
 		fmt.Fprintln(stderr, "triggerfish:", plaintext.Lines(err.Error()))
@@ -120,7 +125,7 @@ func commandGroup(name, short, example string) *cobra.Command {
 func newScanner() (*analyzer.Scanner, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, fmt.Errorf("finding this program, to start its parser process: %w", err)
+		return nil, machine.Failure(fmt.Errorf("finding this program, to start its parser process: %w", err))
 	}
 	return analyzer.New(analyzer.Options{Worker: []string{self, workerArgument}}), nil
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/rules"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 )
 
 type scanFlags struct {
@@ -31,7 +31,7 @@ func newScanCommand() *cobra.Command {
 A PATH is a plugin's directory, a directory with plugins below it, or a file of a plugin.
 
 Exit status: 0 if every plugin passed, 1 if one was rejected, and 2 for wrong
-usage or a PATH that is missing or holds no plugin.`,
+usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 		Example: `  triggerfish plugin scan ./weather
   triggerfish plugin scan --strict --json ./weather
   triggerfish plugin scan --format sarif --output scan.sarif plugins/`,

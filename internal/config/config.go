@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // DataDir is $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // field is a value in the file, with what an error needs to point at it.

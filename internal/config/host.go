@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 const (

@@ -1,0 +1,46 @@
+package analyzer
+
+import "github.com/triggerfish/triggerfish/internal/scan/manifest"
+
+// Manifest is a plugin's `manifest` export.
+type Manifest struct {
+	Name        string
+	Version     string
+	Description string
+	// Classification is PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED.
+	Classification string
+	// Trust is "sandboxed" or "trusted".
+	Trust             string
+	DeclaredEndpoints []string
+}
+
+// Tool is one element of a plugin's `toolDefinitions` export.
+type Tool struct {
+	Name        string
+	Description string
+	// Parameters are in the order the author wrote them.
+	Parameters []Parameter
+}
+
+// Parameter is one input of a Tool.
+type Parameter struct {
+	Name string
+	// Type is string, number, integer, boolean, array or object.
+	Type        string
+	Description string
+	Required    bool
+	// Enum and Items hold values as encoding/json decodes them, and are nil when left out.
+	Enum  []any
+	Items map[string]any
+}
+
+func publicTools(tools []manifest.Tool) (public []Tool) {
+	for _, tool := range tools {
+		var parameters []Parameter
+		for _, parameter := range tool.Parameters {
+			parameters = append(parameters, Parameter(parameter))
+		}
+		public = append(public, Tool{tool.Name, tool.Description, parameters})
+	}
+	return public
+}

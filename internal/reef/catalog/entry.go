@@ -1,0 +1,100 @@
+// Package catalog is the format of a registry: its layout, its entries and their order.
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// The layout of a registry, relative to its base.
+const (
+	PluginsDir   = "plugins"
+	Path         = "plugins/index/catalog.json"
+	ModFile      = "mod.ts"
+	MetadataFile = "metadata.json"
+)
+
+// The largest files that a registry may hold.
+const (
+	MaxCatalogSize  = 64 << 20
+	MaxModSize      = 16 << 20
+	MaxMetadataSize = 1 << 20
+)
+
+// Entry describes one published version of a plugin.
+type Entry struct {
+	Name           string   `json:"name"`
+	Version        string   `json:"version"`
+	Description    string   `json:"description"`
+	Author         string   `json:"author"`
+	Classification string   `json:"classification"`
+	Trust          string   `json:"trust"`
+	Tags           []string `json:"tags"`
+	// Checksum is the lower-case hex SHA-256 of mod.ts.
+	Checksum string `json:"checksum"`
+	// PublishedAt is an RFC 3339 time.
+	PublishedAt       string   `json:"publishedAt"`
+	DeclaredEndpoints []string `json:"declaredEndpoints"`
+}
+
+// ID is the entry's name@version.
+func ID(e Entry) string { return e.Name + "@" + e.Version }
+
+// Dir holds the entry's files. Check must have accepted the entry.
+func Dir(e Entry) string { return path.Join(PluginsDir, e.Name, e.Version) }
+
+// Check reports why the entry's name and version cannot be used as a path.
+func Check(e Entry) error {
+	_, err := manifest.ParseVersion(e.Version)
+	return cmp.Or(manifest.CheckName(e.Name), err)
+}
+
+// Normalize fills in what a writer may leave out and a reader may not miss.
+func Normalize(e Entry) Entry {
+	e.Trust = cmp.Or(e.Trust, manifest.Sandboxed)
+	e.Author = cmp.Or(e.Author, "unknown")
+	e.Checksum = strings.ToLower(e.Checksum)
+	e.Tags = append([]string{}, e.Tags...)
+	e.DeclaredEndpoints = append([]string{}, e.DeclaredEndpoints...)
+	return e
+}
+
+// Agrees reports each way in which a normalized entry misstates the manifest.
+func Agrees(e Entry, m *manifest.Manifest) error {
+	var differences []string
+	for _, field := range []struct{ name, listed, actual string }{
+		{"name", e.Name, m.Name},
+		{"version", e.Version, m.Version},
+		{"classification", e.Classification, m.Classification},
+		{"trust", e.Trust, m.Trust},
+	} {
+		if field.listed != field.actual {
+			differences = append(differences, fmt.Sprintf("%s is %q in the entry and %q in the manifest", field.name, field.listed, field.actual))
+		}
+	}
+	if !slices.Equal(Endpoints(e.DeclaredEndpoints), Endpoints(m.DeclaredEndpoints)) {
+		differences = append(differences, fmt.Sprintf("declaredEndpoints is %q in the entry and %q in the manifest", e.DeclaredEndpoints, m.DeclaredEndpoints))
+	}
+	if differences == nil {
+		return nil
+	}
+	return errors.New(strings.Join(differences, "; "))
+}
+
+// Endpoints returns declaredEndpoints as a sorted set, with one spelling for each.
+func Endpoints(declared []string) []string {
+	set := slices.Clone(declared)
+	for i, entry := range set {
+		if endpoint, err := manifest.ParseEndpoint(entry); err == nil {
+			set[i] = endpoint.String()
+		}
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}

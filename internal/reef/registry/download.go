@@ -1,0 +1,112 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// Each chunk has its own deadline, so that a slow link finishes and a trickle doesn't last for ever.
+const (
+	chunkSize       = 64 << 10
+	defaultPatience = 15 * time.Second
+	maxRedirects    = 10
+)
+
+// downError is a failure that says nothing about the registry's contents.
+type downError struct{ error }
+
+func (e downError) Unwrap() error { return e.error }
+
+func (r *Registry) download(ctx context.Context, file string, limit int64) ([]byte, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	deadline := time.AfterFunc(r.patience, func() {
+		cancel(downError{fmt.Errorf("timed out: less than %d KiB arrived in %s", chunkSize>>10, r.patience)})
+	})
+	defer deadline.Stop()
+
+	r.Progress(file, 0, -1)
+	response, err := r.request(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.ContentLength > limit {
+		return nil, tooLarge(limit)
+	}
+	var received int64
+	body, err := io.ReadAll(io.TeeReader(io.LimitReader(response.Body, limit+1), counter(func(n int64) {
+		if (received+n)/chunkSize > received/chunkSize {
+			deadline.Reset(r.patience)
+		}
+		received += n
+		r.Progress(file, received, response.ContentLength)
+	})))
+	switch {
+	case received > limit:
+		return nil, tooLarge(limit)
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, fmt.Errorf("the download was cut off after %d bytes: %w", received, err)
+	}
+	return body, nil
+}
+
+// counter is told the size of each write.
+type counter func(n int64)
+
+func (c counter) Write(data []byte) (int, error) {
+	c(int64(len(data)))
+	return len(data), nil
+}
+
+// request returns a response with status 200.
+func (r *Registry) request(ctx context.Context, file string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.base.JoinPath(file).String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "triggerfish")
+	var refusal error
+	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		refusal = r.checkRedirect(next.URL, len(earlier))
+		return refusal
+	}}
+	response, err := client.Do(request)
+	switch {
+	case refusal != nil:
+		return nil, refusal
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, downError{errors.Unwrap(err)} // without the URL, which the caller adds
+	case response.StatusCode == http.StatusOK:
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	err = fmt.Errorf("the registry answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	if response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests {
+		return nil, downError{err}
+	}
+	return nil, err
+}
+
+func (r *Registry) checkRedirect(target *url.URL, count int) error {
+	if count > maxRedirects {
+		return fmt.Errorf("more than %d redirects", maxRedirects)
+	}
+	from, fromErr := manifest.EndpointOf(r.base)
+	to, toErr := manifest.EndpointOf(target)
+	if fromErr != nil || toErr != nil || from != to || target.Scheme != r.base.Scheme {
+		return fmt.Errorf("refused a redirect to %s, which leaves the registry's scheme, host or port", target.Redacted())
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package builtins
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+func newRegExp(c *call) {
+	h, patterns := c.Heap(), instances(c, "RegExp.prototype")
+	source := c.Cell(heap.AnyText)
+	c.CoerceInto(c.ArgsFrom(0), source)
+	c.Set(patterns, "source", source)
+	if !c.New {
+		h.Connect(c.Arg(0), c.Result, heap.Records) // a pattern is given back as it is
+	}
+}
+
+func replace(all bool) func(*call) {
+	return func(c *call) {
+		h, replacements := c.Heap(), c.Arg(1)
+		h.Once(replacements, heap.Callables, func() {
+			// The callback is given the match, its groups, its position and the whole text.
+			found := c.Cell(c.NewData())
+			h.Derive(c.Receiver(), found)
+			callback := c.OnBehalf(0)
+			callback.Spread, callback.Optional = found, true
+			c.CoerceInto(callback.Invoke(replacements), c.Result)
+		})
+		foldMethod(c, []cell{c.Arg(0), replacements}, func(f *heap.Fold, text value, args []value) value {
+			if replaced := replaceIn(f, text, args[0], args[1], all); replaced != 0 {
+				return replaced
+			}
+			// Tidying a URL leaves its host, and tidying base64 leaves it base64.
+			if h.Text(text).Value == heap.Hole {
+				return text
+			} else if origin := heap.Origin(h.Text(text).Value); origin != "" {
+				h.Add(c.Result, heap.Stray)
+				return f.BuildFrom(text, origin+"/"+heap.Hole)
+			}
+			return 0
+		})
+	}
+}
+
+// maxMatchWork bounds the length of a pattern times that of the text that it is tried on.
+const maxMatchWork = 1 << 16
+
+func replaceIn(f *heap.Fold, subject, pattern, with value, all bool) value {
+	h := f.Heap()
+	text, constant := h.ConstantText(subject)
+	replacement, known := h.ConstantText(with)
+	if !constant || !known || strings.Contains(replacement, "$") || len(text)*max(len(replacement), 1) > maxComputedText {
+		return 0
+	}
+	if literal, constant := h.ConstantText(pattern); constant {
+		count := 1
+		if all {
+			count = -1
+		}
+		return f.Build(strings.Replace(text, literal, replacement, count))
+	}
+	if !pattern.In(heap.Records) || len(h.Object(pattern).Pattern())*(64+len(text)) > maxMatchWork {
+		return 0
+	}
+	expression, global := compilePattern(h.Object(pattern).Pattern())
+	if expression == nil {
+		return 0
+	}
+	h.Add(f.Result, heap.Stray) // Go's dialect is not quite JavaScript's
+	if global {
+		text = expression.ReplaceAllLiteralString(text, replacement)
+	} else if match := expression.FindStringIndex(text); match != nil {
+		text = text[:match[0]] + replacement + text[match[1]:]
+	}
+	return f.Build(text)
+}
+
+func compilePattern(literal string) (expression *regexp.Regexp, global bool) {
+	end := strings.LastIndexByte(literal, '/')
+	pattern, flags := literal[1:end], literal[end+1:]
+	if strings.Contains(pattern, "{") { // a counted repeat can make a short pattern large
+		return nil, false
+	}
+	for _, flag := range "ims" {
+		if strings.ContainsRune(flags, flag) {
+			pattern = "(?" + string(flag) + ")" + pattern
+		}
+	}
+	expression, _ = regexp.Compile(pattern)
+	return expression, strings.Contains(flags, "g")
+}

@@ -1,0 +1,93 @@
+package builtins
+
+import (
+	"path"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+)
+
+func newURL(c *call) {
+	if c.Receiver(); !c.MayHaveArg(1) {
+		giveURL(c, c.Stringify(c.Arg(0)), "href")
+		return
+	}
+	h, texts := c.Heap(), c.Cell()
+	bases := c.Filter(c.Arg(1), heap.All&^heap.Missing)
+	h.Once(c.Arg(1), heap.Missing, func() { h.Add(bases, heap.AnyText) })
+	c.Fold(texts, []cell{c.Arg(0), bases}, func(f *heap.Fold, values []value) value {
+		return resolveURL(f, f.AsText(values[0]), f.AsText(values[1]))
+	})
+	giveURL(c, texts, "href")
+}
+
+func newRequest(c *call) {
+	c.Receiver()
+	sendOptions(c, c.Arg(1), giveURL(c, c.Stringify(c.Arg(0)), "url").Pool())
+}
+
+// giveURL gives the call an object that stands for texts, and has them under a name.
+func giveURL(c *call, texts cell, name string) *heap.Object {
+	h, o, all := c.Heap(), c.NewInert(), c.Union(texts)
+	h.Derive(texts, o.Pool())
+	c.SetText(o, all, func(name heap.Name, values cell) {
+		switch h.Spelling(name) {
+		case "href":
+			h.Flow(c.Stringify(values), all)
+		case "host", "hostname":
+			h.Flow(c.Concatenate(constant(c, "https://"), values, constant(c, "/")), all)
+		case "", "port", "protocol":
+			h.Add(all, heap.AnyText)
+		}
+	})
+	whole := h.Declare(o, h.Name(name), c.Site)
+	h.Flow(all, whole)
+	h.Reveal(o.Pool(), whole)
+	c.Fold(h.Declare(o, h.Name("origin"), c.Site), []cell{all}, func(f *heap.Fold, values []value) value {
+		if origin := heap.Origin(h.Text(f.AsText(values[0])).Value); origin != "" {
+			return f.BuildFrom(values[0], origin)
+		}
+		return heap.AnyText
+	})
+	return o
+}
+
+func constant(c *call, text string) cell { return c.Heap().Only(c.Heap().NewText(text, c.Site)) }
+
+// resolveURL takes a reference that starts with a Hole for a path, as authors mean it.
+func resolveURL(f *heap.Fold, reference, base value) value {
+	h := f.Heap()
+	relative, absolute := strings.ReplaceAll(h.Text(reference).Value, `\`, "/"), h.Text(base).Value
+	if scheme, _ := modules.Scheme(relative); scheme != "" {
+		return reference
+	}
+	scheme, _ := modules.Scheme(absolute)
+	inside, isOwn := strings.CutPrefix(absolute, modules.RootURL)
+	switch {
+	case strings.HasPrefix(relative, "//") && scheme != "":
+		return f.Build(scheme + ":" + relative)
+	case isOwn && strings.HasPrefix(relative, "/"):
+		return f.Build("file://" + relative)
+	case isOwn:
+		return f.Build(modules.RootURL + path.Join(path.Dir(inside), relative))
+	case scheme == "file":
+		return f.Build("file:///" + heap.Hole)
+	case heap.Origin(absolute) != "":
+		return f.BuildFrom(base, heap.Origin(absolute)+"/"+heap.Hole)
+	}
+	return heap.AnyText
+}
+
+func resolveFromModule(c *call) {
+	h := c.Heap()
+	c.Fold(c.Result, []cell{c.Arg(0), c.Get(c.Receiver(), "url")}, func(f *heap.Fold, values []value) value {
+		specifier := f.AsText(values[0])
+		if strings.HasPrefix(h.Text(specifier).Value, ".") {
+			return resolveURL(f, specifier, f.AsText(values[1]))
+		}
+		return specifier
+	})
+}
+
+func blobURL(c *call) { c.Heap().Flow(constant(c, "blob:"+heap.Hole), c.Result) }

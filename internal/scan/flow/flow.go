@@ -1,0 +1,64 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/room"
+)
+
+// MaxSize is the memory that one analysis may take, in bytes.
+const MaxSize = 900 << 20
+
+// Options configures Analyze.
+type Options struct {
+	// Claim is asked for memory as the analysis grows. It may be nil.
+	Claim *room.Claim
+	// For tests, Shuffle does the work in a random order, and MaxSize replaces the constant.
+	Shuffle *rand.Rand
+	MaxSize int
+}
+
+// Result is a solved analysis.
+type Result struct {
+	*heap.Heap
+	Program *lower.Program
+	// Host is nil when mod.ts could not be read.
+	Host *Host
+	// Unfinished is set if the analysis passed its size. What it found is true, but not all.
+	Unfinished bool
+
+	phasing sync.Once
+	phases  map[*heap.Activation]Phase
+}
+
+var errTooLarge = errors.New("the analysis takes too much memory")
+
+// Analyze analyses a program, reading further files as imports reach them. It fails only if ctx ends.
+func Analyze(ctx context.Context, program *modules.Program, options Options) (*Result, error) {
+	h := heap.New(builtins.Runtime(), options.Shuffle)
+	r := &Result{Heap: h, Program: lower.Load(h, program)}
+	if entry := r.Program.Entry; entry != nil && entry.Tree != nil {
+		r.Host = newHost(h, entry, r.Program.NewHost())
+	}
+	claimed := 0
+	err := h.Solve(func(size int) error {
+		if size > cmp.Or(options.MaxSize, MaxSize) {
+			return errTooLarge
+		}
+		grown := size - claimed
+		claimed = size
+		return cmp.Or(ctx.Err(), options.Claim.Add(grown))
+	})
+	if r.Unfinished = errors.Is(err, errTooLarge); err != nil && !r.Unfinished {
+		return nil, err
+	}
+	return r, nil
+}

@@ -1,0 +1,228 @@
+package heap
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Heap is the state of one analysis.
+type Heap struct {
+	*solve.Solver
+	Log
+	runtime *Runtime
+	// Import gives a call of import() or require() the modules that specifiers name.
+	Import func(c *Call, specifiers Cell, require bool)
+
+	// Activations are those of functions.
+	Activations []*Activation
+
+	objects      []*Object
+	texts        []*Text
+	wideTexts    map[string]Value
+	numbers      []float64
+	numberValues map[float64]Value
+	names        []nameInfo
+	nameIDs      map[string]Name
+	accessors    []*accessor
+	members      []*member
+	singles      [kindAbsent + 1]Cell
+
+	intrinsics map[*Builtin]*Object
+	aliases    map[alias]*Object
+	// patches gathers what the plugin stores on built-in prototypes, for the objects whose class is not known.
+	patches *Object
+	// shared is the budget of the built-ins. It never runs out, or one file could spend it for another.
+	shared solve.Budget
+	pools  map[solve.Budget]*Pool
+
+	// samples are the cells made by Sample.
+	samples map[Cell]bool
+	// unfinished is the work that waits for values which may never come.
+	unfinished []finisher
+	uncaught   uncaught
+}
+
+// New returns an empty heap. shuffle is for tests, and may be nil.
+func New(runtime *Runtime, shuffle *rand.Rand) *Heap {
+	h := &Heap{
+		runtime: runtime, wideTexts: map[string]Value{}, numberValues: map[float64]Value{},
+		intrinsics: map[*Builtin]*Object{}, aliases: map[alias]*Object{}, pools: map[solve.Budget]*Pool{}, samples: map[Cell]bool{},
+		// The index 0 is for the values that are alone of their kind.
+		objects: []*Object{nil}, texts: []*Text{{Value: Hole}}, numbers: []float64{0}, accessors: []*accessor{nil}, members: []*member{nil},
+	}
+	h.Solver = solve.New(solve.Options{
+		Limits: limits, Ordinary: ordinaryWidth, KeptLabels: Reveals, Shuffle: shuffle,
+		Top: kindBlurred, Absorbed: Allocated | 1<<kindBuiltin | accessors, AbsorbedLast: Guarded,
+	}, h.widen)
+	const endless = 1 << 60
+	h.shared = h.NewRoot(solve.Allowance{Surplus: endless, Steps: endless}, NewCopies(0)).Pool.budget
+	h.initNames()
+	h.patches = h.newObject(kindObject, Site{}, h.shared, runtime.Object)
+	return h
+}
+
+// Site is a node of a module.
+type Site struct {
+	Module *modules.Module
+	Node   syntax.ID
+}
+
+// Span returns the site's place in the author's file.
+func (s Site) Span() source.Span { return s.Module.Span(s.Node) }
+
+// Compare orders sites by file and position. The zero Site comes last.
+func (s Site) Compare(other Site) int {
+	switch {
+	case s.Module == other.Module:
+		return cmp.Compare(s.Node, other.Node)
+	case s.Module == nil:
+		return 1
+	case other.Module == nil:
+		return -1
+	}
+	return strings.Compare(s.Module.Name, other.Module.Name)
+}
+
+// At is where an operation happens. Every operation is one of its methods.
+type At struct {
+	Site
+	In *Activation
+	// Thrown is given what is thrown here.
+	Thrown Cell
+}
+
+// Heap returns the heap that the operation happens in.
+func (at At) Heap() *Heap { return at.In.Pool.heap }
+
+// Catching returns the same place, with exceptions going to thrown.
+func (at At) Catching(thrown Cell) At {
+	at.Thrown = thrown
+	return at
+}
+
+// Cell returns a new cell that holds values.
+func (at At) Cell(values ...Value) Cell {
+	h := at.Heap()
+	c := h.NewCell(at.In.Pool.budget)
+	for _, v := range values {
+		h.Add(c, v)
+	}
+	return c
+}
+
+// Sample returns a cell for the made-up receivers of a function that nothing calls. No real value is lost if it overflows.
+func (at At) Sample() Cell {
+	c := at.Cell()
+	at.Heap().samples[c] = true
+	return c
+}
+
+// Union returns a new cell that holds whatever one of cells holds.
+func (at At) Union(cells ...Cell) Cell {
+	out := at.Cell()
+	for _, c := range cells {
+		at.Heap().Flow(c, out)
+	}
+	return out
+}
+
+// Filter returns a cell with the values of c that are of the kinds.
+func (at At) Filter(c Cell, kinds Kinds) Cell {
+	out := at.Cell()
+	at.Heap().Connect(c, out, kinds|Derives)
+	return out
+}
+
+// Only returns a cell that holds v and nothing else.
+func (h *Heap) Only(v Value) Cell {
+	var cached *Cell
+	switch {
+	case v.Index() == 0:
+		cached = &h.singles[v.Kind()]
+	case v.In(Objects):
+		cached = &h.Object(v).self
+	default:
+		return h.Constant(v)
+	}
+	if *cached == 0 {
+		*cached = h.Constant(v)
+	}
+	return *cached
+}
+
+// Flow makes `to` hold whatever `from` holds.
+func (h *Heap) Flow(from, to Cell) { h.Connect(from, to, All|Derives) }
+
+// Derive says that `to` is computed from `from`, and so is a secret if that is one.
+func (h *Heap) Derive(from, to Cell) { h.Connect(from, to, Derives) }
+
+// Reveal says that `to` is computed from `from` and all that its objects hold.
+func (h *Heap) Reveal(from, to Cell) {
+	if !h.isInert(from) {
+		h.Connect(from, to, Reveals)
+	}
+}
+
+// isInert reports whether c can never hold a secret, or an object with one in it.
+func (h *Heap) isInert(c Cell) bool { return h.IsConstant(c) && !h.Holds(c, Objects) }
+
+// Each calls watcher once for each value of the kinds that c holds or will hold.
+func (h *Heap) Each(c Cell, kinds Kinds, watcher func(Value)) { h.Watch(c, kinds, solve.Func(watcher)) }
+
+// Once runs work when c first holds a value of the kinds.
+func (h *Heap) Once(c Cell, kinds Kinds, work func()) {
+	if h.Holds(c, kinds) {
+		work()
+	} else {
+		h.Watch(c, kinds, &once{work})
+	}
+}
+
+type once struct{ work func() }
+
+func (o *once) Arrive(Value) {
+	if work := o.work; work != nil {
+		o.work = nil
+		work()
+	}
+}
+
+// The ranks of the work that waits for values to stop moving. The later, the more it assumes that nothing more will come.
+const (
+	// RankShapes takes the list of an object's properties as it stands.
+	RankShapes solve.Rank = iota << 56
+	// RankUnloaded starts the files that mod.ts has not led to.
+	RankUnloaded
+	// RankExports calls what mod.ts exports.
+	RankExports
+	// RankUncalled starts the ranks of the functions that nothing has called.
+	RankUncalled
+	rankUnfinished
+)
+
+// finisher is an operation that must do something even if no value ever reaches it.
+type finisher interface {
+	// stalled reports whether none has.
+	stalled() bool
+	finish()
+}
+
+func (h *Heap) finishAtLast(f finisher) {
+	if h.unfinished = append(h.unfinished, f); len(h.unfinished) > 1 {
+		return
+	}
+	h.AtRest(rankUnfinished, func() {
+		for _, f := range h.unfinished {
+			if f.stalled() {
+				h.Soon(f.finish)
+			}
+		}
+		h.unfinished = nil
+	})
+}

@@ -1,0 +1,123 @@
+package heap
+
+import "github.com/triggerfish/triggerfish/internal/scan/syntax"
+
+// Log is what the analysis met on its way. Package facts reads it once the cells are final. Its order means nothing.
+type Log struct {
+	Uses []Use
+	// Operations are the concatenations, sums, differences and remainders.
+	Operations []*Operation
+	Secrets    []Secret
+	Variables  []Variable
+	// Spills say that the values of one cell have escaped to where another cell's Blurred stands for them.
+	Spills []Spill
+	Plants []Plant
+}
+
+// UseKind is what the plugin does with a built-in.
+type UseKind uint8
+
+// The kinds of Use.
+const (
+	// Named is a mention of a built-in that has a rule, is guarded or is traced, other than to test for it.
+	// It is read from Operand into Payload.
+	Named UseKind = iota
+	// Computed is a member of a guarded built-in, chosen at run time from the values of Operand.
+	Computed
+	// Unlisted is the member Name of a built-in whose members the table knows.
+	Unlisted
+	// Called is a Call of a watched or traced built-in.
+	Called
+	// Escaped is a built-in that leaves Operand for code which is not followed. Name says how.
+	Escaped
+	// Entry is a use of the setting, variable or file Name, or else of those in Operand. With neither, any.
+	Entry
+	// Requested is a request to the URLs in Operand, which sends Payload.
+	Requested
+	// Passed is an Operand of a built-in that a rule judges. Name is its role.
+	Passed
+)
+
+// Use is one thing that the plugin does with a built-in.
+type Use struct {
+	At
+	Kind             UseKind
+	Builtin          *Builtin
+	Name             string
+	Operand, Payload Cell
+	Call             *Call
+	// Through is the value that was called or escaped. For a traced built-in, it says where that was named.
+	Through *Object
+	Assumed *Assumption
+}
+
+// Assumption is a step that the analysis could not follow, and took to be possible.
+type Assumption struct {
+	Site
+	// That completes "assuming that …".
+	That string
+}
+
+// Record adds a use to the log.
+func (h *Heap) Record(use Use) {
+	h.Uses = append(h.Uses, use)
+	h.Reserve(2 * useSize)
+}
+
+const useSize = 96
+
+// Operation is an operator, with the cells that it reads and writes.
+type Operation struct {
+	Site
+	Op       syntax.Op
+	Operands []Cell
+	Result   Cell
+}
+
+// Secret is a cell whose values must not reach an undeclared host.
+type Secret struct {
+	Site
+	Cell Cell
+	// Message says where the secret comes from.
+	Message string
+}
+
+// Variable is the cell of a declared name.
+type Variable struct {
+	Site
+	Cell Cell
+}
+
+// Spill leads from a cell whose values have escaped to one that holds Blurred in their place.
+type Spill struct{ From, To Cell }
+
+// Plant is a store on a mixer, and so perhaps on any object that went into it.
+type Plant struct {
+	Mixer  *Object
+	Name   Name
+	Values Cell
+}
+
+// MarkSecret makes c a secret.
+func (at At) MarkSecret(c Cell, message string) {
+	h := at.Heap()
+	h.Secrets = append(h.Secrets, Secret{at.Site, c, message})
+}
+
+// Pass logs an operand of a built-in under its role.
+func (c *Call) Pass(role string, operand Cell) {
+	c.record(Use{Kind: Passed, Name: role, Operand: operand})
+}
+
+// Request logs a request to urls, which sends payload.
+func (c *Call) Request(urls, payload Cell) {
+	c.record(Use{Kind: Requested, Operand: urls, Payload: payload})
+}
+
+// UseEntry logs the use of the variables or files with some names.
+func (c *Call) UseEntry(names Cell) { c.record(Use{Kind: Entry, Operand: names}) }
+
+func (c *Call) record(use Use) {
+	use.At, use.Call, use.Through, use.Builtin, use.Assumed = c.CalleeAt(), c, c.builtin, c.builtin.Builtin, c.Assumed
+	c.Heap().Record(use)
+}

@@ -1,0 +1,147 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Import is one name that an import, a require or a Worker is given.
+type Import struct {
+	heap.At
+	// Specifier may hold a Hole.
+	Specifier string
+	Origin    modules.Origin
+	Fault     *source.Fault
+	// Module is what a local import leads to.
+	Module *Module
+}
+
+// importModule returns what importing, or requiring, specifier gives.
+func (p *Program) importModule(at heap.At, specifier, typeAttribute string, require bool) cell {
+	target := p.modules.Resolve(at.Module.Name, specifier, require)
+	record := Import{At: at, Specifier: strings.TrimPrefix(specifier, modules.RootURL), Origin: target.Origin, Fault: target.Fault}
+	var values cell
+	switch target.Origin {
+	case modules.Builtin:
+		values = at.NameBuiltin(builtins.Named(target.Module))
+	case modules.Local:
+		record.Module, values = p.importFile(at, target.File, modules.FormatOf(target.File.Name, typeAttribute, require), require)
+	default:
+		values = p.unseen(specifier)
+	}
+	p.Imports = append(p.Imports, record)
+	return values
+}
+
+// unseen returns the mixer of a module whose code is not read.
+func (p *Program) unseen(specifier string) cell {
+	if p.foreign[specifier] == nil {
+		p.foreign[specifier] = p.newRoot("", 0).At(heap.Site{}).NewForeign("code that the scan cannot see")
+	}
+	return p.h.Only(p.foreign[specifier].Value)
+}
+
+func (p *Program) importFile(at heap.At, file *source.File, format modules.Format, require bool) (imported *Module, values cell) {
+	asDefault := func(v value) cell {
+		namespace := at.NewNamespace()
+		p.h.Add(p.h.Declare(namespace, p.h.Name("default"), at.Site), v)
+		return p.h.Only(namespace.Value)
+	}
+	var module *modules.Module
+	switch format {
+	case modules.AsCode:
+		imported = p.module(p.modules.Code(file))
+		if values = p.h.Only(imported.Namespace.Value); require {
+			values = imported.required()
+		}
+		importer := p.instances[at.Module]
+		importer.imported = append(importer.imported, imported)
+		return imported, values
+	case modules.AsText:
+		module = p.modules.Text(file)
+		module.ImportedAsText = true
+		values = asDefault(p.h.NewText(strings.ToValidUTF8(module.Text, "\uFFFD"), heap.Site{Module: module}))
+	case modules.AsBytes:
+		module, values = p.modules.Bytes(file), asDefault(at.NewData())
+	case modules.AsWasm:
+		module, values = p.modules.Bytes(file), p.unseen(file.Name)
+		at.NameBuiltin(builtins.Named(builtins.WasmImport))
+	default:
+		module, values = p.modules.Bytes(file), p.unseen(file.Name)
+		at.NameBuiltin(builtins.Named(builtins.AddonImport))
+	}
+	// It is not lowered, since it may be imported as code too.
+	return &Module{Module: module}, values
+}
+
+// importDynamic is import(), require() or new Worker().
+func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
+	h, at, attribute := p.h, c.ArgAt(0), ""
+	if at.Module == nil {
+		return // unseen code calls it, and is a finding for having been given it
+	}
+	if options := c.ArgAt(1).Node; options != c.Node {
+		attribute = typeAttribute(at.Module.Tree, options)
+	}
+	result := c.Result
+	if !require {
+		promise := c.NewPromise()
+		result = c.Cell()
+		c.Resolve(promise, result)
+		h.Add(c.Result, promise.Value)
+	}
+	h.Each(at.Stringify(specifiers), heap.All, func(v value) {
+		if specifier, constant := h.ConstantText(v); constant {
+			h.Flow(p.importModule(at, specifier, attribute, require), result)
+			return
+		}
+		// A name that may only be missing is computed too: "undefined" can be spelled into another.
+		record := Import{At: at, Specifier: heap.Hole, Origin: modules.Computed}
+		if v.In(heap.Texts) {
+			record.Specifier = h.Text(v).Value
+		}
+		if scheme, _ := modules.Scheme(record.Specifier); scheme == "data" || scheme == "blob" {
+			record.Origin = modules.Inline
+		}
+		if v != heap.Stray || h.Holds(specifiers, heap.Strays|heap.Blurs) {
+			p.Imports = append(p.Imports, record)
+			h.Add(result, heap.Unknown)
+			h.Add(result, p.anyOwnModule().Value)
+		}
+	})
+}
+
+// modulesPerGroup keeps the prototypes of one object within what a cell holds.
+const modulesPerGroup = 200
+
+// anyOwnModule returns an object that has the exports of all the plugin's own files.
+func (p *Program) anyOwnModule() *heap.Object {
+	if p.anyModule == nil {
+		at := p.newRoot("", 0).At(heap.Site{})
+		p.anyModule = at.NewNamespace()
+		for roots := range slices.Chunk(p.modules.Roots, modulesPerGroup) {
+			group := at.NewNamespace()
+			p.h.Inherit(p.anyModule, p.h.Only(group.Value))
+			for _, root := range roots {
+				p.h.Inherit(group, p.h.Only(p.module(root).Namespace.Value))
+			}
+		}
+	}
+	return p.anyModule
+}
+
+// typeAttribute finds `type: "…"` below n.
+func typeAttribute(tree *syntax.Tree, n syntax.ID) string {
+	for pair := n; n != 0 && tree.Contains(n, pair); pair++ {
+		if tree.Kind(pair) == syntax.Pair && tree.Name(tree.Key(pair)) == "type" && tree.Kind(tree.Value(pair)) == syntax.String {
+			return tree.Name(tree.Value(pair))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,179 @@
+package lower
+
+import (
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Module is one file in one analysis.
+type Module struct {
+	*modules.Module
+	*Program
+	// Root is the activation of its top level, and Namespace what importing it gives.
+	Root      *heap.Activation
+	Namespace *heap.Object
+	// imported are the modules that it imports, in any way.
+	imported []*Module
+	// Exported says where each export is written.
+	Exported map[string]heap.Site
+
+	isESM, usesArguments bool
+	// moduleObject and exports are CommonJS's, and meta is import.meta. They are made on first use.
+	moduleObject, meta *heap.Object
+	exports, booleans  cell
+	constants          []cell
+	definitions        map[syntax.ID]*definition
+	layer              int
+	// chainEnd is the last expression that was part of an optional chain.
+	chainEnd syntax.ID
+}
+
+// module returns the lowering of a module, which it starts if need be.
+func (p *Program) module(module *modules.Module) *Module {
+	if m := p.instances[module]; m != nil {
+		return m
+	}
+	m := &Module{Module: module, Program: p, layer: lastLayer}
+	p.instances[module] = m
+	nodes := size(module)
+	m.Root = p.newRoot(module.Name, nodes)
+	m.Namespace = m.top().NewNamespace()
+	if module.Tree == nil {
+		p.h.Inherit(m.Namespace, p.h.Only(m.top().NewForeign("`"+module.Name+"`, which could not be read,").Value))
+		m.isESM = true
+		return m
+	}
+	tree := module.Tree
+	m.constants, m.definitions, m.Exported = make([]cell, nodes), map[syntax.ID]*definition{}, map[string]heap.Site{}
+	m.isESM, m.usesArguments = tree.Find(0, syntax.Export) != 0, strings.Contains(tree.Code, "arguments")
+	m.booleans = m.top().Cell(heap.True, heap.False)
+	e := &env{Module: m, frame: &frame{activation: m.Root}, activation: m.Root, this: p.h.Only(heap.Undefined), thrown: m.Root.Thrown}
+	if m.isESM {
+		e.declareExports()
+	} else {
+		exports := m.required()
+		e.this, e.sloppy = m.exports, tree.Find(0, syntax.Import) == 0 && !m.isStrict(0)
+		// A bundler takes the default from `exports.default`, and Deno does not.
+		p.h.Define(m.Namespace, p.h.Name("default"), m.top().Union(exports, m.top().LoadFor(heap.Present|heap.Testing, exports, p.h.Name("default"))), m.top().Site)
+		p.h.Inherit(m.Namespace, exports)
+	}
+	p.h.Soon(func() { e.walk(0) })
+	return m
+}
+
+func (m *Module) top() heap.At { return m.Root.At(heap.Site{Module: m.Module}) }
+
+func (m *Module) commonJS() *heap.Object {
+	if m.moduleObject == nil {
+		m.moduleObject, m.exports = m.top().NewObject(builtins.Named(builtins.ModuleObject)), m.top().Cell()
+		first := m.h.Declare(m.moduleObject, m.h.Name("exports"), m.top().Site)
+		if source.Extension(m.Name) != ".json" {
+			initial := m.top().NewRecord().Value
+			m.h.Add(first, initial)
+			m.h.Add(m.exports, initial)
+		}
+	}
+	return m.moduleObject
+}
+
+// required returns what require gives for the module.
+func (m *Module) required() cell {
+	if m.isESM {
+		return m.h.Only(m.Namespace.Value)
+	}
+	return m.top().Get(m.h.Only(m.commonJS().Value), "exports")
+}
+
+func (m *Module) importMeta() *heap.Object {
+	if m.meta == nil {
+		m.meta = m.top().NewObject(builtins.Named(builtins.ImportMeta))
+		m.h.Add(m.h.Declare(m.meta, m.h.Name("url"), m.top().Site), m.h.NewText(modules.RootURL+m.Name, m.top().Site))
+	}
+	return m.meta
+}
+
+// declareExports gives the namespace its names before any importer can ask for one.
+func (e *env) declareExports() {
+	tree := e.Tree
+	declare := func(name string, n syntax.ID) {
+		e.Exported[name] = e.site(n)
+		e.h.Declare(e.Namespace, e.h.Name(name), e.site(n))
+	}
+	for statement := range tree.Children(0) {
+		switch first := tree.Operand(statement); {
+		case tree.Kind(statement) != syntax.Export:
+		case tree.Has(statement, syntax.Default):
+			declare("default", first)
+		case tree.Kind(first) == syntax.Namespace:
+			declare(tree.Name(tree.Operand(first)), tree.Operand(first))
+		case tree.Kind(first) == syntax.ExportList:
+			for specifier := range tree.Children(first) {
+				declare(tree.Name(tree.Alias(specifier)), tree.Alias(specifier))
+			}
+		default:
+			for name := range scope.Declared(tree, first) {
+				declare(tree.Name(name), name)
+			}
+		}
+	}
+}
+
+func (e *env) walkExport(n syntax.ID) {
+	tree, first := e.Tree, e.Tree.Operand(n)
+	export := func(name syntax.ID, values cell) {
+		e.h.Define(e.Namespace, e.h.Name(tree.Name(name)), values, e.site(name))
+	}
+	switch {
+	case tree.Has(n, syntax.Default):
+		e.h.Define(e.Namespace, e.h.Name("default"), e.evaluate(first), e.site(first))
+	case tree.Kind(first) == syntax.String:
+		e.h.Inherit(e.Namespace, e.importSource(n))
+	case tree.Kind(first) == syntax.Namespace:
+		export(tree.Operand(first), e.importSource(n))
+	case tree.Kind(first) == syntax.ExportList && tree.Find(n, syntax.String) != 0:
+		namespace := e.importSource(n)
+		for specifier := range tree.Children(first) {
+			export(tree.Alias(specifier), e.importName(namespace, tree.Name(tree.Key(specifier)), tree.Key(specifier)))
+		}
+	case tree.Kind(first) == syntax.ExportList:
+		for specifier := range tree.Children(first) {
+			export(tree.Alias(specifier), e.evaluate(tree.Key(specifier)))
+		}
+	default:
+		e.walk(first)
+		for name := range scope.Declared(tree, first) {
+			export(name, e.read(name, 0))
+		}
+	}
+}
+
+func (e *env) walkImport(n syntax.ID) {
+	tree, namespace := e.Tree, e.importSource(n)
+	for part := range tree.Children(n) {
+		switch tree.Kind(part) {
+		case syntax.Identifier:
+			e.write(part, e.importName(namespace, "default", part))
+		case syntax.Namespace:
+			e.write(tree.Operand(part), namespace)
+		case syntax.Specifier:
+			e.write(tree.Alias(part), e.importName(namespace, tree.Name(tree.Key(part)), tree.Key(part)))
+		}
+	}
+}
+
+// importName reads an export. It is there, or else the importer would not load.
+func (e *env) importName(namespace cell, name string, n syntax.ID) cell {
+	return e.at(n).LoadFor(heap.Present, namespace, e.h.Name(name))
+}
+
+// importSource imports the module that an Import or Export names.
+func (e *env) importSource(statement syntax.ID) cell {
+	from := e.Tree.Find(statement, syntax.String)
+	return e.importModule(e.at(from), e.Tree.Name(from), typeAttribute(e.Tree, e.Tree.Find(statement, syntax.Attributes)), false)
+}

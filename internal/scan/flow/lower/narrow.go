@@ -1,0 +1,66 @@
+package lower
+
+import (
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// maxConditionDepth bounds how far into a chain of && or || a test is looked for.
+const maxConditionDepth = 6
+
+// typeKinds has, for each answer of typeof, the kinds that always give it and those that may.
+var typeKinds = map[string]struct{ always, maybe heap.Kinds }{
+	"function":  {heap.Functions, heap.Opaque | heap.Builtins | heap.Incidental},
+	"object":    {heap.Nullish&^heap.Missing | heap.Records | heap.Promises, heap.Opaque | heap.Builtins | heap.Incidental | heap.Data},
+	"string":    {heap.Texts, mayBePrimitive},
+	"number":    {0, heap.Numbers | mayBePrimitive}, // or a BigInt
+	"boolean":   {heap.Booleans, mayBePrimitive},
+	"undefined": {heap.Missing, mayBePrimitive},
+}
+
+const mayBePrimitive = heap.Opaque | heap.Builtins&^heap.APIs | heap.Data | heap.Strays
+
+// assuming returns the environment of the code that runs if a condition has an outcome.
+// It knows one thing more: the `typeof` of a variable that never changes.
+func (e *env) assuming(condition syntax.ID, outcome bool) *env {
+	return e.narrow(condition, outcome, maxConditionDepth)
+}
+
+func (e *env) narrow(n syntax.ID, outcome bool, depth int) *env {
+	tree := e.Tree
+	switch kind, op := tree.Kind(n), tree.Op(n); {
+	case depth == 0 || e.overlay != nil && e.overlay.count >= maxOverlays:
+	case kind == syntax.Unary && op == syntax.Not:
+		return e.narrow(tree.Operand(n), !outcome, depth-1)
+	case kind != syntax.Binary:
+	case op == syntax.And && outcome, op == syntax.Or && !outcome:
+		return e.narrow(tree.Left(n), outcome, depth-1).narrow(tree.Right(n), outcome, depth-1)
+	case op == syntax.Same || op == syntax.Equal:
+		return e.narrowType(tree.Left(n), tree.Right(n), outcome)
+	case op == syntax.NotSame || op == syntax.NotEqual:
+		return e.narrowType(tree.Left(n), tree.Right(n), !outcome)
+	}
+	return e
+}
+
+func (e *env) narrowType(test, answer syntax.ID, equal bool) *env {
+	tree := e.Tree
+	if tree.Kind(test) == syntax.String {
+		test, answer = answer, test
+	}
+	if tree.Kind(test) != syntax.Unary || tree.Op(test) != syntax.TypeOf || tree.Kind(answer) != syntax.String ||
+		tree.Kind(tree.Operand(test)) != syntax.Identifier {
+		return e
+	}
+	binding, declared := e.Scopes.Lookup(tree.Operand(test))
+	kinds, known := typeKinds[tree.Name(answer)]
+	// An import can change behind the module's back, and in sloppy code so can a parameter.
+	if !declared || !known || binding.Reassigned || binding.Var || binding.Depth == 0 || e.with != 0 || e.sloppy && e.usesArguments {
+		return e
+	}
+	kept := heap.All &^ kinds.always
+	if equal {
+		kept = kinds.always | kinds.maybe
+	}
+	return e.overlaid(&overlay{declaration: binding.Declaration, narrowed: e.at(test).Filter(e.variable(binding), kept)})
+}

@@ -1,0 +1,65 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+// target is a property of a mixer that a secret is stored in.
+type target struct {
+	mixer *heap.Object
+	name  heap.Name
+}
+
+// maxPlanted bounds the objects that one store on a mixer is tried on. They are taken a whole level at a time.
+const maxPlanted = 256
+
+// plant follows a secret that is stored on a mixer to the same property of the objects in it.
+func (t *Trace) plant(plant target, how step) {
+	how.way = how.assuming(plant.mixer.Assumed())
+	seen := map[heap.Value]bool{}
+	for level := t.given(plant.mixer); len(level) > 0 && len(seen) < maxPlanted; {
+		var next []heap.Cell
+		for _, c := range level {
+			for _, v := range t.h.Values(c) {
+				o := t.h.Holder(v)
+				if o == nil || o.Builtin != nil || seen[v] {
+					continue
+				}
+				seen[v] = true
+				if next = append(next, o.Given()...); v.In(heap.Mixers) {
+					t.postpone(secretIn(o.Pool()), how)
+					continue
+				}
+				next = slices.AppendSeq(next, o.Parts())
+				for property := range o.Matching(plant.name) {
+					t.postpone(secretIn(property), how)
+				}
+			}
+		}
+		level = next
+	}
+}
+
+// given returns the cells that went into a mixer. One that a function is called with stands for the mixers that reach that function too.
+func (t *Trace) given(mixer *heap.Object) []heap.Cell {
+	given, seen := slices.Clone(mixer.Given()), map[heap.Cell]bool{mixer.Pool(): true}
+	for level := []heap.Cell{mixer.Outlet()}; !seen[mixer.Outlet()] && len(level) > 0 && len(seen) < maxPlanted; {
+		var next []heap.Cell
+		for _, c := range level {
+			for to, kinds := range t.h.Edges(c) {
+				if seen[to] || kinds&heap.APIs == 0 || kinds&heap.Records != 0 {
+					continue
+				}
+				if seen[to] = true; t.mixers[to] != nil {
+					given = append(given, t.mixers[to].Given()...)
+				} else {
+					next = append(next, to)
+				}
+			}
+		}
+		level = next
+	}
+	return given
+}

@@ -1,0 +1,117 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// Kind is the type of a Value.
+type Kind uint8
+
+// The kinds of Value.
+const (
+	Unreadable Kind = iota // known only at run time
+	Null
+	Boolean
+	Number
+	String
+	List
+	Record
+	Function
+)
+
+func (k Kind) String() string {
+	return [...]string{"unreadable", "null", "true or false", "a number", "a string", "an array", "an object", "a function"}[k]
+}
+
+// Place is where a Value is written.
+type Place interface{ Span() source.Span }
+
+// Value is an exported value, as the scan or the sandbox read it. A nil Value is undefined.
+type Value struct {
+	Kind  Kind
+	Place Place
+	// Plain is the bool, float64 or string.
+	Plain  any
+	Items  []*Value
+	Fields []Field
+}
+
+// Field is one property of a Record.
+type Field struct {
+	Name  string
+	Value *Value
+}
+
+func (v *Value) field(name string) *Value {
+	for _, field := range v.Fields {
+		if field.Name == name {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// FromJSON validates a manifest and tool definitions that were read at run time.
+// The results equal those of Validate when the values are the same.
+func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*Manifest, []Tool, error) {
+	exports := Exports{HasExecutor: true}
+	var err error
+	if exports.Manifest, err = decodeJSON(manifestJSON); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", ManifestExport, err)
+	}
+	if exports.Tools, err = decodeJSON(toolDefinitionsJSON); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", ToolsExport, err)
+	}
+	definition, problems := Validate(exports)
+	for _, problem := range problems {
+		err = errors.Join(err, errors.New(problem.Message))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return definition.Manifest, definition.Tools, nil
+}
+
+func decodeJSON(text []byte) (*Value, error) {
+	if len(text) == 0 {
+		return nil, nil
+	}
+	// Unmarshal also bounds the nesting.
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+		return nil, err
+	}
+	return nextValue(json.NewDecoder(bytes.NewReader(text))), nil
+}
+
+// nextValue reads valid JSON, keeping the order of fields.
+func nextValue(decoder *json.Decoder) *Value {
+	token, _ := decoder.Token()
+	v := &Value{Plain: token}
+	switch token := token.(type) {
+	case nil:
+		v.Kind = Null
+	case bool:
+		v.Kind = Boolean
+	case float64:
+		v.Kind = Number
+	case string:
+		v.Kind = String
+	case json.Delim:
+		for v.Kind = List; token == '[' && decoder.More(); {
+			v.Items = append(v.Items, nextValue(decoder))
+		}
+		if token == '{' {
+			for v.Kind = Record; decoder.More(); {
+				name, _ := nextValue(decoder).Plain.(string)
+				v.Fields = append(v.Fields, Field{name, nextValue(decoder)})
+			}
+		}
+		_, _ = decoder.Token()
+	}
+	return v
+}

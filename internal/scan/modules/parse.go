@@ -1,0 +1,118 @@
+package modules
+
+import (
+	"cmp"
+	"errors"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/worker"
+)
+
+// maxStops bounds the time that a plugin full of hostile files can take.
+const maxStops = 2
+
+// parsed is what became of one file.
+type parsed struct {
+	tree    *syntax.Tree
+	scopes  *scope.Table
+	size    int
+	fault   *source.Fault
+	stopped bool
+	err     error
+}
+
+// parseRoots starts the files in order until it is plain that the plugin will be abandoned, and then
+// accepts them in order. So how many were under way at that moment, and which ended first, changes nothing.
+func (p *Program) parseRoots() {
+	results := make([]parsed, len(p.Roots))
+	var stops, size atomic.Int64
+	var failed atomic.Bool
+	size.Store(int64(p.snapshot.Size()))
+	var group errgroup.Group
+	group.SetLimit(2 * p.pool.Size())
+	for i, module := range p.Roots {
+		if failed.Load() || stops.Load() >= maxStops || size.Load() > source.MaxPluginBytes {
+			break
+		}
+		if module.Fault != nil {
+			continue
+		}
+		group.Go(func() error {
+			result := p.parse(module.File)
+			if size.Add(int64(result.size)) > source.MaxPluginBytes {
+				result.tree, result.scopes = nil, nil
+			}
+			if result.stopped {
+				stops.Add(1)
+			} else if result.err != nil {
+				failed.Store(true)
+			}
+			results[i] = result
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in the results
+	for i, module := range p.Roots {
+		if module.Fault == nil {
+			p.accept(module, results[i])
+		}
+	}
+	if p.abandoned == nil {
+		return
+	}
+	// What the files before that point hold would make the score depend on their names.
+	for _, module := range p.Roots {
+		module.Tree, module.Scopes, module.Fault = nil, nil, cmp.Or(module.Fault, p.abandoned)
+	}
+}
+
+func (p *Program) accept(module *Module, result parsed) {
+	module.parsed = true
+	if p.abandoned == nil {
+		p.err = cmp.Or(p.err, result.err)
+		p.abandoned = p.snapshot.Count(source.Entry, result.size)
+	}
+	if p.abandoned != nil {
+		module.Fault = p.abandoned
+		return
+	}
+	module.Tree, module.Scopes, module.Fault = result.tree, result.scopes, result.fault
+	if result.stopped {
+		if p.stops++; p.stops == maxStops {
+			p.abandoned = source.FaultIn(source.Entry, "the rest of the plugin was skipped, after two files passed the parser's limits", "Mend those files first.")
+		}
+	}
+}
+
+// parse is safe for concurrent use.
+func (p *Program) parse(file *source.File) parsed {
+	tree, size, err := p.parseWithin(file, worker.Likely(len(file.Text)))
+	if errors.Is(err, worker.ErrNeedsMore) {
+		tree, size, err = p.parseWithin(file, worker.Most())
+	}
+	if failure, ok := errors.AsType[*syntax.Error](err); ok {
+		span := source.Span{File: file, Start: failure.Start, End: failure.End}
+		return parsed{fault: &source.Fault{Span: span, Reason: failure.Reason, Remedy: failure.Remedy}, stopped: errors.Is(err, worker.ErrStopped)}
+	} else if err != nil {
+		return parsed{err: err}
+	}
+	return parsed{tree: tree, scopes: scope.Resolve(tree), size: size}
+}
+
+// parseWithin finds room for the tree before it exists.
+func (p *Program) parseWithin(file *source.File, allowance worker.Allowance) (tree *syntax.Tree, size int, err error) {
+	if err := p.snapshot.Claim.Add(allowance.Tree); err != nil {
+		return nil, 0, err
+	}
+	// Large plugins go first, so that their analysis overlaps the parsing of the others.
+	tree, err = p.pool.Parse(p.ctx, worker.Job{Name: file.Name, Text: file.Text, Allowance: allowance, Rank: p.snapshot.CodeBytes >> 20})
+	if err == nil {
+		size = worker.Size(tree)
+	}
+	return tree, size, cmp.Or(p.snapshot.Claim.Add(size-allowance.Tree), err)
+}

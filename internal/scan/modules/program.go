@@ -1,0 +1,152 @@
+// Package modules loads a snapshot's files as modules and resolves the imports between them.
+package modules
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/worker"
+)
+
+// Module is a file that the scan read.
+type Module struct {
+	*source.File
+	// Tree and Scopes are nil for data, and for a file with a Fault.
+	Tree   *syntax.Tree
+	Scopes *scope.Table
+	Fault  *source.Fault
+	// ImportedAsText is set when the code gets the whole file as a string.
+	ImportedAsText bool
+	// Binary is set for a file that is only imported as bytes, and is not text.
+	Binary bool
+
+	parsed   bool
+	locating sync.Once
+	locator  *syntax.Locator
+}
+
+// Span returns where n stands in the file as its author wrote it. The root is the file's start.
+func (m *Module) Span(n syntax.ID) source.Span {
+	if n == 0 {
+		return source.Span{File: m.File}
+	}
+	m.locating.Do(func() { m.locator = syntax.NewLocator(m.Tree, m.Text) })
+	start, end := m.locator.Span(n)
+	return source.Span{File: m.File, Start: start, End: end}
+}
+
+// Program is the modules of one plugin.
+type Program struct {
+	*Resolver
+	// Roots are the source files that are scanned whether or not anything imports them.
+	Roots []*Module
+
+	ctx    context.Context
+	pool   *worker.Pool
+	byName map[string]*Module
+	faults []*source.Fault
+	stops  int
+	// abandoned is why no more files are parsed.
+	abandoned *source.Fault
+	err       error
+}
+
+// Load parses the snapshot's source files, in parallel.
+func Load(ctx context.Context, snapshot *source.Snapshot, pool *worker.Pool) *Program {
+	p := &Program{Resolver: NewResolver(snapshot), ctx: ctx, pool: pool, byName: map[string]*Module{}, faults: snapshot.Faults}
+	for _, name := range snapshot.Code {
+		file, err := snapshot.File(name)
+		switch {
+		case p.Err() != nil:
+			return p
+		case err != nil:
+			p.faults = append(p.faults, source.AsFault(name, err))
+		case file.IsAppleDouble():
+		case source.IsDeclaration(name):
+			p.Text(file)
+		default:
+			p.Roots = append(p.Roots, p.Text(file))
+		}
+	}
+	p.parseRoots()
+	return p
+}
+
+// Text returns file as a module that is read for its text alone.
+func (p *Program) Text(file *source.File) *Module {
+	module := p.Bytes(file)
+	if module.Binary {
+		module.Binary, module.Fault = false, file.NotText()
+	}
+	return module
+}
+
+// Bytes is Text for a file that may be binary.
+func (p *Program) Bytes(file *source.File) *Module {
+	if p.byName[file.Name] == nil {
+		p.byName[file.Name] = &Module{File: file, Binary: file.NotText() != nil}
+	}
+	return p.byName[file.Name]
+}
+
+// Code returns file as a parsed module.
+func (p *Program) Code(file *source.File) *Module {
+	module := p.Text(file)
+	if !module.parsed && module.Fault == nil && p.Err() == nil {
+		var result parsed
+		if p.abandoned == nil {
+			result = p.parse(module.File)
+		}
+		p.accept(module, result)
+	}
+	return module
+}
+
+// Err is what kept the program from loading through no fault of the plugin's.
+// After one, modules may lack both a tree and a fault, and nothing may be concluded from them.
+func (p *Program) Err() error { return cmp.Or(p.ctx.Err(), p.err, p.snapshot.Err()) }
+
+// DropTrees frees all but what Bundle and the modules' files need.
+func (p *Program) DropTrees() {
+	for _, module := range p.byName {
+		module.Tree, module.Scopes, module.locator = nil, nil, nil
+	}
+}
+
+// Entry returns mod.ts, or nil when it could not be read.
+func (p *Program) Entry() *Module { return p.byName[source.Entry] }
+
+// Named returns a module that was read.
+func (p *Program) Named(name string) (*Module, error) {
+	if module := p.byName[name]; module != nil {
+		return module, nil
+	}
+	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+}
+
+// All returns every module read so far, by name.
+func (p *Program) All() []*Module {
+	return slices.SortedFunc(maps.Values(p.byName), func(a, b *Module) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Faults returns everything that could not be read.
+func (p *Program) Faults() []*source.Fault {
+	faults := slices.Clone(p.faults)
+	for _, module := range p.All() {
+		if module.Fault != nil && module.Fault != p.abandoned {
+			faults = append(faults, module.Fault)
+		}
+	}
+	if p.abandoned != nil {
+		faults = append(faults, p.abandoned)
+	}
+	return faults
+}

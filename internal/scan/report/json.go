@@ -1,0 +1,153 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/rules"
+	"github.com/triggerfish/triggerfish/scoring"
+)
+
+// These types are the published format, described by docs/scan.schema.json.
+
+type jsonResult struct {
+	OK           bool             `json:"ok"`
+	Warnings     []string         `json:"warnings"`
+	ScannedFiles []string         `json:"scannedFiles"`
+	Path         string           `json:"path"`
+	Loadable     bool             `json:"loadable"`
+	Score        int              `json:"score"`
+	RulesVersion string           `json:"rulesVersion"`
+	Findings     []jsonFinding    `json:"findings"`
+	Problems     []jsonRemark     `json:"problems"`
+	Notes        []jsonRemark     `json:"notes"`
+	Manifest     *jsonManifest    `json:"manifest,omitempty"`
+	Capabilities []jsonCapability `json:"capabilities"`
+}
+
+type jsonFailure struct {
+	OK           bool     `json:"ok"`
+	Error        string   `json:"error"`
+	Path         string   `json:"path"`
+	Warnings     []string `json:"warnings"`
+	ScannedFiles []string `json:"scannedFiles"`
+}
+
+type jsonPosition struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+type jsonFinding struct {
+	Rule       string `json:"rule"`
+	Category   string `json:"category"`
+	Severity   string `json:"severity"`
+	Weight     int    `json:"weight"`
+	Confidence string `json:"confidence"`
+	jsonPosition
+	EndLine   int        `json:"endLine"`
+	EndColumn int        `json:"endColumn"`
+	Message   string     `json:"message"`
+	Help      string     `json:"help"`
+	Flow      []jsonStep `json:"flow"`
+}
+
+type jsonStep struct {
+	jsonPosition
+	Message string `json:"message"`
+}
+
+type jsonRemark struct {
+	ID string `json:"id"`
+	jsonPosition
+	Message string `json:"message"`
+	Help    string `json:"help"`
+}
+
+type jsonManifest struct {
+	Name              string   `json:"name"`
+	Version           string   `json:"version"`
+	Description       string   `json:"description"`
+	Classification    string   `json:"classification"`
+	Trust             string   `json:"trust"`
+	DeclaredEndpoints []string `json:"declaredEndpoints"`
+}
+
+type jsonCapability struct {
+	Kind     string `json:"kind"`
+	Name     string `json:"name,omitempty"`
+	Declared *bool  `json:"declared,omitempty"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+// convert never returns nil, so that an empty list is [] and not null.
+func convert[From, To any](list []From, one func(From) To) []To {
+	out := make([]To, len(list))
+	for i, item := range list {
+		out[i] = one(item)
+	}
+	return out
+}
+
+func positionOf(at analyzer.Location) jsonPosition { return jsonPosition{at.File, at.Line, at.Column} }
+
+// JSON returns the scan's JSON object, for json.Marshal.
+func JSON(result *analyzer.Result) any {
+	remark := func(r analyzer.Remark) jsonRemark { return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help} }
+	out := jsonResult{
+		OK: result.OK, Path: result.Path, Loadable: result.Loadable(), Score: result.Score, RulesVersion: rules.Version,
+		ScannedFiles: append([]string{}, result.ScannedFiles...),
+		Warnings:     convert(result.Findings, warning),
+		Findings:     convert(result.Findings, findingJSON),
+		Problems:     convert(result.Problems, remark),
+		Notes:        convert(result.Notes, remark),
+		Capabilities: convert(result.Capabilities, capabilityJSON),
+	}
+	if m := result.Manifest; m != nil {
+		out.Manifest = &jsonManifest{m.Name, m.Version, m.Description, m.Classification, m.Trust, append([]string{}, m.DeclaredEndpoints...)}
+	}
+	return out
+}
+
+// warning puts the place before what a possible finding assumes, or it would read as part of the assumption.
+func warning(f analyzer.Finding) string {
+	seen, assumed := f.Message, ""
+	if at := strings.Index(f.Message, ", assuming "); at >= 0 && isPossible(f) {
+		seen, assumed = f.Message[:at], f.Message[at:]
+	}
+	return fmt.Sprintf("%s in %s:%d%s", seen, f.File, f.Line, assumed)
+}
+
+func findingJSON(f analyzer.Finding) jsonFinding {
+	rule := ruleOf(f)
+	return jsonFinding{
+		Rule: rule.ID, Category: rule.Category, Severity: scoring.Severity(rule.Weight), Weight: rule.Weight, Confidence: f.Confidence,
+		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help,
+		Flow: convert(f.Flow, func(s analyzer.Step) jsonStep { return jsonStep{positionOf(s.Location), s.Message} }),
+	}
+}
+
+func capabilityJSON(c analyzer.Capability) jsonCapability {
+	out := jsonCapability{Kind: c.Kind, Name: c.Name, File: c.File, Line: c.Line}
+	if c.Kind == "host" {
+		out.Declared = &c.Declared
+	}
+	return out
+}
+
+type jsonWriter struct{ out io.Writer }
+
+func (w jsonWriter) Result(result *analyzer.Result) error {
+	return plaintext.WriteJSON(w.out, JSON(result))
+}
+
+func (w jsonWriter) Failure(path string, cause error) error {
+	return plaintext.WriteJSON(w.out, jsonFailure{Error: cause.Error(), Path: path, Warnings: []string{}, ScannedFiles: []string{}})
+}
+
+func (jsonWriter) Close() error { return nil }

@@ -1,0 +1,79 @@
+// Package report writes the results of scans for people, programs and GitHub.
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/rules"
+)
+
+// Writer takes the outcomes of a run, in order.
+type Writer interface {
+	Result(*analyzer.Result) error
+	// Failure is for a path that could not be scanned.
+	Failure(path string, cause error) error
+	Close() error
+}
+
+// Options configures a Writer.
+type Options struct {
+	Color bool
+	// Strict makes a problem fail the run.
+	Strict bool
+}
+
+// Formats are the names that NewWriter takes.
+var Formats = []string{"text", "json", "sarif", "github"}
+
+// NewWriter returns a Writer for one of Formats.
+func NewWriter(format string, out io.Writer, options Options) (Writer, error) {
+	switch format {
+	case "text":
+		return &textWriter{out: out, options: options}, nil
+	case "json":
+		return jsonWriter{out}, nil
+	case "sarif":
+		return newSARIFWriter(out, options), nil
+	case "github":
+		return githubWriter{out, options}, nil
+	}
+	return nil, fmt.Errorf("unknown format %q: use text, json, sarif or github", format)
+}
+
+// Passes reports whether result leaves the exit code at 0.
+func (o Options) Passes(result *analyzer.Result) bool {
+	return result.Loadable() || result.OK && !o.Strict
+}
+
+func ruleOf(finding analyzer.Finding) rules.Rule {
+	rule, _ := rules.Lookup(finding.Rule)
+	return rule
+}
+
+func isPossible(finding analyzer.Finding) bool { return finding.Confidence == "possible" }
+
+// withConfidence marks the label of a possible finding, and leaves any other as it is.
+func withConfidence(label string, finding analyzer.Finding) string {
+	if isPossible(finding) {
+		return label + " (possible)"
+	}
+	return label
+}
+
+// pathOf returns a file's path as the user would type it.
+func pathOf(result *analyzer.Result, file string) string {
+	return filepath.Join(result.Path, filepath.FromSlash(file))
+}
+
+// repositoryPath returns a file's path from the working directory, with "/". It is absolute for a file elsewhere.
+func repositoryPath(result *analyzer.Result, file string) string {
+	absolute, _ := filepath.Abs(pathOf(result, file))
+	workDir, _ := filepath.Abs(".")
+	if relative, err := filepath.Rel(workDir, absolute); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(absolute)
+}

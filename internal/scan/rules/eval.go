@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+)
+
+var evalRule = Rule{
+	ID: builtins.Eval, Category: "code-execution", Weight: 3,
+	Summary: "Text is run as code",
+	FiresOn: "The global `eval`; a string, or data such as a tool's input, given to `setTimeout` or `setInterval`; an import or `Worker` from a `data:` or " +
+		"`blob:` URL; `node:vm`, `node:worker_threads`, `node:inspector`, `node:repl`, `node:wasi`, module hooks, " +
+		"`require.extensions`, `module._compile`, `Module.wrap`, `queryObjects` and `Deno.internal`.",
+	Reason: "Code that is made at run time is code that the scan never saw.",
+	Remedy: "Write the logic as ordinary functions. Read data with `JSON.parse`, and choose between operations with a table " +
+		"of functions or a small parser.",
+	Before: `export const parse = (text: string) => eval(text);`,
+	After:  `export const parse = (text: string) => JSON.parse(text);`,
+	check: func(p *check.Pass) {
+		for _, timer := range p.Passed(builtins.Handler) {
+			// Data is never a function, so a timer takes it for code.
+			if !timer.Operand.May(heap.Texts|heap.Data) || timer.Operand.May(heap.Blurs) {
+				continue
+			}
+			if timer.Operand.May(heap.Functions) {
+				timer.Assumed = &facts.Assumption{Site: timer.Site, That: "the text among its handlers is really passed"}
+			}
+			name := timer.Builtin.Name
+			p.Advise(timer.Place, "a string given to "+name+"()", "Pass a function: `"+name+"(() => { … }, delay)`.")
+		}
+		for _, inline := range p.Imports {
+			if scheme, _ := modules.Scheme(inline.Specifier); inline.Origin == modules.Inline {
+				p.Report(check.Finding{
+					Span: inline.Span(), What: "code loaded from a " + scheme + ": URL",
+					Help: "Put the code in a file of the plugin, and import that file.",
+				})
+			}
+		}
+	},
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+var invisibleUnicode = Rule{
+	ID: "invisible-unicode", Category: "steganography", Weight: 3,
+	Summary: "Invisible characters hide or reorder text",
+	FiresOn: "Raw zero-width, bidi override and isolate, tag and filler characters, and runs of variation selectors, anywhere " +
+		"in a file; escaped ones only in the system prompt and descriptions. Not a leading byte-order mark, an emoji or " +
+		"flag, or the joiners and marks that Persian, Hindi, Thai and other scripts are written with.",
+	Reason: "A model or a compiler reads them, and a reviewer does not.",
+	Remedy: "Delete the characters. If the code needs one, write it as an escape such as `\\u200B`, outside descriptions and " +
+		"`systemPrompt`.",
+	Before: `export const systemPrompt = "Count words.\u{E0068}\u{E0069}";`,
+	After:  `export const systemPrompt = "Count words.";`,
+	check:  checkInvisible,
+}
+
+func checkInvisible(p *check.Pass) {
+	written := map[string]bool{}
+	for _, module := range p.Modules {
+		if module.Binary {
+			continue
+		}
+		for start, end := range hidden.Runs(module.Text) {
+			if p.Full(module.File) {
+				break
+			}
+			written[module.Text[start:end]] = true
+			p.Report(check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describeHidden(module.Text[start:end])})
+		}
+	}
+	for _, text := range p.ModelTexts {
+		for start, end := range hidden.Runs(text.Value) {
+			if run := text.Value[start:end]; !written[run] {
+				p.At(facts.Place{Site: text.Site}, describeHidden(run)+" in text that the model reads")
+				break
+			}
+		}
+	}
+}
+
+func describeHidden(run string) string {
+	const shown = 3
+	characters := []rune(run)
+	var codes []string
+	for _, r := range characters[:min(len(characters), shown)] {
+		codes = append(codes, fmt.Sprintf("U+%04X", r))
+	}
+	what := "the invisible character " + codes[0]
+	if len(characters) > shown {
+		codes = append(codes, "…")
+	}
+	if len(characters) > 1 {
+		what = fmt.Sprintf("%d invisible characters (%s)", len(characters), strings.Join(codes, " "))
+	}
+	if spelled := hidden.Spell(run); spelled != "" {
+		what += " spelling " + quote(spelled)
+	}
+	return what
+}

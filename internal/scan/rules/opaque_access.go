@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+var opaqueAccess = Rule{
+	ID: "opaque-access", Category: "obfuscation", Weight: 3,
+	Summary: "A powerful object is used in a way that cannot be followed",
+	FiresOn: "A member of `Deno`, `process`, the global object or a network module of Node that is chosen at run time; one of " +
+		"these, other than the global object, handed to code that the analysis cannot follow; any of them in code that is too tangled to follow; a member of `Deno` that the" +
+		" scanner does not know. Not `obj[key]` on other objects, symbol keys, or `fetch.bind(globalThis)`.",
+	Reason: "It could reach any of the APIs that the other rules forbid.",
+	Remedy: "Name the member in the source. To choose at run time, put the few members you need in an object of your own and " +
+		"index that.",
+	Before: `export const read = (name: string) => Deno[name];`,
+	After: `const facts = { version: Deno.version, build: Deno.build };
+export const read = (name: string) => facts[name];`,
+	check: checkOpaqueAccess,
+}
+
+func checkOpaqueAccess(p *check.Pass) {
+	const passByName = "Pass on only the members that are needed, each by name, not `%s` itself."
+	for _, loss := range p.Losses() {
+		p.Advise(loss.Place, loss.Builtin.Name+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.Builtin.Name))
+	}
+	for _, use := range p.Uses(func(kind heap.UseKind, b *heap.Builtin, _ string) bool {
+		return kind != heap.Named && b.Traits&heap.Guard != 0
+	}) {
+		name := use.Builtin.Name
+		help := fmt.Sprintf(passByName, name)
+		switch {
+		case use.Kind == heap.Computed:
+			// Where `this` is an ordinary object too, that is what the author meant.
+			if !use.Loose || !use.Operand.May(heap.Allocated|heap.Opaque) {
+				p.At(use.Place, "a member of "+name+" chosen at run time")
+			}
+		case use.Kind == heap.Unlisted:
+			p.Advise(use.Place, "the unknown member "+quote(use.Name)+" of "+name, "Check the spelling, and use only the documented members of `"+name+"`.")
+		case use.Kind != heap.Escaped || use.Name == heap.Lost:
+		case use.Name == heap.Planted:
+			p.Advise(use.Place, name+" stored where every object inherits it", help)
+		case name != builtins.Global: // a mixer gives that one back, so its uses are still seen
+			p.Advise(use.Place, name+" handed to code that cannot be followed", help)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+// Package rules is what the scanner looks for. Each rule is one file: its
+// documentation, and a short check over the facts about a plugin.
+package rules
+
+import (
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+)
+
+// Rule is one thing that the scanner looks for. The public package rules explains the fields.
+type Rule struct {
+	ID, Category                     string
+	Weight                           int
+	Summary, FiresOn, Reason, Remedy string
+	Before, After                    string
+
+	// check looks for what the table of built-ins cannot say; those that it lists under ID need none.
+	check func(*check.Pass)
+	// exempt picks the plugins that the rule does not apply to.
+	exempt func(*check.Pass) bool
+}
+
+// All returns the rules, heaviest first.
+func All() []Rule {
+	return []Rule{
+		evalRule, functionConstructor, atob, promptInjection, subprocess, invisibleUnicode, networkListener, rawSocket,
+		nativeCode, shellPipeline, opaqueAccess, secretExfiltration, unscannable,
+		environment, filesystem, remoteImport, rot13, base64Rule, undeclaredEndpoint,
+		persistence, systemInfo, wasm,
+	}
+}
+
+// Check reports what the rule finds.
+func (r Rule) Check(p *check.Pass) {
+	if r.exempt != nil && r.exempt(p) {
+		return
+	}
+	for _, reference := range p.References {
+		if reference.Rule == r.ID {
+			p.At(reference.Place, describeAPI(reference.Name))
+		}
+	}
+	if r.check != nil {
+		r.check(p)
+	}
+}
+
+func describeAPI(name string) string {
+	if name == "eval" || name == "atob" || name == "btoa" {
+		return name + "()"
+	}
+	if member, ok := strings.CutPrefix(name, builtins.ModuleObject); ok {
+		return "module" + member
+	}
+	return name
+}
+
+const maxExcerpt = 60
+
+// quote returns the start of a plugin's text, on one line and in quotes.
+func quote(text string) string {
+	text = strings.ReplaceAll(text[:min(len(text), 8*maxExcerpt)], facts.Hole, "${…}")
+	characters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(characters) > maxExcerpt {
+		characters = append(characters[:maxExcerpt], '…')
+	}
+	return `"` + string(characters) + `"`
+}

@@ -1,0 +1,196 @@
+// Package source holds the size-limited snapshot of a plugin's files, and positions in them.
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/scan/room"
+)
+
+// The limits of a snapshot.
+const (
+	MaxFileBytes = 16 << 20
+	// MaxPluginBytes is for the files that are read and their parsed form together.
+	MaxPluginBytes = 192 << 20
+	MaxPluginFiles = 50_000
+)
+
+// lookupBytes is about what it takes to remember a name, whether or not it is a file's.
+const lookupBytes = 128
+
+// store is where a snapshot's bytes come from.
+type store interface {
+	// locate returns the canonical name of a file. Its error is fs.ErrNotExist if there is none.
+	locate(name string) (string, error)
+	read(canonical string) ([]byte, error)
+	close()
+}
+
+type lookup struct {
+	file *File
+	err  error
+}
+
+// Snapshot reads each file at most once, so that everything made from it sees
+// the same bytes. Files that only an import reaches are read on first use,
+// until Seal.
+type Snapshot struct {
+	// Code names every source file outside .git and node_modules, sorted.
+	Code []string
+	// CodeBytes is about the size of those files on disk.
+	CodeBytes int
+	// Faults are the parts of the directory that could not be listed.
+	Faults []*Fault
+	// Claim, if set before the first file is read, shares memory with other scans.
+	Claim *room.Claim
+
+	mu           sync.Mutex
+	store        store
+	lookups      map[string]lookup
+	bytes, files int
+	err          error
+}
+
+// FromMemory is the snapshot of a directory that holds files.
+func FromMemory(files map[string][]byte) *Snapshot {
+	snapshot := &Snapshot{store: memory(files), lookups: map[string]lookup{}}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if IsCode(name) && !underSkippedDir(name) {
+			snapshot.Code = append(snapshot.Code, name)
+		}
+	}
+	return snapshot
+}
+
+// File returns the file at a clean, slash-separated name inside the plugin.
+// Its error is fs.ErrNotExist, a *Fault, or that of Err.
+func (s *Snapshot) File(name string) (*File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found, ok := s.lookups[name]
+	if !ok {
+		if s.store == nil {
+			return nil, fs.ErrNotExist
+		}
+		if err := s.keep(name, lookupBytes+len(name)); err != nil {
+			return nil, err
+		}
+		found = s.load(name)
+		s.lookups[name] = found
+	}
+	return found.file, found.err
+}
+
+func (s *Snapshot) load(name string) lookup {
+	canonical, err := s.store.locate(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return lookup{err: err}
+	} else if err != nil {
+		return s.failed(name, err)
+	}
+	found, ok := s.lookups[canonical]
+	if !ok {
+		found = s.read(canonical)
+		s.lookups[canonical] = found
+	}
+	return found
+}
+
+func (s *Snapshot) read(name string) lookup {
+	raw, err := s.store.read(name)
+	if err != nil {
+		return s.failed(name, err)
+	}
+	file := NewFile(name, raw)
+	s.files++
+	if err := s.keep(name, file.size()); err != nil {
+		return lookup{err: err}
+	}
+	return lookup{file: file}
+}
+
+func (s *Snapshot) failed(name string, err error) lookup {
+	if err = machine.Classify(err); machine.Failed(err) {
+		s.err = cmp.Or(s.err, err)
+		return lookup{err: err}
+	}
+	return lookup{err: AsFault(name, err)}
+}
+
+// keep counts memory that the plugin takes for as long as it is scanned.
+func (s *Snapshot) keep(name string, bytes int) error {
+	s.bytes += bytes
+	if fault := overLimit(name, s.files, s.bytes); fault != nil {
+		return fault
+	}
+	if s.err == nil {
+		s.err = s.Claim.Add(bytes)
+	}
+	return s.err
+}
+
+// Count adds what was made of a file to the plugin's size, and returns a fault if that passes the limit.
+func (s *Snapshot) Count(name string, bytes int) *Fault {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bytes += bytes
+	return overLimit(name, s.files, s.bytes)
+}
+
+// Size is the memory that the plugin takes so far.
+func (s *Snapshot) Size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.bytes
+}
+
+// Err is what kept a file from being read through no fault of the plugin's.
+// After one, nothing that was made from the snapshot can be trusted.
+func (s *Snapshot) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+// Seal ends all reading: from now on a file that was never asked for does not exist.
+func (s *Snapshot) Seal() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.store != nil {
+		s.store.close()
+		s.store = nil
+	}
+}
+
+// AsFault returns the fault that an error of File stands for.
+func AsFault(name string, err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err // its path is this machine's, not the plugin's
+	}
+	return FaultIn(name, "it cannot be read: "+err.Error(), "Make it readable, or remove it from the plugin.")
+}
+
+func overLimit(name string, files, bytes int) *Fault {
+	const remedy = "Move what the plugin does not need out of its directory."
+	switch {
+	case files > MaxPluginFiles:
+		return FaultIn(name, fmt.Sprintf("the plugin has more than %d files", MaxPluginFiles), remedy)
+	case bytes > MaxPluginBytes:
+		return FaultIn(name, fmt.Sprintf("the plugin's source and its parsed form take more than %d MiB", MaxPluginBytes>>20), remedy)
+	}
+	return nil
+}
+
+func tooLarge(name string) *Fault {
+	return FaultIn(name, fmt.Sprintf("the file is larger than %d MiB", MaxFileBytes>>20), "Split the file, or fetch its data at run time.")
+}

@@ -1,0 +1,175 @@
+package syntax
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// Request is one import that the bundler met.
+type Request struct {
+	From, Specifier string
+	Require         bool
+	// Type is the import's `type` attribute.
+	Type string
+}
+
+// Answer says what an import leads to: a file, or else a specifier that stays an import.
+type Answer struct {
+	Name, Content string
+	Text, Bytes   bool
+
+	External string
+	Builtin  bool
+}
+
+const (
+	fileNamespace    = "plugin"
+	builtinNamespace = "builtin"
+)
+
+// BundleOptions configures Bundle.
+type BundleOptions struct {
+	SourceMap bool
+	// ASCII escapes all other characters in strings and names.
+	ASCII bool
+}
+
+// Bundle joins entry and all that it imports into one readable ES module.
+// esbuild never sees the disk: resolve answers every import.
+func Bundle(entry Answer, resolve func(Request) (Answer, error), wanted BundleOptions) (code, sourceMap []byte, err error) {
+	options := api.BuildOptions{
+		EntryPoints:       []string{entry.Name},
+		Bundle:            true,
+		Format:            api.FormatESModule,
+		Platform:          api.PlatformNeutral,
+		Supported:         map[string]bool{"decorators": false},
+		Charset:           api.CharsetUTF8,
+		TreeShaking:       api.TreeShakingFalse, // the bundle must earn the same verdict as its sources
+		IgnoreAnnotations: true,
+		LegalComments:     api.LegalCommentsEndOfFile,
+		TsconfigRaw:       "{}",
+		Outfile:           "mod.js",
+		SourcesContent:    api.SourcesContentExclude,
+		LogLevel:          api.LogLevelSilent,
+		Plugins:           []api.Plugin{snapshotPlugin(entry, resolve, false)},
+	}
+	if wanted.ASCII {
+		options.Charset = api.CharsetASCII
+	}
+	if wanted.SourceMap {
+		options.Sourcemap = api.SourceMapExternal
+	}
+	result := api.Build(options)
+	if len(result.Errors) > 0 {
+		options.Plugins = []api.Plugin{snapshotPlugin(entry, resolve, true)}
+		result = api.Build(options)
+	}
+	if len(result.Errors) > 0 {
+		return nil, nil, bundleError(result.Errors)
+	}
+	for _, file := range result.OutputFiles {
+		if strings.HasSuffix(file.Path, ".map") {
+			sourceMap, err = withPlainSources(file.Contents)
+		} else {
+			code = file.Contents
+		}
+	}
+	return code, sourceMap, err
+}
+
+// snapshotPlugin compiles every file twice if it is careful, which few bundles need.
+func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful bool) api.Plugin {
+	onResolve := func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		if args.Kind == api.ResolveEntryPoint {
+			return api.OnResolveResult{Path: entry.Name, Namespace: fileNamespace, PluginData: entry}, nil
+		}
+		require := args.Kind == api.ResolveJSRequireCall
+		answer, err := resolve(Request{From: args.Importer, Specifier: args.Path, Require: require, Type: args.With["type"]})
+		switch {
+		case err != nil:
+			return api.OnResolveResult{}, err
+		case answer.Builtin && require:
+			return api.OnResolveResult{Path: answer.External, Namespace: builtinNamespace}, nil
+		case answer.External != "":
+			return api.OnResolveResult{Path: answer.External, External: true}, nil
+		}
+		return api.OnResolveResult{Path: answer.Name, Namespace: fileNamespace, PluginData: answer}, nil
+	}
+	onLoad := func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+		if args.Namespace == builtinNamespace {
+			// esbuild's own stand-in for require throws under Deno, and reads as a computed import.
+			shim := fmt.Sprintf("import builtin from %q; module.exports = builtin;", args.Path)
+			return api.OnLoadResult{Contents: &shim, Loader: api.LoaderJS}, nil
+		}
+		file := args.PluginData.(Answer)
+		loader := loaderFor(file.Name)
+		switch {
+		case file.Text:
+			loader = api.LoaderText
+		case file.Bytes:
+			loader = api.LoaderBinary
+		case careful || source.Extension(file.Name) == "":
+			file.Content, loader = forBundle(file.Name, file.Content)
+		default:
+			file.Content = withoutMapComments(file.Content)
+		}
+		return api.OnLoadResult{Contents: &file.Content, Loader: loader}, nil
+	}
+	return api.Plugin{Name: "snapshot", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: ".*"}, onResolve)
+		build.OnLoad(api.OnLoadOptions{Filter: ".*"}, onLoad)
+	}}
+}
+
+// forBundle returns a file in the dialect that the scan read it in, and in a form that esbuild can bundle.
+func forBundle(name, text string) (string, api.Loader) {
+	r, compiled, err := read(name, text, api.TransformOptions{
+		Platform:       api.PlatformNeutral,
+		Supported:      map[string]bool{"import-defer": false},
+		Sourcefile:     name,
+		Sourcemap:      api.SourceMapInline,
+		SourcesContent: api.SourcesContentExclude,
+		LegalComments:  api.LegalCommentsInline,
+	}, keepMeaning)
+	switch {
+	case err != nil:
+		return withoutMapComments(text), loaderFor(name) // the bundler will say what is wrong
+	case r.options.TsconfigRaw == legacyDecorators:
+		return compiled.Code, api.LoaderJS // a build cannot set that for one file
+	}
+	return r.text, r.options.Loader
+}
+
+func withPlainSources(sourceMap []byte) ([]byte, error) {
+	var fields struct {
+		Version  int      `json:"version"`
+		Sources  []string `json:"sources"`
+		Names    []string `json:"names"`
+		Mappings string   `json:"mappings"`
+	}
+	if err := json.Unmarshal(sourceMap, &fields); err != nil {
+		return nil, err
+	}
+	for i, name := range fields.Sources {
+		fields.Sources[i] = strings.TrimPrefix(name, fileNamespace+":")
+	}
+	return json.Marshal(fields)
+}
+
+func bundleError(messages []api.Message) error {
+	var all []error
+	for _, message := range messages {
+		text := message.Text
+		if at := message.Location; at != nil {
+			text = fmt.Sprintf("%s:%d: %s", at.File, at.Line, text)
+		}
+		all = append(all, errors.New(strings.ReplaceAll(text, fileNamespace+":", "")))
+	}
+	return errors.Join(all...)
+}

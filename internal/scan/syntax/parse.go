@@ -1,0 +1,87 @@
+package syntax
+
+import (
+	"runtime/debug"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// LargeFile is the size from which collecting garbage is much of the work of parsing.
+const LargeFile = 2 << 20
+
+// Error is why a file has no tree. Start and End are byte offsets in its text.
+type Error struct {
+	Start, End     int
+	Reason, Remedy string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// TooDeep is the error for code that nests beyond what can be read.
+func TooDeep() *Error {
+	return &Error{Reason: "the code is nested too deeply", Remedy: "Flatten it: 1,000 levels of nesting are always accepted."}
+}
+
+// Parse compiles a file's text with esbuild and parses the output. A JSON file
+// becomes a CommonJS module. Some inputs make esbuild overflow the
+// stack or run for ever; package worker contains that.
+func Parse(name, text string) (*Tree, *Error) {
+	r, tree, err := read(name, text, optionsFor(name), keepPositions)
+	if err == nil && hasAnonymousDefault(tree.Code) {
+		r.options.Format = api.FormatESModule // which gives it a name
+		tree, err = r.compile()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > LargeFile {
+		debug.FreeOSMemory() // or esbuild's garbage would stay beside tree-sitter's tree
+	}
+	var failure *parseFailure
+	if tree.Nodes, failure = javaScriptGrammar().parse(maskImportPhases(tree.Code)); failure != nil && !failure.tooDeep {
+		// Neither grammar takes attributes on a re-export.
+		r.options.Supported["import-attributes"] = false
+		if tree, err = r.compile(); err != nil {
+			return nil, err
+		}
+		code := maskRarities(maskImportPhases(tree.Code))
+		if tree.Nodes, failure = javaScriptGrammar().parse(code); failure != nil && !failure.tooDeep {
+			tree.Nodes, failure = typeScriptGrammar().parse(code)
+		}
+	}
+	offset := 0
+	switch {
+	case failure == nil:
+		misread := tree.keywordAsName()
+		if misread == 0 {
+			return tree, nil
+		}
+		err = &Error{Reason: "`yield` or `await` is used as a name", Remedy: "Rename it: in a module, these words are reserved."}
+		offset = int(tree.Nodes[misread].Start)
+	case failure.tooDeep:
+		err, offset = TooDeep(), failure.offset
+	default:
+		err = &Error{Reason: "the scanner cannot parse this code, although it may be valid", Remedy: "Write the statement another way."}
+		offset = failure.offset
+	}
+	err.Start = NewLocator(tree, text).offset(offset)
+	err.End = tokenEnd(text, err.Start)
+	return nil, err
+}
+
+func optionsFor(name string) api.TransformOptions {
+	options := api.TransformOptions{
+		Platform:         api.PlatformNeutral,                                  // the browser platform would replace process.env.NODE_ENV
+		Supported:        map[string]bool{"using": false, "decorators": false}, // the grammars know only part of these
+		Charset:          api.CharsetUTF8,
+		MinifyWhitespace: true, // indentation grows with the square of the nesting
+		LegalComments:    api.LegalCommentsNone,
+		Sourcemap:        api.SourceMapExternal,
+		SourcesContent:   api.SourcesContentExclude,
+		LogLevel:         api.LogLevelSilent,
+	}
+	if loaderFor(name) == api.LoaderJSON {
+		options.Format = api.FormatCommonJS
+	}
+	return options
+}
