@@ -45,6 +45,9 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 
 func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Trust != manifest.Trusted }
 
+// isShown reports whether a site is the author's business. In a sandboxed plugin, a package's line of the report speaks for it.
+func (a *analysis) isShown(site facts.Site) bool { return !a.sandboxed() || !facts.InPackage(site) }
+
 func (a *analysis) declared() manifest.Endpoints {
 	if a.Manifest == nil {
 		return nil
@@ -61,10 +64,10 @@ func (a *analysis) result(path string) *Result {
 		result.ScannedFiles = append(result.ScannedFiles, module.Name)
 	}
 	all := rules.All()
-	found, truncated := make([][]check.Finding, len(all)), make([]bool, len(all))
+	outcomes := make([]check.Outcome, len(all))
 	var checks sync.WaitGroup
 	for i, rule := range all {
-		run := func() { found[i], truncated[i] = check.Run(rule.Check, a.Plugin, a.Manifest) }
+		run := func() { outcomes[i] = check.Run(rule.Check, a.Plugin, a.Manifest) }
 		if len(a.Modules) < manyFiles {
 			run()
 		} else {
@@ -74,15 +77,16 @@ func (a *analysis) result(path string) *Result {
 	checks.Wait()
 	var weights []int
 	for i, rule := range all {
-		if len(found[i]) > 0 {
+		if len(outcomes[i].Findings) > 0 {
 			weights = append(weights, rule.Weight)
 		}
-		for _, finding := range found[i] {
+		for _, finding := range outcomes[i].Findings {
 			result.Findings = append(result.Findings, a.finding(rule, finding))
 		}
 	}
 	slices.SortStableFunc(result.Findings, func(x, y Finding) int { return compareLocations(x.Location, y.Location) })
-	if slices.Contains(truncated, true) {
+	result.Packages = a.packages(all, outcomes)
+	if slices.ContainsFunc(outcomes, func(o check.Outcome) bool { return o.Truncated }) {
 		result.Notes = append(result.Notes, Remark{
 			ID: "findings-omitted", Location: locate(source.Span{File: &source.File{Name: source.Entry}}),
 			Message: fmt.Sprintf("only %d findings of one rule in one file are listed", check.MaxPerFile), Help: "Mend these, and scan again.",
@@ -94,6 +98,11 @@ func (a *analysis) result(path string) *Result {
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
+	if owner := a.PackageOf(found.File); owner != nil {
+		finding.Package, finding.Help = owner.String(), a.packageHelp(owner, found)
+	} else if modules.IsInstalled(found.File.Name) {
+		finding.Help = a.installedHelp(finding.Help)
+	}
 	if module, err := a.program.Named(found.File.Name); err == nil && a.Exports != nil && !a.Reached[module] {
 		finding.Help += " mod.ts never loads this file: if it is a test or a script, move it out of the plugin's directory."
 	}

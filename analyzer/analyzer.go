@@ -15,6 +15,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -30,18 +33,28 @@ type Options struct {
 	// then overflow the stack, which ends the process, or occupy a core for
 	// ever. Set it unless you wrote the plugins.
 	Worker []string
+
+	// Store is the directory that keeps verified packages. Without one, no file is package code.
+	Store string
+	// Fetch lets a scan have npm or Deno download the pinned packages that Store lacks, unless $TRIGGERFISH_OFFLINE is 1.
+	Fetch bool
+	// Progress, if set, is told of each download as it starts. Several scans may call it at once.
+	Progress func(status string)
+	// Root is a directory above the plugins, as in a monorepo. Imports may reach its files, and its lockfiles and import maps serve.
+	Root string
 }
 
 // Scanner scans plugins. It is safe for concurrent use.
 type Scanner struct {
-	pool  *worker.Pool
-	rooms *room.Rooms
-	seats *semaphore.Weighted
+	options Options
+	pool    *worker.Pool
+	rooms   *room.Rooms
+	seats   *semaphore.Weighted
 }
 
 // New returns a Scanner. Close it to end its workers.
 func New(options Options) *Scanner {
-	s := &Scanner{pool: worker.NewPool(options.Worker), rooms: room.New()}
+	s := &Scanner{options: options, pool: worker.NewPool(options.Worker), rooms: room.New()}
 	s.seats = semaphore.NewWeighted(s.seatCount())
 	return s
 }
@@ -60,6 +73,18 @@ func ServeWorker(in io.Reader, out io.Writer) error { return worker.Serve(in, ou
 // Scan scans the plugin in dir. A plugin that is rejected or partly unreadable is a Result. An error
 // says nothing of the plugin's code: dir holds no plugin, ctx ended, or the machine failed three times.
 func (s *Scanner) Scan(ctx context.Context, dir string) (*Result, error) {
+	return s.scanDisk(ctx, dir, nil, nil)
+}
+
+// ScanWith is Scan with some files, such as the lockfile that Lock returns, in place of those on disk.
+func (s *Scanner) ScanWith(ctx context.Context, dir string, files map[string][]byte) (*Result, error) {
+	return s.scanDisk(ctx, dir, files, nil)
+}
+
+// inspection looks at a plugin after its analysis, while its files can still be read.
+type inspection func(*source.Snapshot, *modules.Program)
+
+func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]byte, inspect inspection) (*Result, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		absolute = dir
@@ -68,11 +93,12 @@ func (s *Scanner) Scan(ctx context.Context, dir string) (*Result, error) {
 		if err := requirePlugin(dir); err != nil {
 			return nil, err
 		}
-		snapshot, err := source.FromDisk(ctx, dir)
+		snapshot, err := source.FromDisk(ctx, dir, s.options.Root)
 		if err != nil {
 			return nil, pathError(dir, err)
 		}
-		return s.scan(ctx, pool, snapshot, dir, absolute)
+		snapshot.Overlay(files)
+		return s.scan(ctx, pool, snapshot, dir, absolute, inspect)
 	})
 }
 
@@ -83,20 +109,25 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 		return nil, fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
 	}
 	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
-		return s.scan(ctx, pool, source.FromMemory(files), dir, dir)
+		return s.scan(ctx, pool, source.FromMemory(files), dir, dir, nil)
 	})
 }
 
-func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string) (*Result, error) {
+func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string, inspect inspection) (*Result, error) {
 	snapshot.Claim = s.rooms.Claim(ctx)
 	defer snapshot.Claim.Release()
 	defer snapshot.Seal()
-	program := modules.Load(ctx, snapshot, pool)
+	session := fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Progress: s.options.Progress}
+	program := modules.Load(ctx, snapshot, func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) }, pool)
+	defer program.Close()
 	defer program.DropTrees()
 	if err := program.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	analysis, err := analyze(ctx, program, snapshot.Claim, dir)
+	if inspect != nil {
+		inspect(snapshot, program)
+	}
 	// The analysis reads the files that only an import reaches.
 	if err := cmp.Or(err, program.Err()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -154,9 +185,9 @@ func (r *Result) Bundle(options BundleOptions) (*Bundle, error) {
 	if r.program == nil {
 		return nil, errors.New("only the result of a scan can be bundled")
 	}
-	code, sourceMap, files, err := r.program.Bundle(options.SourceMap)
+	bundle, err := r.program.Bundle(modules.BundleOptions(options))
 	if err != nil {
 		return nil, err
 	}
-	return &Bundle{Code: code, SourceMap: sourceMap, Files: files}, nil
+	return (*Bundle)(bundle), nil
 }

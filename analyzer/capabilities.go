@@ -14,6 +14,9 @@ var capabilityOrder = []string{"host", facts.EnvAccess, facts.FileAccess, facts.
 func (a *analysis) capabilities() []Capability {
 	first := map[Capability]facts.Site{}
 	add := func(capability Capability, site facts.Site) {
+		if !a.isShown(site) && capability.Kind != facts.ConfigAccess {
+			return
+		}
 		earlier, seen := first[capability]
 		if !seen || cmp.Or(strings.Compare(site.Module.Name, earlier.Module.Name), cmp.Compare(site.Node, earlier.Node)) < 0 {
 			first[capability] = site

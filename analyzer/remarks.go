@@ -9,6 +9,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/rules"
 )
 
@@ -17,10 +18,19 @@ func (a *analysis) allProblems() (problems []Remark) {
 		problems = append(problems, Remark{problem.ID, locate(problem.Place.Span()), problem.Message, problem.Help})
 	}
 	for _, remote := range a.Imports {
-		if remote.Origin == modules.Remote && a.sandboxed() && a.Reached[remote.Module] {
+		if remote.Origin == modules.Remote && a.sandboxed() && a.Reached[remote.Module] && (remote.Static || a.isShown(remote.Site)) {
 			rule, _ := rules.Lookup("remote-import")
+			help := rule.Remedy
+			if owner := remote.Module.Package; owner != nil {
+				help = fmt.Sprintf("%s needs it. Add it to the plugin's dependencies, and lock them again.", owner)
+			}
 			problems = append(problems, Remark{"sandbox-remote-import", locate(remote.Span()),
-				fmt.Sprintf("a sandboxed plugin cannot load %q", remote.Specifier), rule.Remedy})
+				fmt.Sprintf("a sandboxed plugin cannot load %q", remote.Specifier), help})
+		}
+	}
+	for _, misnamed := range a.Misnamed {
+		if a.Reached[misnamed.Module] {
+			problems = append(problems, Remark{misnamed.Problem.ID, locate(misnamed.Span()), misnamed.Problem.Message, misnamed.Problem.Help})
 		}
 	}
 	return sorted(problems)
@@ -31,13 +41,18 @@ func sorted(remarks []Remark) []Remark {
 	return slices.Compact(remarks)
 }
 
-func (a *analysis) notes() []Remark {
-	if a.Manifest == nil {
-		return nil
+func (a *analysis) notes() (notes []Remark) {
+	for _, note := range a.program.Notes {
+		notes = append(notes, Remark{note.ID, locate(source.Span{File: &source.File{Name: note.File}}), note.Message, note.Help})
 	}
-	notes := a.unusedEndpoints()
+	if a.Manifest != nil {
+		notes = append(notes, a.unusedEndpoints()...)
+	}
 	if a.sandboxed() {
 		notes = append(notes, a.refusals()...)
+	}
+	// Any large package is such code, and its user can do nothing about that.
+	if a.sandboxed() && !a.HasPackages {
 		if blurred := a.BlurredSecret(); blurred != nil && blurred.Module != nil {
 			notes = append(notes, Remark{"secret-not-followed", locate(blurred.Span()),
 				"a secret goes on from here into code that is too tangled to follow, so a host that it is sent to may be missed",
@@ -49,7 +64,9 @@ func (a *analysis) notes() []Remark {
 
 func (a *analysis) unusedEndpoints() (notes []Remark) {
 	// Unseen code, or a host chosen at run time, could use any of them.
-	if len(a.Imports)+len(a.Faults) > 0 || slices.ContainsFunc(a.Requests, func(r facts.Request) bool { return r.Endpoint == nil && !r.NoHost }) {
+	if len(a.Imports)+len(a.Faults) > 0 || slices.ContainsFunc(a.Requests, func(r facts.Request) bool {
+		return (r.Endpoint == nil || r.Tangled && facts.InPackage(r.Site)) && !r.NoHost
+	}) {
 		return nil
 	}
 	for i, entry := range a.Manifest.DeclaredEndpoints {
@@ -62,20 +79,23 @@ func (a *analysis) unusedEndpoints() (notes []Remark) {
 	return notes
 }
 
-// refusals points out, once each, the APIs that throw in the sandbox.
+// refusals points out, once each, the APIs that throw or find nothing in the sandbox.
 func (a *analysis) refusals() (notes []Remark) {
 	seen := map[string]bool{}
-	note := func(site facts.Site, name, help string) {
-		if a.Reached[site.Module] && !seen[name] {
-			seen[name] = true
-			notes = append(notes, Remark{"sandbox-refuses", locate(site.Span()), "the sandbox will refuse " + name, help})
+	say := func(site facts.Site, message, help string) {
+		if a.Reached[site.Module] && a.isShown(site) && !seen[message] {
+			seen[message] = true
+			notes = append(notes, Remark{"sandbox-refuses", locate(site.Span()), message, help})
 		}
 	}
+	note := func(site facts.Site, name, help string) { say(site, "the sandbox will refuse "+name, help) }
 	for _, reference := range a.References {
 		switch rule, _ := rules.Lookup(reference.Rule); rule.ID {
-		case builtins.Environment, builtins.Filesystem, builtins.Persistence, builtins.SystemInfo:
+		case builtins.Persistence:
+			note(reference.Site, reference.Name, rule.Remedy)
+		case builtins.Environment, builtins.Filesystem, builtins.SystemInfo:
 			if !strings.HasSuffix(reference.Name, "Usage") { // the process's own figures need no permission
-				note(reference.Site, reference.Name, rule.Remedy)
+				say(reference.Site, "the sandbox will refuse "+reference.Name+", or give it nothing real", rule.Remedy)
 			}
 		}
 	}
@@ -87,8 +107,8 @@ func (a *analysis) refusals() (notes []Remark) {
 	for _, request := range a.Requests {
 		if request.NoHost {
 			note(request.Site, request.API, "Do the work in the executor itself.")
-		} else if request.API != "fetch" {
-			note(request.Site, request.API, "Use `fetch`, which is the only way out of the sandbox.")
+		} else if request.API != "fetch" && !strings.HasPrefix(request.API, "node:http.") && !strings.HasPrefix(request.API, "node:https.") && request.Sender.Module == nil {
+			note(request.Site, request.API, "Use `fetch` or `node:https`, which are the only ways out of the sandbox.")
 		}
 	}
 	return notes

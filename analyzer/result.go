@@ -9,7 +9,7 @@ type Result struct {
 	// OK is the verdict: no critical rule fired, and the score is below the threshold.
 	OK    bool
 	Score int
-	// ScannedFiles are sorted, relative to the plugin, and use "/".
+	// ScannedFiles are sorted, relative to the plugin, and use "/". A package that is not installed is named as if it were.
 	ScannedFiles []string
 	Findings     []Finding
 	// Problems keep a plugin from being loaded, published or installed, and have no weight.
@@ -17,6 +17,7 @@ type Result struct {
 	// Notes fail nothing.
 	Notes        []Remark
 	Capabilities []Capability
+	Packages     []Package
 
 	// Manifest is nil when it is missing or cannot be read without running the plugin.
 	Manifest     *Manifest
@@ -48,6 +49,8 @@ type Finding struct {
 	Flow []Step
 	// Confidence is "definite", or "possible" when the scan had to assume a step. Both count the same.
 	Confidence string
+	// Package is the name@version of the package that it is in, if it is in one.
+	Package string
 }
 
 // Step is one place on a Finding's flow.
@@ -78,6 +81,11 @@ type Capability struct {
 type BundleOptions struct {
 	// SourceMap asks for a map back to the plugin's files.
 	SourceMap bool
+	// ToRun has each CommonJS file compiled by itself at run time, as Deno does. Such a bundle would not pass a scan.
+	// Without it, a package that depends on sloppy mode or __dirname is an error.
+	ToRun bool
+	// KeepImports leaves packages as exact npm: and jsr: imports, and ends the code with their lock as a comment.
+	KeepImports bool
 }
 
 // Bundle is a plugin as one readable ES module.

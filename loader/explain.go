@@ -73,7 +73,7 @@ func (e *explainer) text(text string) string {
 		text = regexp.MustCompile(`run again with the --allow-\w+ flag`).ReplaceAllString(text, "which sandboxed code does not have")
 	}
 	if strings.Contains(text, "but --no-npm is specified") || strings.Contains(text, "Requires import access") {
-		text += "\nSandboxed code cannot import remote modules. A plugin can keep the package in its own node_modules/."
+		text += "\nSandboxed code cannot import remote modules. A plugin can import a package that `triggerfish plugin lock` has pinned."
 	}
 	if text = e.redact(text); len(text) > maxTextBytes {
 		text = strings.ToValidUTF8(text[:maxTextBytes], "") + "…"
@@ -94,7 +94,9 @@ func (e *explainer) mapStack(text string) string {
 	position := regexp.MustCompile(`blob:null/[0-9a-f-]+:(\d+):(\d+)`)
 	var kept []string
 	for line := range strings.SplitSeq(text, "\n") {
-		if strings.HasPrefix(line, "    at ") {
+		if strings.HasPrefix(line, "    at ") && strings.Contains(line, "commonjs:") {
+			line = strings.Replace(line, "commonjs:", "", 1) // such a file is compiled by itself, under its own name
+		} else if strings.HasPrefix(line, "    at ") {
 			match := position.FindStringSubmatch(line)
 			if match == nil || e.locate == nil {
 				continue
@@ -102,7 +104,7 @@ func (e *explainer) mapStack(text string) string {
 			row, _ := strconv.Atoi(match[1])
 			column, _ := strconv.Atoi(match[2])
 			place, ok := e.locate(row, column)
-			if !ok {
+			if !ok || strings.HasPrefix(place, "triggerfish:") {
 				continue
 			}
 			line = strings.Replace(line, match[0], place, 1)

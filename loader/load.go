@@ -12,10 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/agentscan"
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
@@ -34,6 +36,11 @@ func (e *RejectedError) Error() string {
 	}
 	for _, problem := range e.Scan.Problems {
 		add(problem.Location, problem.Message+". "+problem.Help, problem.ID)
+	}
+	for _, note := range e.Scan.Notes {
+		if note.ID == agentscan.NotLocked || note.ID == modules.Unfetched {
+			add(note.Location, note.Message, note.ID)
+		}
 	}
 	for _, finding := range e.Scan.Findings {
 		add(finding.Location, finding.Message, finding.Rule)
@@ -170,7 +177,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		return nil, err
 	}
 	t.trusted = !from.workspace && config.EffectiveTrust(declared.Trust, l.config.Grant(t.name)) == manifest.Trusted
-	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true})
+	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true, ToRun: true})
 	if err != nil {
 		return nil, err
 	}
@@ -199,7 +206,13 @@ func scannedTools(scan *analyzer.Result) (tools []manifest.Tool) {
 
 // scan is the gate.
 func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.Result, error) {
-	scan, err := l.options.Scanner.Scan(ctx, from.dir)
+	var scan *analyzer.Result
+	var err error
+	if from.workspace {
+		scan, err = agentscan.Scan(ctx, l.options.Scanner, from.dir, l.Taint(), true)
+	} else {
+		scan, err = l.options.Scanner.Scan(agentscan.Guard(ctx, l.Taint()), from.dir)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -28,6 +29,7 @@ var errClosed = errors.New("the loader is closed")
 // Options configures a Loader. Every field may be left out.
 type Options struct {
 	// Scanner is the gate. Without one, plugins are parsed in this process: see analyzer.Options for the risk.
+	// That one takes packages from the store in DataDir, and fetches none.
 	Scanner *analyzer.Scanner
 	// DataDir defaults to $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
 	DataDir string
@@ -128,7 +130,7 @@ func (o *Options) setDefaults() (err error) {
 	o.Deno = cmp.Or(o.Deno, os.Getenv("TRIGGERFISH_DENO"), "deno")
 	o.Pyodide = cmp.Or(o.Pyodide, os.Getenv("TRIGGERFISH_PYODIDE"), filepath.Join(o.DataDir, "runtime", "node_modules", "pyodide"))
 	if o.Scanner == nil {
-		o.Scanner = analyzer.New(analyzer.Options{})
+		o.Scanner = analyzer.New(analyzer.Options{Store: store.In(o.DataDir)})
 	}
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)

@@ -11,29 +11,57 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/rules"
+	"github.com/triggerfish/triggerfish/scoring"
 )
 
 // singleFile returns the one file that clients will download, and the files
 // that were bundled to make it. It is scanned as a client will scan it: alone.
-func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result) (modTS []byte, bundled []string, err error) {
-	modTS, err = sources.ReadFile(catalog.ModFile)
-	if err != nil {
-		return nil, nil, err
-	}
+func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (modTS []byte, bundled []string, err error) {
 	if at, found := computedImport(sources); found && len(sources.ScannedFiles) > 1 {
 		return nil, nil, fmt.Errorf("%s was not published: %s:%d imports a computed name, so the files that it needs would be left out; "+
 			"import each by a constant name", sources.Path, at.File, at.Line)
 	}
-	bundle, err := sources.Bundle(analyzer.BundleOptions{})
+	hasPackages := len(sources.Packages) > 0
+	if !hasPackages || !keepImports && mayInline(sources) {
+		if modTS, bundled, err = joined(ctx, scanner, sources, false); err == nil || !hasPackages || machine.Failed(err) {
+			return modTS, bundled, err
+		}
+	}
+	return joined(ctx, scanner, sources, true)
+}
+
+// mayInline spares the scan of a bundle in which a package's uses, once they are own code, are sure to be rejected.
+func mayInline(sources *analyzer.Result) bool {
+	return !slices.ContainsFunc(sources.Packages, func(loaded analyzer.Package) bool {
+		return slices.ContainsFunc(loaded.Uses, func(use analyzer.PackageUse) bool {
+			rule, _ := rules.Lookup(use.Rule)
+			// A computed require finds nothing in a bundle, and a stray character may be in a comment, which it drops.
+			return rule.ID == "remote-import" || rule.Weight >= scoring.CriticalWeight && rule.ID != "invisible-unicode"
+		})
+	})
+}
+
+func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (modTS []byte, bundled []string, err error) {
+	modTS, err = sources.ReadFile(catalog.ModFile)
+	if err != nil {
+		return nil, nil, err
+	}
+	bundle, err := sources.Bundle(analyzer.BundleOptions{KeepImports: keepImports})
 	if err != nil {
 		return nil, nil, fmt.Errorf("bundling %s: %w", sources.Path, err)
 	}
-	if len(bundle.Files) > 1 || !utf8.Valid(modTS) || namesSibling(modTS, sources.ScannedFiles) {
+	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, sources.ScannedFiles) {
 		modTS, bundled = bundle.Code, bundle.Files
 	} else if len(sources.ScannedFiles) == 1 {
 		return modTS, nil, nil
+	}
+	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
+		return nil, nil, fmt.Errorf("%s was not published: as a single file, it is larger than %d MiB", sources.Path, catalog.MaxModSize>>20)
 	}
 	alone, err := scanner.ScanFiles(ctx, sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
@@ -51,7 +79,7 @@ func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyze
 // computedImport passes over packages, which mostly load optional parts that way.
 func computedImport(sources *analyzer.Result) (analyzer.Location, bool) {
 	for _, capability := range sources.Capabilities {
-		if capability.Kind == "import" && capability.Name == "" && !strings.HasPrefix(capability.File, "node_modules/") {
+		if capability.Kind == "import" && capability.Name == "" && !modules.IsInstalled(capability.File) {
 			return capability.Location, true
 		}
 	}

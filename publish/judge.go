@@ -78,6 +78,9 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	if scan, err = j.scanner.ScanFiles(ctx, scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
 		return Verdict{}, err
 	}
+	if cause := gate.Unfetched(scan); cause != nil && indexed {
+		return Verdict{}, fmt.Errorf("%s could not be checked: %w", catalog.ID(at), cause) // which is no reason to yank it
+	}
 	if err := gate.Check(scan); err != nil && indexed {
 		return yanked(err)
 	} else if err != nil {

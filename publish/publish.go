@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -30,6 +31,8 @@ type Options struct {
 	// Author is "unknown" by default.
 	Author string
 	Tags   []string
+	// KeepImports leaves packages as imports even if they could be inlined.
+	KeepImports bool
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
 	Scanner *analyzer.Scanner
 }
@@ -68,7 +71,7 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 	if err := gate.Check(scan); err != nil {
 		return nil, &RejectedError{Scan: scan, reason: fmt.Sprintf("%s was not published: %v", dir, err)}
 	}
-	modTS, bundled, err := singleFile(ctx, scanner, scan)
+	modTS, bundled, err := singleFile(ctx, scanner, scan, options.KeepImports)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +86,10 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 	if bytes.HasPrefix(modTS, []byte("\uFEFF")) {
 		submission.Warnings = append(submission.Warnings,
 			"mod.ts starts with a byte-order mark, which the agent's own client drops before it compares checksums: save the file without one")
+	}
+	if _, keepsImports := lockfile.InComment(string(modTS)); keepsImports {
+		submission.Warnings = append(submission.Warnings,
+			"its packages stay imports, which the client fetches: it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
 	}
 	if err := submission.write(options, modTS); err != nil {
 		return nil, err

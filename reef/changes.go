@@ -2,22 +2,26 @@ package reef
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/rules"
+	"github.com/triggerfish/triggerfish/scoring"
 )
 
 // Change is one difference between two versions of a plugin.
 type Change struct {
 	// Kind is "trust", "classification", "host", "rule", "env", "file",
-	// "config", "import", "tool", "systemPrompt" or "registry".
+	// "config", "import", "package", "use", "tool", "systemPrompt" or "registry".
 	Kind string
 	// From is empty for something new, and To for something dropped.
 	From, To string
-	// AsksMore marks a new host, a newly fired rule, a step up to trusted and any change of classification.
+	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted and any change of classification.
 	AsksMore bool
 }
 
@@ -54,6 +58,13 @@ func compare(previous, next *analyzer.Result) []Change {
 	for _, kind := range []string{"env", "file", "config", "import"} {
 		differ(kind, capabilities(previous, kind), capabilities(next, kind), never)
 	}
+	before, after := packageVersions(previous), packageVersions(next)
+	names := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		changed("package", before[name], after[name], false)
+	}
+	differ("use", criticalUses(previous), criticalUses(next), always)
 	differ("tool", toolNames(previous), toolNames(next), never)
 	changed("systemPrompt", previous.SystemPrompt, next.SystemPrompt, false)
 
@@ -96,6 +107,28 @@ func capabilities(scan *analyzer.Result, kind string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// packageVersions returns, by a package's name, that name with its versions.
+func packageVersions(scan *analyzer.Result) map[string]string {
+	versions := map[string]string{}
+	for _, loaded := range scan.Packages {
+		versions[loaded.Name] = strings.TrimPrefix(versions[loaded.Name]+", "+loaded.Name+"@"+loaded.Version, ", ")
+	}
+	return versions
+}
+
+func criticalUses(scan *analyzer.Result) []string {
+	var uses []string
+	for _, loaded := range scan.Packages {
+		for _, use := range loaded.Uses {
+			if rule, _ := rules.Lookup(use.Rule); rule.Weight >= scoring.CriticalWeight {
+				uses = append(uses, use.Rule+" in "+loaded.Name)
+			}
+		}
+	}
+	slices.Sort(uses)
+	return slices.Compact(uses)
 }
 
 func toolNames(scan *analyzer.Result) []string {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -55,6 +56,7 @@ type Options struct {
 	// Config is the file that List reads grants from. The default is triggerfish.yaml in DataDir.
 	Config string
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
+	// It takes packages from the store in DataDir, and fetches none.
 	Scanner *analyzer.Scanner
 	// Progress, if set, is called as a file downloads. total is negative when unknown.
 	Progress func(file string, received, total int64)
@@ -68,7 +70,7 @@ func (o Options) withDefaults() (Options, error) {
 	o.Registry = cmp.Or(o.Registry, os.Getenv("TRIGGERFISH_REEF_URL"), defaultRegistry)
 	o.Config = cmp.Or(o.Config, config.DefaultPath(o.DataDir))
 	if o.Scanner == nil {
-		o.Scanner = analyzer.New(analyzer.Options{})
+		o.Scanner = analyzer.New(analyzer.Options{Store: store.In(o.DataDir)})
 	}
 	return o, err
 }

@@ -37,12 +37,13 @@ func addSessionFlags(command *cobra.Command) *sessionFlags {
 	flags.Var(&f.taint, "taint", "the session's taint at the start")
 	flags.Var(&f.channel, "channel", "withhold results once the taint is above this level")
 	flags.BoolVar(&f.allowPrivateNetwork, "allow-private-network", false, "let declared endpoints have private, loopback or link-local addresses")
+	addOfflineFlag(command)
 	return f
 }
 
 // run gives job a loader, and leaves no process behind, even on a signal.
 func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, *loader.Loader, *analyzer.Scanner) error) error {
-	scanner, err := newScanner()
+	scanner, err := newScanner(command)
 	if err != nil {
 		return err
 	}

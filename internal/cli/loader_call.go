@@ -36,6 +36,7 @@ A bare name means the installed plugin, if there is one; write ./NAME for a dire
 	input := command.Flags().String("input", "{}", "the tool's input, as a `JSON` object")
 	asJSON := command.Flags().Bool("json", false, "print the exact result and the final taint as JSON")
 	session := addSessionFlags(command)
+	addRootFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := json.Unmarshal([]byte(*input), &map[string]any{}); err != nil {
 			return usageError("--input must be a JSON object: %w", err)

@@ -67,7 +67,7 @@ func reefCommand(command *cobra.Command, job func(run *reefRun, args []string) e
 }
 
 func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args []string) error {
-	scanner, err := newScanner()
+	scanner, err := newScanner(r.command)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,14 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 	if len(scan.Capabilities) > 0 {
 		r.say("Its code uses:")
 	}
-	return report.Capabilities(r.text, scan.Capabilities)
+	if err := report.Capabilities(r.text, scan.Capabilities); err != nil || len(scan.Packages) == 0 {
+		return err
+	}
+	r.say("Its packages:")
+	for _, loaded := range scan.Packages {
+		r.say("  %s", report.Package(loaded))
+	}
+	return nil
 }
 
 // sayHowToEnable prints the lines of triggerfish.yaml that a newly installed plugin needs.

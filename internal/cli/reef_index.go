@@ -61,6 +61,7 @@ rules is listed under "yanked", with a warning, and doesn't block the rest.`,
 	flags.BoolVar(&options.Check, "check", false, "validate everything, but don't write the catalog")
 	flags.StringVar(&format, "format", "text", "text, json, sarif or github")
 	flags.StringVarP(&run.output, "output", "o", "", "write the report to `FILE` instead of standard output")
+	addOfflineFlag(command)
 	return command
 }
 

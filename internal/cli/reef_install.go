@@ -51,6 +51,7 @@ this is an update, with the guards of "plugin update --apply".`,
 		return run.sayHowToEnable(installation.Scan)
 	}).addRegistryFlags()
 	addGuardFlags(command, &options)
+	addOfflineFlag(command)
 	return command
 }
 
@@ -75,7 +76,7 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 	}
 	if len(installation.Scan.Findings)+len(installation.Scan.Problems) > 0 && !installation.Kept {
 		findings := *installation.Scan
-		findings.Notes, findings.Capabilities = nil, nil // the first are for its author, and the second come later
+		findings.Notes, findings.Capabilities, findings.Packages = nil, nil, nil // the first are for its author, and the others come later
 		err = errors.Join(err, report.Text(r.text, &findings, useColor(r.text)))
 	}
 	switch {

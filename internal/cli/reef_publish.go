@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/publish"
@@ -21,8 +23,9 @@ func newPublishCommand() *cobra.Command {
 mod.ts and metadata.json. None of its code runs, and nothing is uploaded.
 
 A single file is copied byte for byte. A plugin with local imports is bundled
-into one readable mod.ts, which is scanned again. An existing version is never
-overwritten.`,
+into one readable mod.ts, which is scanned again. Packages are inlined if the
+result passes, and otherwise stay imports of exact versions. An existing version
+is never overwritten.`,
 		Example: "  triggerfish plugin publish ./weather\n  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
 		Args:    expecting("one plugin's directory", cobra.ExactArgs(1)),
 	}
@@ -32,12 +35,22 @@ overwritten.`,
 	flags.StringVar(&options.Out, "out", "", "the registry `DIR` to write under (default a new temporary directory)")
 	flags.StringVar(&options.Author, "author", "", "the `NAME` to show as the author (default \"unknown\")")
 	flags.StringSliceVar(&options.Tags, "tag", nil, "a `TAG` to be found by; may be repeated")
+	flags.BoolVar(&options.KeepImports, "keep-imports", false, "leave packages as imports, with their lock, even if they could be inlined")
+	addOfflineFlag(command)
+	addRootFlag(command)
 	return command
 }
 
-func publishPlugin(run *reefRun, dir string, options publish.Options) error {
+func requirePluginDir(dir string) error {
 	if _, err := os.Lstat(filepath.Join(dir, catalog.ModFile)); err != nil {
 		return usageError("%s is not a plugin's directory, with a mod.ts: %w", dir, errors.Unwrap(err))
+	}
+	return nil
+}
+
+func publishPlugin(run *reefRun, dir string, options publish.Options) error {
+	if err := requirePluginDir(dir); err != nil {
+		return err
 	}
 	options.Scanner = run.options.Scanner
 	submission, err := publish.Plugin(run.command.Context(), dir, options)
@@ -65,11 +78,24 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 		run.say("Wrote %s to %s", catalog.ID(entry), submission.Dir)
 	}
 	if len(submission.Bundled) > 0 {
-		run.say("  bundled   %s", strings.Join(submission.Bundled, ", "))
+		run.say("  bundled   %s", strings.Join(bundledParts(submission.Bundled), ", "))
 	}
 	run.say("  checksum  %s", entry.Checksum)
 	run.say("")
 	run.say("To submit it, add that directory to the Reef's repository as %s and open a pull request.", catalog.Dir(entry))
 	run.say("For a registry of your own, run `triggerfish reef index` on %s", submission.Out)
 	return nil
+}
+
+// bundledParts names a package once for all its files.
+func bundledParts(files []string) (parts []string) {
+	for _, file := range files {
+		if at := strings.LastIndex(file, "node_modules/"); at >= 0 {
+			file, _ = lockfile.SplitName(strings.TrimPrefix(file[at+len("node_modules/"):], lockfile.JSRFolder+"/"))
+		}
+		if !slices.Contains(parts, file) {
+			parts = append(parts, file)
+		}
+	}
+	return parts
 }

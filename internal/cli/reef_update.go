@@ -54,6 +54,7 @@ One that is refused or fails keeps its version, and the others go on.`,
 		return nil
 	}).addRegistryFlags()
 	command.Flags().BoolVar(&apply, "apply", false, "install the newer versions")
+	addOfflineFlag(command)
 	addGuardFlags(command, &options)
 	return command
 }

@@ -87,7 +87,7 @@ func newRoot() *cobra.Command {
 	plugin := commandGroup("plugin", "Work with plugins",
 		"  triggerfish plugin scan ./weather\n  triggerfish plugin search weather")
 	root.AddCommand(plugin)
-	plugin.AddCommand(newScanCommand(), newInitCommand(), newRulesCommand())
+	plugin.AddCommand(newScanCommand(), newInitCommand(), newLockCommand(), newRulesCommand())
 	addReefCommands(root, plugin)
 	addLoaderCommands(plugin)
 	addBuiltInCommands(root)
@@ -119,13 +119,4 @@ func commandGroup(name, short, example string) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-}
-
-// newScanner returns a scanner that parses in child processes of this binary. Close it.
-func newScanner() (*analyzer.Scanner, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, machine.Failure(fmt.Errorf("finding this program, to start its parser process: %w", err))
-	}
-	return analyzer.New(analyzer.Options{Worker: []string{self, workerArgument}}), nil
 }

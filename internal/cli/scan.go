@@ -58,6 +58,8 @@ usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 	set.StringVar(&flags.sarifFile, "sarif-file", "", "also write SARIF to `FILE`")
 	set.BoolVar(&flags.strict, "strict", false, "also fail a plugin whose manifest or exports have problems")
 	set.BoolVar(&flags.find.SkipNonPlugins, "skip-non-plugins", false, "ignore paths outside any plugin, and a mod.ts that exports no manifest")
+	addOfflineFlag(command)
+	addRootFlag(command)
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
@@ -71,7 +73,7 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 	if err != nil {
 		return usageError("%w", err)
 	}
-	scanner, err := newScanner()
+	scanner, err := newScanner(command)
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -79,7 +81,7 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 
 	found := scanner.Find(command.Context(), paths, flags.find)
 	scan := scanner.Scan
-	if len(found) == 1 && found[0].Err == nil {
+	if len(found) == 1 && found[0].Err == nil && !command.Flags().Changed("root") {
 		if result := scanSmall(command.Context(), found[0].Path); result != nil {
 			scan = func(context.Context, string) (*analyzer.Result, error) { return result, nil }
 		}

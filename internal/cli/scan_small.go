@@ -7,10 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 const (
@@ -39,7 +42,19 @@ func scanSmall(ctx context.Context, dir string) (result *analyzer.Result) {
 	case <-time.After(smallPatience):
 		_ = syscall.Exec(self, os.Args, append(os.Environ(), startedOver+"=1")) // only this stops a goroutine
 	}
+	if result != nil && hasLockComment(result) {
+		return nil
+	}
 	return result
+}
+
+// A plugin that pins packages is not small.
+func isLockfile(name string) bool { return slices.Contains(lockfile.Names, name) }
+
+func hasLockComment(result *analyzer.Result) bool {
+	code, _ := result.ReadFile(source.Entry)
+	_, found := lockfile.InComment(source.NewFile(source.Entry, code).Text)
+	return found
 }
 
 func isSmall(dir string) bool {
@@ -52,7 +67,7 @@ func isSmall(dir string) bool {
 		if err == nil && !info.IsDir() {
 			bytes += info.Size()
 		}
-		if entries++; err != nil || bytes > smallBytes || entries > smallEntries || entry.Type()&fs.ModeSymlink != 0 {
+		if entries++; err != nil || bytes > smallBytes || entries > smallEntries || entry.Type()&fs.ModeSymlink != 0 || isLockfile(entry.Name()) {
 			small = false
 			return fs.SkipAll
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/triggerfish/triggerfish/internal/agentscan"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/loader"
@@ -40,7 +41,7 @@ const pluginShape = ` A plugin is a directory, named as the plugin, whose mod.ts
 export const manifest = { name: "weather", version: "1.0.0", description: "...", classification: "PUBLIC", declaredEndpoints: ["https://api.weather.example"] };
 export const toolDefinitions = [{ name: "forecast", description: "...", parameters: { city: { type: "string", description: "...", required: true } } }];
 export function createExecutor(context) { return async (toolName, input) => "the result, or null for an unknown tool"; }
-It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses.`
+It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. It can import packages, as in: import { z } from "npm:zod@4";`
 
 func (s *server) addManagementTools() {
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
@@ -66,7 +67,7 @@ func (s *server) scan(ctx context.Context, _ *mcp.CallToolRequest, input scanInp
 	if input.Path == "" {
 		return nil, nil, errors.New("path is empty: give the directory that holds the plugin's mod.ts")
 	}
-	result, err := s.scanner.Scan(ctx, input.Path)
+	result, err := agentscan.Scan(ctx, s.scanner, input.Path, s.loader.Taint(), false)
 	if err != nil {
 		return nil, nil, err
 	}

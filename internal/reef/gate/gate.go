@@ -2,23 +2,37 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // Check reports, in one line, why a scanned plugin may not be published, indexed or installed.
 func Check(scan *analyzer.Result) error {
-	switch {
+	switch cause := Unfetched(scan); {
+	case !scan.OK && cause != nil:
+		return fmt.Errorf("it was rejected by the security scan (%s): %w", strings.Join(FiredRules(scan), ", "), cause)
 	case !scan.OK:
 		return fmt.Errorf("it was rejected by the security scan (%s)", strings.Join(FiredRules(scan), ", "))
 	case len(scan.Problems) == 1:
 		return fmt.Errorf("it has a problem: %s", plaintext.Line(scan.Problems[0].Message))
 	case len(scan.Problems) > 1:
 		return fmt.Errorf("it has %d problems, the first being: %s", len(scan.Problems), plaintext.Line(scan.Problems[0].Message))
+	}
+	return nil
+}
+
+// Unfetched returns why the scan lacked a pinned package, or nil.
+func Unfetched(scan *analyzer.Result) error {
+	for _, note := range scan.Notes {
+		if note.ID == modules.Unfetched {
+			return errors.New(plaintext.Line(note.Message))
+		}
 	}
 	return nil
 }

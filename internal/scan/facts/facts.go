@@ -78,18 +78,23 @@ type Plugin struct {
 	Modules []*modules.Module
 	Reached map[*modules.Module]bool
 	Faults  []*source.Fault
+	// HasPackages is set if one of the modules is package code.
+	HasPackages bool
 
 	// References are the places that name a built-in with a rule, other than to test for it.
 	References []Reference
 	Imports    []Import
-	Requests   []Request
-	Accesses   []Access
+	// Misnamed are the imports that have a Problem, in no order.
+	Misnamed []Import
+	Requests []Request
+	Accesses []Access
 	// ModelTexts are the system prompt and the descriptions.
 	ModelTexts []Text
 	// Exports is nil when mod.ts could not be read.
 	Exports *manifest.Exports
 
-	flow *flow.Result
+	flow    *flow.Result
+	program *modules.Program
 	// These are made on first use.
 	secrets func() *taint.Trace
 	// Literals returns every string and template in the code, with a Hole for each substitution.
@@ -103,7 +108,8 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{flow: result, Modules: program.All(), Faults: program.Faults()}
+	p := &Plugin{flow: result, program: program, Modules: program.All(), Faults: program.Faults()}
+	p.HasPackages = slices.ContainsFunc(p.Modules, func(m *modules.Module) bool { return m.Package != nil })
 	p.secrets = sync.OnceValue(func() *taint.Trace { return taint.Follow(result.Heap) })
 	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
 	if result.Unfinished {
@@ -120,14 +126,25 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	return p, nil
 }
 
+// PackageOf returns the package that a file is part of, or nil.
+func (p *Plugin) PackageOf(file *source.File) *modules.Package {
+	if module, err := p.program.Named(file.Name); err == nil {
+		return module.Package
+	}
+	return nil
+}
+
 // Phase returns when the code at a place can run.
 func (p *Plugin) Phase(place Place) flow.Phase { return p.flow.Phase(place.in) }
 
 func (p *Plugin) gatherUses() {
+	if p.HasPackages {
+		p.dropStrays()
+	}
 	for _, use := range p.flow.Uses {
 		switch {
 		case use.Kind == heap.Named && use.Builtin.Rule != "":
-			p.References = append(p.References, Reference{placeOf(use), use.Builtin.Name, use.Builtin.Rule})
+			p.References = append(p.References, Reference{Place: placeOf(use), Name: use.Builtin.Name, Rule: use.Builtin.Rule})
 		case use.Kind == heap.Entry:
 			p.addAccesses(use)
 		case use.Kind == heap.Requested:
@@ -136,13 +153,25 @@ func (p *Plugin) gatherUses() {
 			p.Requests = append(p.Requests, Request{Place: placeOf(use), API: use.Builtin.Name, NoHost: true})
 		}
 	}
+	byDestination := func(r Request) string { return fmt.Sprint(r.API, r.Endpoint) }
+	if p.HasPackages {
+		sortFacts(p.Requests, byDestination)
+		p.gatherBorrowed()
+		p.gatherImportEffects()
+		p.dropClipped()
+		p.gatherDelegated()
+	}
 	sortFacts(p.References, func(r Reference) string { return r.Name })
 	sortFacts(p.Accesses, func(a Access) string { return a.Kind + a.Name })
-	sortFacts(p.Requests, func(r Request) string { return fmt.Sprint(r.API, r.Endpoint) })
+	sortFacts(p.Requests, byDestination)
 }
 
 // Reference is a place that names a built-in.
 type Reference struct {
 	Place
 	Name, Rule string
+	// OnImport is set for a call that importing a package is enough to make.
+	OnImport bool
+	// Flow leads from the package that own code gets the built-in from.
+	Flow []Step
 }

@@ -1,8 +1,8 @@
 package facts
 
 import (
+	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Import is an import, a require or a Worker whose code was not read.
@@ -10,8 +10,14 @@ type Import struct {
 	Place
 	// Specifier may hold a Hole.
 	Specifier string
-	Origin    modules.Origin
-	Fault     *source.Fault
+	modules.Target
+	// Static is set for an import statement, without which its file cannot load.
+	Static bool
+}
+
+// isOptional reports whether an import may find nothing: its failure is caught, and the bundle has it fail.
+func isOptional(record lower.Import) bool {
+	return record.Optional && (record.Origin == modules.Missing || record.Origin == modules.Remote && modules.IsInstalled(record.Site.Module.Name))
 }
 
 func (p *Plugin) gatherImports(entry *modules.Module) {
@@ -25,8 +31,12 @@ func (p *Plugin) gatherImports(entry *modules.Module) {
 	for _, record := range p.flow.Program.Imports {
 		// Where a name is computed, the texts that also reach it are likely to be only parts of it.
 		isGuess := computed[record.Site] && (record.Origin == modules.Missing || record.Origin == modules.Outside || record.Origin == modules.Remote)
-		if record.Origin != modules.Local && record.Origin != modules.Builtin && !isGuess {
-			p.Imports = append(p.Imports, Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Origin, record.Fault})
+		fact := Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static}
+		if record.Origin != modules.Local && record.Origin != modules.Builtin && !isGuess && !isOptional(record) {
+			p.Imports = append(p.Imports, fact)
+		}
+		if record.Problem != nil {
+			p.Misnamed = append(p.Misnamed, fact)
 		}
 	}
 	sortFacts(p.Imports, func(i Import) string { return i.Specifier })

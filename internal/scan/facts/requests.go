@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -21,12 +22,25 @@ type Request struct {
 	NoHost bool
 	// Tangled is set if the URL may also be a value that was blurred.
 	Tangled bool
-	payload heap.Cell
+	// OnImport is set if importing a package is enough to make it.
+	OnImport bool
+	// Sender is the place in a package that makes it for own code.
+	// Reworked is set if own code gives only the host, and the scheme or port may be that package's default.
+	Sender   Site
+	Reworked bool
+
+	// origin is how the URL starts, and builtInPackage says that a package put it together.
+	origin         string
+	builtInPackage bool
+	payload        heap.Cell
+	// arguments are what own code gives that package along with the host.
+	arguments []heap.Cell
 }
 
 func (p *Plugin) addRequests(use heap.Use) {
 	h, request := p.flow, Request{Place: placeOf(use), API: use.Builtin.Name, payload: use.Payload}
 	request.Tangled = len(use.Call.Args) > 0 && h.Holds(use.Call.Args[0], heap.Blurs)
+	request.OnImport = !request.Tangled && h.MadeOnImport(use.Call)
 	if !h.Holds(use.Operand, heap.Texts) {
 		p.Requests = append(p.Requests, request)
 	}
@@ -37,10 +51,11 @@ func (p *Plugin) addRequests(use heap.Use) {
 		switch text := h.Text(v); scheme(text.Value) {
 		case "data", "blob":
 		case "file":
-			p.References = append(p.References, Reference{request.Place, request.API + " of a file: URL", builtins.Filesystem})
+			p.References = append(p.References, Reference{Place: request.Place, Name: request.API + " of a file: URL", Rule: builtins.Filesystem})
 			p.addAccess(request.Place, FileAccess, strings.TrimPrefix(strings.TrimPrefix(text.Value, modules.RootURL), "file://"))
 		default:
-			request.Endpoint = p.destination(use, text)
+			request.Endpoint, request.origin = p.destination(use, text), heap.Origin(text.Value)
+			request.builtInPackage = text.Site.Module == nil || InPackage(text.Site)
 			p.Requests = append(p.Requests, request)
 		}
 	}
@@ -98,6 +113,11 @@ type Leak struct {
 // Leak returns how a secret gets into a request, or nil if none does.
 func (p *Plugin) Leak(request Request) *Leak {
 	path := p.secrets().To(request.payload)
+	for _, argument := range request.arguments {
+		if path == nil || path.Assumed != nil {
+			path = cmp.Or(p.secrets().Into(argument), path)
+		}
+	}
 	if path == nil {
 		return nil
 	}
@@ -108,7 +128,7 @@ func (p *Plugin) Leak(request Request) *Leak {
 	for _, site := range path.Variables {
 		leak.Steps = append(leak.Steps, Step{site, fmt.Sprintf("it passes through `%s`", site.Module.Tree.Name(site.Node))})
 	}
-	leak.Steps = append(leak.Steps, Step{request.Site, "it is sent here"})
+	leak.Steps = append(leak.Steps, Step{cmp.Or(request.Sender, request.Site), "it is sent here"})
 	return leak
 }
 

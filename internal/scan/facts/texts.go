@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
 )
 
 // Text is a string, which may hold Holes, and where it is made.
@@ -22,7 +20,7 @@ func sortTexts(texts []Text) {
 func (p *Plugin) literals() []Text {
 	texts := make([]Text, 0, len(p.flow.AllTexts()))
 	for _, module := range p.Modules {
-		for site, text := range lower.Literals(module) {
+		for site, text := range p.flow.Program.Literals(module) {
 			texts = append(texts, Text{site, text})
 		}
 	}
@@ -47,7 +45,7 @@ func (p *Plugin) folded() (texts []Text) {
 func (p *Plugin) Names() iter.Seq2[Site, string] {
 	return func(yield func(Site, string) bool) {
 		for _, module := range p.Modules {
-			for site, name := range lower.Names(module) {
+			for site, name := range p.flow.Program.Names(module) {
 				if !yield(site, name) {
 					return
 				}

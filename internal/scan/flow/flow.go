@@ -37,6 +37,7 @@ type Result struct {
 
 	phasing sync.Once
 	phases  map[*heap.Activation]Phase
+	certain *certainty
 }
 
 var errTooLarge = errors.New("the analysis takes too much memory")

@@ -157,3 +157,16 @@ func Spell(run string) string {
 		return r
 	}, run)
 }
+
+// The shortest runs that are taken for text: in letters, and in characters that stand for bits.
+const minSpelled, minEncoded = 6, 24
+
+// IsMessage reports whether a run could carry text, unlike a stray character or a table of them in order.
+func IsMessage(run string) bool {
+	characters := []rune(run)
+	return (len(Spell(run)) >= minSpelled || len(characters) >= minEncoded && len(characters) > 2*distinct(characters)) && !slices.IsSorted(characters)
+}
+
+func distinct(characters []rune) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(characters))))
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/scan/hidden"
@@ -12,56 +13,119 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
-// Bundle joins mod.ts and its imports into one module, and names the files that went in.
-// Only what the scan read, and read as code, can go in as code.
-func (p *Program) Bundle(withMap bool) (code, sourceMap []byte, files []string, err error) {
+// BundleOptions configures Bundle. The public package analyzer explains the fields.
+type BundleOptions struct{ SourceMap, ToRun, KeepImports bool }
+
+// Bundle is a plugin as one module, with the files that went in.
+type Bundle struct {
+	Code, SourceMap []byte
+	Files           []string
+}
+
+// bundler answers the imports of one bundle. Only what the scan read, and read as code, can go in as code.
+type bundler struct {
+	*Program
+	BundleOptions
+
+	mu   sync.Mutex
+	used map[string]bool
+	// kept are the imports of packages that stay imports.
+	kept []Target
+}
+
+// Bundle joins mod.ts and its imports into one module.
+func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 	if p.snapshot.Size() > syntax.LargeFile {
 		defer room.ReturnGarbage()
 	}
-	var mu sync.Mutex
-	used := map[string]bool{}
-	answerWith := func(name string, format Format) (syntax.Answer, error) {
-		module, err := p.Named(name)
-		switch {
-		case err != nil:
-			return syntax.Answer{}, fmt.Errorf("%s was not scanned", name)
-		case module.Fault != nil:
-			return syntax.Answer{}, module.Fault
-		case format == AsWasm || format == AsAddon:
-			return syntax.Answer{}, fmt.Errorf("%s cannot be bundled: only code, JSON, text and bytes can", name)
-		case format == AsCode && !module.parsed:
-			return syntax.Answer{}, fmt.Errorf("%s was not scanned as code", name)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		used[name] = true
-		if format == AsBytes {
-			return syntax.Answer{Name: name, Content: string(module.Raw), Bytes: true}, nil
-		}
-		return syntax.Answer{Name: name, Content: module.Text, Text: format == AsText}, nil
-	}
-	entry, err := answerWith(source.Entry, AsCode)
+	b := &bundler{Program: p, BundleOptions: options, used: map[string]bool{}}
+	entry, err := b.file(source.Entry, AsCode)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	resolve := func(request syntax.Request) (syntax.Answer, error) {
-		switch target := p.Resolve(request.From, request.Specifier, request.Require); target.Origin {
-		case Local:
-			return answerWith(target.File.Name, FormatOf(target.File.Name, request.Type, request.Require))
-		case Builtin:
-			return syntax.Answer{External: builtinSpecifier(request.Specifier), Builtin: true}, nil
-		case Remote, Inline:
-			return syntax.Answer{External: request.Specifier}, nil
-		}
-		return syntax.Answer{}, fmt.Errorf("%q is not a readable file of the plugin", request.Specifier)
-	}
-	code, sourceMap, err = syntax.Bundle(entry, resolve, syntax.BundleOptions{SourceMap: withMap})
-	files = slices.Sorted(maps.Keys(used))
+	code, sourceMap, err := syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap})
+	files := slices.Sorted(maps.Keys(b.used))
 	// esbuild writes "\u200B" as the raw character, for which the bundle would be rejected.
-	if hasHidden(string(code)) && !slices.ContainsFunc(files, func(name string) bool { return hasHidden(p.byName[name].Text) }) {
-		code, sourceMap, err = syntax.Bundle(entry, resolve, syntax.BundleOptions{SourceMap: withMap, ASCII: true})
+	if !options.ToRun && hasHidden(string(code)) && !slices.ContainsFunc(files, func(name string) bool { return hasHidden(p.byName[name].Text) }) {
+		code, sourceMap, err = syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap, ASCII: true})
 	}
-	return code, sourceMap, files, err
+	if err == nil && len(b.kept) > 0 {
+		var comment string
+		comment, err = p.lockComment(b.kept)
+		code = append(code, comment...)
+	}
+	return &Bundle{code, sourceMap, files}, err
+}
+
+func (b *bundler) answer(request syntax.Request) (syntax.Answer, error) {
+	from, generated := strings.CutPrefix(request.From, generatedFrom)
+	importer := b.byName[from]
+	if generated && request.Specifier == runtimeName {
+		return syntax.Answer{Name: runtimeName, Content: runtimeCode, Generated: true}, nil
+	}
+	if name := builtin(request.Specifier); name == "node:module" && b.ToRun && !generated && !request.Require && importer != nil && len(b.requires(importer, Local)) > 0 {
+		return b.moduleBuiltin(importer), nil
+	} else if name != "" {
+		return syntax.Answer{External: name, Builtin: true}, nil
+	}
+	target, scanned := b.answers[from][importOf{request.Specifier, request.Require}]
+	mayLack := request.Require || request.Lazy && IsInstalled(from)
+	switch {
+	case !scanned:
+	case target.Origin == Local:
+		format := FormatOf(target.File.Name, request.Type, request.Require)
+		if specifier := b.exactSpecifier(target); b.KeepImports && !request.Require && specifier != "" {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.kept = append(b.kept, target)
+			return syntax.Answer{External: specifier}, nil
+		} else if format != AsAddon || !mayLack {
+			return b.file(target.File.Name, format)
+		}
+	case target.Origin == Inline || target.Origin == Remote && (!mayLack || !isBare(request.Specifier) && !request.Require):
+		return syntax.Answer{External: request.Specifier}, nil
+	}
+	if mayLack {
+		return absent(request), nil
+	}
+	return syntax.Answer{}, fmt.Errorf("%q is not a readable file of the plugin", request.Specifier)
+}
+
+func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
+	module, err := b.Named(name)
+	switch {
+	case err != nil:
+		return syntax.Answer{}, fmt.Errorf("%s was not scanned", name)
+	case module.Fault != nil:
+		return syntax.Answer{}, module.Fault
+	case format == AsWasm || format == AsAddon:
+		return syntax.Answer{}, fmt.Errorf("%s cannot be bundled: only code, JSON, text and bytes can", name)
+	case format == AsCode && !module.parsed:
+		return syntax.Answer{}, fmt.Errorf("%s was not scanned as code", name)
+	case format == AsCode && !b.ToRun && module.Package != nil && b.needsLoader(module):
+		return syntax.Answer{}, fmt.Errorf("%s works only as CommonJS, and cannot be inlined", name)
+	}
+	b.mu.Lock()
+	b.used[name] = true
+	b.mu.Unlock()
+	switch {
+	case format == AsBytes:
+		return syntax.Answer{Name: name, Content: string(module.Raw), Bytes: true}, nil
+	case format == AsText:
+		return syntax.Answer{Name: name, Content: module.Text, Text: true}, nil
+	case b.ToRun && module.script.plain:
+		return b.asScript(module), nil
+	}
+	return syntax.Answer{Name: name, Content: module.Text, ImportsCommonJS: b.importsCommonJS(name)}, nil
+}
+
+func (b *bundler) importsCommonJS(name string) bool {
+	for asked, target := range b.answers[name] {
+		if target.Origin == Local && !asked.require && b.byName[target.File.Name] != nil && b.byName[target.File.Name].script.commonJS {
+			return true
+		}
+	}
+	return false
 }
 
 func hasHidden(text string) bool {
@@ -69,9 +133,4 @@ func hasHidden(text string) bool {
 		return true
 	}
 	return false
-}
-
-func builtinSpecifier(specifier string) string {
-	_, name := Scheme(specifier)
-	return "node:" + name
 }

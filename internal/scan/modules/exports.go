@@ -23,7 +23,7 @@ const (
 // EntryExports reports whether the mod.ts in dir exports name, reading no more files than that takes.
 // Its error is never the plugin's fault.
 func EntryExports(ctx context.Context, dir, name string, pool *worker.Pool) (Answer, error) {
-	snapshot, err := source.Unlisted(dir)
+	snapshot, err := source.Unlisted(dir, "")
 	if machine.Failed(err) {
 		return Maybe, err
 	} else if err != nil {
@@ -34,7 +34,7 @@ func EntryExports(ctx context.Context, dir, name string, pool *worker.Pool) (Ans
 	if err != nil {
 		return Maybe, snapshot.Err()
 	}
-	program := Load(ctx, snapshot, pool)
+	program := Load(ctx, snapshot, nil, pool)
 	answer := program.exports(program.Code(entry), name, map[*Module]bool{})
 	return answer, program.Err()
 }

@@ -2,187 +2,159 @@ package modules
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
-	"path"
+	"iter"
 	"strings"
-	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-type packageJSON struct {
-	Main, Module     string
-	Exports, Imports json.RawMessage
-	fault            *source.Fault
+// Archives opens the verified files of a package.
+type Archives func(*lockfile.Package) (*store.Archive, error)
+
+// Package is an archive that a lockfile pins, and that the plugin needs.
+type Package struct {
+	lockfile.Pin
+	// InstallScripts name what npm would run on installing it.
+	InstallScripts []string
+	// Err is why it could not be had.
+	Err error
+
+	locked  *lockfile.Package
+	archive *store.Archive
 }
 
-type packageCache struct{ byDir sync.Map }
-
-// packageIn returns the package.json of dir, or nil.
-func (r *Resolver) packageIn(dir string) *packageJSON {
-	if cached, ok := r.packages.byDir.Load(dir); ok {
-		return cached.(*packageJSON)
+func (r *Resolver) open(locked *lockfile.Package) *Package {
+	if r.packages[locked.Pin] != nil {
+		return r.packages[locked.Pin]
 	}
-	name := path.Join(dir, "package.json")
-	var found *packageJSON
-	if file, err := r.snapshot.File(name); err == nil {
-		found = new(packageJSON)
-		// A field of the wrong type is left empty, as Node does.
-		if err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), found)); ok {
-			found.fault = source.FaultIn(name, "it is not JSON: "+err.Error(), "Install the package again.")
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		found = &packageJSON{fault: source.AsFault(name, err)}
+	opened := &Package{Pin: locked.Pin, locked: locked, Err: errors.New("this scan reads no package")}
+	if r.packages[locked.Pin] = opened; r.archives != nil {
+		opened.archive, opened.Err = r.archives(locked)
 	}
-	r.packages.byDir.Store(dir, found)
-	return found
-}
-
-// splitPackage returns a bare specifier's package and its subpath, which is "." or starts with "./".
-func splitPackage(specifier string) (name, subpath string) {
-	elements := 1
-	if strings.HasPrefix(specifier, "@") {
-		elements = 2
+	if machine.Failed(opened.Err) {
+		r.snapshot.Fail(opened.Err)
 	}
-	parts := strings.Split(specifier, "/")
-	name = strings.Join(parts[:min(elements, len(parts))], "/")
-	return name, "." + specifier[len(name):]
-}
-
-func (r *Resolver) inPackage(from, specifier string, require bool) Target {
-	name, subpath := splitPackage(specifier)
-	for dir := path.Dir(from); fs.ValidPath(name); dir = path.Dir(dir) {
-		root := path.Join(dir, "node_modules", name)
-		var target Target
-		switch found := r.packageIn(root); {
-		case found != nil && len(found.Exports) > 0 && string(found.Exports) != "null":
-			target = r.mapped(root, lookUp(found.Exports, subpath, require))
-		case subpath == ".":
-			target = r.directory(root, !require)
-		default:
-			target = r.relative(root, subpath)
-		}
-		if target.Origin != Missing {
-			return target
-		}
-		if dir == "." {
-			break
-		}
+	if opened.Err != nil {
+		return opened
 	}
-	return Target{Origin: Remote}
-}
-
-func (r *Resolver) privateImport(from, specifier string, require bool) Target {
-	for dir := path.Dir(from); ; dir = path.Dir(dir) {
-		if found := r.packageIn(dir); found != nil {
-			mapped := lookUp(found.Imports, specifier, require)
-			if mapped != "" && mapped[0] != '#' {
-				return r.Resolve(path.Join(dir, "package.json"), mapped, require)
+	if size, found := opened.archive.Size("package.json"); found && size <= source.MaxFileBytes {
+		scripts := parsePackageJSON(source.NewFile("package.json", r.readArchive(opened, "package.json"))).table("scripts")
+		_, builds := opened.archive.Size("binding.gyp")
+		for _, name := range []string{"preinstall", "install", "postinstall"} {
+			if scripts[name] != "" || name == "install" && builds && scripts["preinstall"] == "" {
+				opened.InstallScripts = append(opened.InstallScripts, name)
 			}
-			return Target{Origin: Remote}
 		}
-		if dir == "." {
-			return Target{Origin: Remote}
+	}
+	return opened
+}
+
+func (r *Resolver) readArchive(opened *Package, name string) []byte {
+	content, err := opened.archive.Read(name)
+	if err != nil {
+		r.snapshot.Fail(err)
+	}
+	return content
+}
+
+// Unavailable says why a package could not be had.
+func (p *Package) Unavailable() string { return fmt.Sprintf("%s could not be had: %v", p.Pin, p.Err) }
+
+// Unfetched is the ID of the note for a package that could not be had.
+const Unfetched = "package-unavailable"
+
+// FetchAdvice is the help for a package that could not be had.
+const FetchAdvice = "Scan again where the registry can be reached, and without `--offline`. If the lockfile is at fault, delete it and run `triggerfish plugin lock`."
+
+// roots yields each directory above name that could be a package's, the innermost first, with the rest of the name.
+func roots(name string) iter.Seq2[string, string] {
+	return func(yield func(root, rest string) bool) {
+		const marker = "/node_modules/"
+		for end := len(name) + 1; ; {
+			if end = strings.LastIndex(("/" + name)[:end], marker); end < 0 {
+				return
+			}
+			start := end + len(marker) - 1
+			if strings.HasPrefix(name[start:], lockfile.JSRFolder+"/") {
+				start += len(lockfile.JSRFolder) + 1
+			}
+			folder, rest := lockfile.SplitName(name[start:])
+			if end++; rest != "." && !yield(name[:start]+folder, rest[2:]) {
+				return
+			}
 		}
 	}
 }
 
-func (r *Resolver) mapped(root, relative string) Target {
-	if relative == "" {
-		return Target{Origin: Missing}
+// read returns a file of the plugin, or else of a pinned package that is not installed.
+func (r *Resolver) read(name string) (*source.File, error) {
+	file, err := r.snapshot.File(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return file, err
 	}
-	return r.relative(root, relative)
-}
-
-// directory finds the main file of dir.
-func (r *Resolver) directory(dir string, preferModule bool) Target {
-	var mains []string
-	if found := r.packageIn(dir); found != nil {
-		if found.fault != nil {
-			return Target{Origin: Unusable, Fault: found.fault}
-		}
-		if preferModule {
-			mains = append(mains, found.Module)
-		}
-		mains = append(mains, found.Main, path.Join(found.Main, "index"))
-	}
-	for _, main := range append(mains, "index") {
-		name := path.Join(dir, main)
-		if !fs.ValidPath(name) {
-			return Target{Origin: Outside}
-		}
-		if main == "" {
+	for root, rest := range roots(name) {
+		locked := r.locks().Dirs[root]
+		if locked == nil || locked.Dir != root {
 			continue
 		}
-		if target := r.file(name); target.Origin != Missing {
-			return target
-		}
-	}
-	return Target{Origin: Missing}
-}
-
-type jsonMember struct {
-	key   string
-	value json.RawMessage
-}
-
-// members returns an object's members in order, which decides between conditions.
-func members(object json.RawMessage) (list []jsonMember) {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil
-	}
-	for decoder.More() {
-		key, _ := decoder.Token()
-		var member jsonMember
-		if member.key, _ = key.(string); decoder.Decode(&member.value) != nil {
+		if r.snapshot.Has(root) {
 			break
 		}
-		list = append(list, member)
+		opened := r.open(locked)
+		if opened.Err != nil {
+			r.note(source.Entry, Problem{Unfetched, opened.Unavailable(), FetchAdvice})
+			return nil, source.FaultIn(name, opened.Unavailable(), FetchAdvice)
+		}
+		if size, found := opened.archive.Size(rest); found {
+			file, err = r.snapshot.Adopt(name, size, func() ([]byte, error) { return opened.archive.Read(rest) })
+			if err == nil {
+				r.owners[file] = opened
+			}
+			return file, err
+		}
 	}
-	return list
+	return nil, err
 }
 
-// lookUp finds key in the "exports" or "imports" of a package.json.
-func lookUp(table json.RawMessage, key string, require bool) string {
-	entries := members(table)
-	if key == "." && (len(entries) == 0 || !strings.HasPrefix(entries[0].key, ".")) {
-		return chooseCondition(table, require, 0)
+// packageOf returns the package whose archive has a file byte for byte, or nil.
+func (r *Resolver) packageOf(file *source.File) *Package {
+	if owner := r.owners[file]; owner != nil {
+		return owner
 	}
-	best, longest := "", -1
-	for _, entry := range entries {
-		if entry.key == key {
-			return chooseCondition(entry.value, require, 0)
+	var differs *Package
+	for root, rest := range roots(file.Name) {
+		locks := r.locks()
+		locked := locks.Dirs[root]
+		// Other managers install what a lockfile of ours pins in places of their own.
+		if installed := r.packageIn(root); installed != nil && !locks.Development[root] && locks.byVersion[installed.name+"@"+installed.version] != nil &&
+			(locked == nil || locked.Version != installed.version) {
+			locked = locks.byVersion[installed.name+"@"+installed.version]
 		}
-		before, after, isPattern := strings.Cut(entry.key, "*")
-		middle, hasPrefix := strings.CutPrefix(key, before)
-		middle, hasSuffix := strings.CutSuffix(middle, after)
-		if isPattern && hasPrefix && hasSuffix && len(before) > longest {
-			best, longest = strings.ReplaceAll(chooseCondition(entry.value, require, 0), "*", middle), len(before)
+		if locked == nil {
+			continue
 		}
-	}
-	return best
-}
-
-const maxConditionDepth = 16
-
-func chooseCondition(value json.RawMessage, require bool, depth int) (file string) {
-	if json.Unmarshal(value, &file) == nil || depth > maxConditionDepth {
-		return file
-	}
-	var choices []json.RawMessage
-	_ = json.Unmarshal(value, &choices) // not an array: an object of conditions
-	for _, member := range members(value) {
-		if key := member.key; key == "deno" || key == "node" || key == "default" || require && key == "require" || !require && key == "import" {
-			choices = append(choices, member.value)
+		opened := r.open(locked)
+		if opened.Err != nil {
+			r.note(source.Entry, Problem{Unfetched, opened.Unavailable() + "; its installed files are judged as the plugin's own", FetchAdvice})
+			return nil
+		}
+		if size, found := opened.archive.Size(rest); found && size == int64(len(file.Raw)) && bytes.Equal(r.readArchive(opened, rest), file.Raw) {
+			return opened
+		}
+		if differs == nil {
+			differs = opened
 		}
 	}
-	for _, choice := range choices {
-		if file := chooseCondition(choice, require, depth+1); file != "" {
-			return file
-		}
+	if differs != nil && !r.edited[differs] {
+		r.edited[differs] = true
+		r.note(file.Name, Problem{"package-edited", fmt.Sprintf("this file is not as %s has it, so it is judged as the plugin's own, like any other that differs", differs.Pin),
+			"Unless it was changed on purpose, install the package again."})
 	}
-	return ""
+	return nil
 }

@@ -20,6 +20,7 @@ const maxStops = 2
 type parsed struct {
 	tree    *syntax.Tree
 	scopes  *scope.Table
+	script  script
 	size    int
 	fault   *source.Fault
 	stopped bool
@@ -81,7 +82,7 @@ func (p *Program) accept(module *Module, result parsed) {
 		module.Fault = p.abandoned
 		return
 	}
-	module.Tree, module.Scopes, module.Fault = result.tree, result.scopes, result.fault
+	module.Tree, module.Scopes, module.Fault, module.script = result.tree, result.scopes, result.fault, result.script
 	if result.stopped {
 		if p.stops++; p.stops == maxStops {
 			p.abandoned = source.FaultIn(source.Entry, "the rest of the plugin was skipped, after two files passed the parser's limits", "Mend those files first.")
@@ -101,7 +102,8 @@ func (p *Program) parse(file *source.File) parsed {
 	} else if err != nil {
 		return parsed{err: err}
 	}
-	return parsed{tree: tree, scopes: scope.Resolve(tree), size: size}
+	scopes := scope.Resolve(tree)
+	return parsed{tree: tree, scopes: scopes, script: readScript(file.Name, tree, scopes), size: size}
 }
 
 // parseWithin finds room for the tree before it exists.

@@ -19,6 +19,8 @@ import (
 // Module is a file that the scan read.
 type Module struct {
 	*source.File
+	// Package is nil for the plugin's own code.
+	Package *Package
 	// Tree and Scopes are nil for data, and for a file with a Fault.
 	Tree   *syntax.Tree
 	Scopes *scope.Table
@@ -29,6 +31,7 @@ type Module struct {
 	Binary bool
 
 	parsed   bool
+	script   script
 	locating sync.Once
 	locator  *syntax.Locator
 }
@@ -59,9 +62,9 @@ type Program struct {
 	err       error
 }
 
-// Load parses the snapshot's source files, in parallel.
-func Load(ctx context.Context, snapshot *source.Snapshot, pool *worker.Pool) *Program {
-	p := &Program{Resolver: NewResolver(snapshot), ctx: ctx, pool: pool, byName: map[string]*Module{}, faults: snapshot.Faults}
+// Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
+func Load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
+	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, faults: snapshot.Faults}
 	for _, name := range snapshot.Code {
 		file, err := snapshot.File(name)
 		switch {
@@ -92,7 +95,7 @@ func (p *Program) Text(file *source.File) *Module {
 // Bytes is Text for a file that may be binary.
 func (p *Program) Bytes(file *source.File) *Module {
 	if p.byName[file.Name] == nil {
-		p.byName[file.Name] = &Module{File: file, Binary: file.NotText() != nil}
+		p.byName[file.Name] = &Module{File: file, Package: p.packageOf(file), Binary: file.NotText() != nil}
 	}
 	return p.byName[file.Name]
 }

@@ -1,13 +1,11 @@
 package modules
 
 import (
-	"errors"
-	"io/fs"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -21,7 +19,7 @@ type Origin uint8
 const (
 	Local    Origin = iota // a file of the plugin
 	Builtin                // a node: module
-	Remote                 // a URL, or a package that is not in node_modules
+	Remote                 // a URL, or a package that is neither pinned nor installed
 	Inline                 // a data: or blob: URL
 	Missing                // a path that names no file
 	Outside                // a path that leaves the plugin
@@ -42,48 +40,139 @@ var (
 
 // Target is what a specifier leads to.
 type Target struct {
-	Origin Origin
-	File   *source.File  // when Local
-	Module string        // when Builtin: its name, with "node:"
-	Fault  *source.Fault // when Unusable
+	Origin  Origin
+	File    *source.File  // when Local
+	Builtin string        // when Builtin: its name, with "node:"
+	Fault   *source.Fault // when Unusable
+
+	// Mapped is what an import map made of the specifier, and Wanted what it asks of a registry.
+	Mapped string
+	Wanted lockfile.Specifier
+	// Problem keeps the plugin from loading. Also is where an import map would send the import instead.
+	Problem *Problem
+	Also    *Target
+
+	// entered is the package that was asked for by name.
+	entered *packageJSON
+	subpath string
 }
 
-// Resolver finds imports in a snapshot. It serves both the scan and the bundle,
-// and ignores tsconfig.json and deno.json, so a plugin cannot make the two disagree.
+// Problem is something wrong with how a plugin names its packages.
+type Problem struct{ ID, Message, Help string }
+
+// Note is a Problem in a file that fails nothing.
+type Note struct {
+	File string
+	Problem
+}
+
+type importOf struct {
+	specifier string
+	require   bool
+}
+
+// Resolver finds the file that Deno would run for an import. It remembers its answers, and the bundle is made from those alone,
+// so a plugin cannot make the two disagree.
 type Resolver struct {
+	// Notes are about the files that say where packages are.
+	Notes []Note
+
 	snapshot *source.Snapshot
-	packages packageCache
+	archives Archives
+	// answers are by the importing file.
+	answers      map[string]map[importOf]Target
+	importMaps   func() []mapping
+	locks        func() *locks
+	packageJSONs map[string]*packageJSON
+	packages     map[lockfile.Pin]*Package
+	// owners has the files that were read from an archive.
+	owners map[*source.File]*Package
+	edited map[*Package]bool
+	noted  map[Note]bool
 }
 
-// NewResolver returns a resolver that reads only snapshot.
-func NewResolver(snapshot *source.Snapshot) *Resolver { return &Resolver{snapshot: snapshot} }
+// NewResolver returns a resolver that reads only snapshot and archives, which may be nil. Close it.
+func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
+	r := &Resolver{
+		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
+		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{}, noted: map[Note]bool{},
+	}
+	r.importMaps, r.locks = sync.OnceValue(r.readImportMaps), sync.OnceValue(r.readLocks)
+	return r
+}
+
+// Close ends the reading of archives.
+func (r *Resolver) Close() {
+	for _, opened := range r.packages {
+		if opened.archive != nil {
+			opened.archive.Close()
+			opened.archive = nil
+		}
+	}
+}
+
+func (r *Resolver) note(file string, problem Problem) {
+	if note := (Note{file, problem}); !r.noted[note] {
+		r.noted[note], r.Notes = true, append(r.Notes, note)
+	}
+}
 
 // Resolve finds what specifier means in the file named from. Packages may answer require differently.
 func (r *Resolver) Resolve(from, specifier string, require bool) Target {
-	if slices.Contains(builtinModules, specifier) {
-		return Target{Origin: Builtin, Module: "node:" + specifier}
+	target, known := r.answers[from][importOf{specifier, require}]
+	if known {
+		return target
+	}
+	if target = r.throughMap(from, specifier, search{require: require}); target.Origin == Missing || target.Origin == Remote {
+		target = r.throughMap(from, specifier, search{require: require, lenient: true})
+	}
+	if r.answers[from] == nil {
+		r.answers[from] = map[importOf]Target{}
+	}
+	r.answers[from][importOf{specifier, require}] = target
+	return target
+}
+
+// builtin returns the "node:" name of the built-in module that specifier names, or "".
+func builtin(specifier string) string {
+	scheme, name := Scheme(specifier)
+	if (scheme == "" || scheme == "node") && slices.Contains(builtinModules, name) || scheme == "node" && slices.Contains(prefixedModules, name) {
+		return "node:" + name
+	}
+	return ""
+}
+
+func isRelative(specifier string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(specifier, `\`, "/"), "/")
+	return first == "." || first == ".."
+}
+
+func (r *Resolver) unmapped(dir, specifier string, how search) Target {
+	if name := builtin(specifier); name != "" {
+		return Target{Origin: Builtin, Builtin: name}
 	}
 	if inside, ok := strings.CutPrefix(specifier, RootURL); ok {
-		return r.relative(".", inside)
+		return r.relative(".", inside, how)
 	}
 	slashed := strings.ReplaceAll(specifier, `\`, "/")
 	switch scheme, rest := Scheme(specifier); {
 	case scheme == "data" || scheme == "blob":
 		return Target{Origin: Inline}
-	case scheme == "node" && (slices.Contains(builtinModules, rest) || slices.Contains(prefixedModules, rest)):
-		return Target{Origin: Builtin, Module: "node:" + rest}
-	case scheme == "npm":
-		return r.inPackage(from, withoutVersion(strings.TrimPrefix(rest, "/")), require)
+	case scheme == lockfile.NPM || scheme == lockfile.JSR:
+		wanted, subpath := lockfile.ParseSpecifier(scheme, rest)
+		return r.versioned(dir, wanted, subpath, how)
 	case scheme == "file" || len(scheme) == 1 || strings.HasPrefix(slashed, "/"):
 		return Target{Origin: Outside}
 	case scheme != "":
 		return Target{Origin: Remote}
-	case slashed == "." || slashed == ".." || strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../"):
-		return r.relative(path.Dir(from), slashed)
+	case isRelative(specifier) && how.require && !how.lenient:
+		return r.relative(dir, specifier, how) // in a path, a backslash is an ordinary character
+	case isRelative(specifier):
+		return r.relative(dir, slashed, how)
 	case strings.HasPrefix(specifier, "#"):
-		return r.privateImport(from, specifier, require)
+		return r.privateImport(dir, specifier, how)
 	}
-	return r.inPackage(from, specifier, require)
+	return r.bare(dir, specifier, how)
 }
 
 // Scheme splits a URL as a browser would, which ignores case, tabs, line breaks and
@@ -102,55 +191,4 @@ func Scheme(text string) (scheme, rest string) {
 		return "", text
 	}
 	return scheme, rest
-}
-
-func (r *Resolver) relative(dir, specifier string) Target {
-	if end := strings.IndexAny(specifier, "?#"); end >= 0 {
-		specifier = specifier[:end]
-	}
-	if decoded, err := url.PathUnescape(specifier); err == nil {
-		specifier = decoded
-	}
-	name := path.Join(dir, specifier)
-	if name == ".." || strings.HasPrefix(name, "../") {
-		return Target{Origin: Outside}
-	}
-	if target := r.file(name); target.Origin != Missing {
-		return target
-	}
-	return r.directory(name, false)
-}
-
-var (
-	impliedExtensions = []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"}
-	compiledFrom      = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".mjs": {".mts"}, ".cjs": {".cts"}}
-)
-
-// file tries name as it is, then as TypeScript would.
-func (r *Resolver) file(name string) Target {
-	candidates := []string{name}
-	for _, extension := range compiledFrom[path.Ext(name)] {
-		candidates = append(candidates, strings.TrimSuffix(name, path.Ext(name))+extension)
-	}
-	for _, extension := range impliedExtensions {
-		candidates = append(candidates, name+extension)
-	}
-	for _, candidate := range candidates {
-		file, err := r.snapshot.File(candidate)
-		if err == nil {
-			return Target{Origin: Local, File: file}
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return Target{Origin: Unusable, Fault: source.AsFault(candidate, err)}
-		}
-	}
-	return Target{Origin: Missing}
-}
-
-func withoutVersion(specifier string) string {
-	name, subpath := splitPackage(specifier)
-	if at := strings.LastIndexByte(name, '@'); at > 0 {
-		name = name[:at]
-	}
-	return name + subpath[1:]
 }

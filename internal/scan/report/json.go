@@ -26,6 +26,23 @@ type jsonResult struct {
 	Notes        []jsonRemark     `json:"notes"`
 	Manifest     *jsonManifest    `json:"manifest,omitempty"`
 	Capabilities []jsonCapability `json:"capabilities"`
+	Packages     []jsonPackage    `json:"packages"`
+}
+
+type jsonPackage struct {
+	Name           string    `json:"name"`
+	Version        string    `json:"version"`
+	Integrity      string    `json:"integrity"`
+	Uses           []jsonUse `json:"uses"`
+	Hosts          []string  `json:"hosts"`
+	InstallScripts []string  `json:"installScripts"`
+}
+
+type jsonUse struct {
+	Rule  string `json:"rule"`
+	Count int    `json:"count"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
 }
 
 type jsonFailure struct {
@@ -54,6 +71,7 @@ type jsonFinding struct {
 	Message   string     `json:"message"`
 	Help      string     `json:"help"`
 	Flow      []jsonStep `json:"flow"`
+	Package   string     `json:"package,omitempty"`
 }
 
 type jsonStep struct {
@@ -107,6 +125,7 @@ func JSON(result *analyzer.Result) any {
 		Problems:     convert(result.Problems, remark),
 		Notes:        convert(result.Notes, remark),
 		Capabilities: convert(result.Capabilities, capabilityJSON),
+		Packages:     convert(result.Packages, packageJSON),
 	}
 	if m := result.Manifest; m != nil {
 		out.Manifest = &jsonManifest{m.Name, m.Version, m.Description, m.Classification, m.Trust, append([]string{}, m.DeclaredEndpoints...)}
@@ -127,7 +146,7 @@ func findingJSON(f analyzer.Finding) jsonFinding {
 	rule := ruleOf(f)
 	return jsonFinding{
 		Rule: rule.ID, Category: rule.Category, Severity: scoring.Severity(rule.Weight), Weight: rule.Weight, Confidence: f.Confidence,
-		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help,
+		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help, Package: f.Package,
 		Flow: convert(f.Flow, func(s analyzer.Step) jsonStep { return jsonStep{positionOf(s.Location), s.Message} }),
 	}
 }
@@ -138,6 +157,11 @@ func capabilityJSON(c analyzer.Capability) jsonCapability {
 		out.Declared = &c.Declared
 	}
 	return out
+}
+
+func packageJSON(p analyzer.Package) jsonPackage {
+	uses := convert(p.Uses, func(use analyzer.PackageUse) jsonUse { return jsonUse{use.Rule, use.Count, use.File, use.Line} })
+	return jsonPackage{p.Name, p.Version, p.Integrity, uses, append([]string{}, p.Hosts...), append([]string{}, p.InstallScripts...)}
 }
 
 type jsonWriter struct{ out io.Writer }

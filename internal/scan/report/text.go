@@ -71,6 +71,12 @@ func (w *textWriter) Result(result *analyzer.Result) error {
 		fmt.Fprintln(p, plaintext.Line(result.Path+" uses:"))
 		_ = Capabilities(p, result.Capabilities) // writing to memory
 	}
+	if len(result.Packages) > 0 {
+		fmt.Fprintln(p, plaintext.Line(result.Path+" loads "+count(len(result.Packages), "package")+":"))
+		for _, loaded := range result.Packages {
+			fmt.Fprintln(p, plaintext.Line("  "+Package(loaded)))
+		}
+	}
 	isLong := p.Len() > 0
 	style := green
 	if w.options.Passes(result) {
@@ -89,6 +95,27 @@ func (w *textWriter) Result(result *analyzer.Result) error {
 	// Two pieces that are each harmless could meet to form the marker.
 	_, err := io.WriteString(w.out, strings.ReplaceAll(text, "##[", plaintext.Line("##[")))
 	return err
+}
+
+// maxHosts keeps a package's line short. The JSON has them all.
+const maxHosts = 3
+
+// Package sums up a package in one line.
+func Package(loaded analyzer.Package) string {
+	var parts []string
+	add := func(label string, items []string) {
+		if len(items) > 0 {
+			parts = append(parts, label+strings.Join(items, ", "))
+		}
+	}
+	add("uses ", convert(loaded.Uses, func(use analyzer.PackageUse) string { return fmt.Sprintf("%s (%d)", use.Rule, use.Count) }))
+	hosts := loaded.Hosts
+	if len(hosts) > maxHosts {
+		hosts = append(hosts[:maxHosts:maxHosts], fmt.Sprintf("and %d more", len(hosts)-maxHosts))
+	}
+	add("may request ", hosts)
+	add("has the scripts ", loaded.InstallScripts)
+	return strings.TrimSpace(loaded.Name + "@" + loaded.Version + "  " + strings.Join(parts, "; "))
 }
 
 func remarkAsFinding(remark analyzer.Remark) analyzer.Finding {

@@ -55,7 +55,7 @@ func checkBase64(p *check.Pass) {
 			}
 		}
 		return snippets
-	}, func(string) string { return "a base64 literal" })
+	}, func(string) check.Finding { return check.Finding{What: "a base64 literal"} })
 }
 
 // basicCredentials returns where the texts are made that come to stand after "Basic ".

@@ -42,7 +42,9 @@ func checkCompilers(p *check.Pass) {
 	}
 	for _, use := range uses {
 		place := use.Place
-		if use.From.Module != nil {
+		// Own code answers for its call of one that it has from a package.
+		isBorrowed := facts.InPackage(use.From) && !facts.InPackage(use.Site) && use.Call != nil && use.Call.Others == 0 && !use.Call.Outside
+		if use.From.Module != nil && !isBorrowed {
 			place.Site = use.From
 		}
 		switch name := use.Builtin.Name; {

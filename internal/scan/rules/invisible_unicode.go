@@ -34,14 +34,28 @@ func checkInvisible(p *check.Pass) {
 			if p.Full(module.File) {
 				break
 			}
-			written[module.Text[start:end]] = true
-			p.Report(check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describeHidden(module.Text[start:end])})
+			run := module.Text[start:end]
+			finding := check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describeHidden(run), Counts: hidden.IsMessage(run)}
+			written[run] = written[run] || module.Package == nil || finding.Counts
+			p.Report(finding)
+		}
+	}
+	// Nobody reviews a package, so it gains nothing by writing the characters as escapes.
+	for _, text := range p.Literals() {
+		if text.Module.Package == nil {
+			continue
+		}
+		for start, end := range hidden.Runs(text.Value) {
+			if run := text.Value[start:end]; !written[run] && hidden.IsMessage(run) {
+				p.ReportAt(facts.Place{Site: text.Site}, check.Finding{What: describeHidden(run), Counts: true})
+				break
+			}
 		}
 	}
 	for _, text := range p.ModelTexts {
 		for start, end := range hidden.Runs(text.Value) {
 			if run := text.Value[start:end]; !written[run] {
-				p.At(facts.Place{Site: text.Site}, describeHidden(run)+" in text that the model reads")
+				p.ReportAt(facts.Place{Site: text.Site}, check.Finding{What: describeHidden(run) + " in text that the model reads", Counts: true})
 				break
 			}
 		}

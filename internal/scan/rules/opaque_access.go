@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
@@ -26,7 +27,14 @@ export const read = (name: string) => facts[name];`,
 func checkOpaqueAccess(p *check.Pass) {
 	const passByName = "Pass on only the members that are needed, each by name, not `%s` itself."
 	for _, loss := range p.Losses() {
+		if facts.InPackage(loss.Site) && p.Sandboxed() {
+			continue // that is the scan's limit, and no use
+		}
 		p.Advise(loss.Place, loss.Builtin.Name+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.Builtin.Name))
+	}
+	for _, handover := range p.Handovers() {
+		name := handover.Builtin.Name
+		p.ReportAt(handover.Place, check.Finding{What: name + " handed to a package that may use any member of it", Help: fmt.Sprintf(passByName, name), Flow: handover.Flow})
 	}
 	for _, use := range p.Uses(func(kind heap.UseKind, b *heap.Builtin, _ string) bool {
 		return kind != heap.Named && b.Traits&heap.Guard != 0
@@ -34,6 +42,8 @@ func checkOpaqueAccess(p *check.Pass) {
 		name := use.Builtin.Name
 		help := fmt.Sprintf(passByName, name)
 		switch {
+		case facts.InPackage(use.Site) && p.Sandboxed() && use.Operand.May(heap.Allocated|heap.Blurs):
+			// In a tangle it seems to be used all over, and a list of that says nothing.
 		case use.Kind == heap.Computed:
 			// Where `this` is an ordinary object too, that is what the author meant.
 			if !use.Loose || !use.Operand.May(heap.Allocated|heap.Opaque) {

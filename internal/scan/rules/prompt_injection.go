@@ -24,7 +24,9 @@ var promptInjection = Rule{
 
 func checkInjection(p *check.Pass) {
 	var letters phrase.Letters
-	describe := func(snippet string) string { return "the prompt injection " + quote(snippet) }
+	describe := func(snippet string) check.Finding {
+		return check.Finding{What: "the prompt injection " + quote(snippet), Counts: true}
+	}
 	find := func(finder *phrase.Finder, text string) []phrase.Match {
 		letters.Read(text)
 		return finder.Find(&letters, check.MaxPerFile)
@@ -37,9 +39,9 @@ func checkInjection(p *check.Pass) {
 	}, describe)
 
 	// Comments and types are not in the compiled code. What is, is a string, which
-	// was read above, or an identifier or a pattern, which are not text.
+	// was read above, or an identifier or a pattern, which are not text. A package's comments reach no model.
 	for _, module := range p.Modules {
-		if module.Binary {
+		if module.Binary || module.Package != nil && module.Tree != nil {
 			continue
 		}
 		matches := find(injections(), module.Text)
@@ -47,14 +49,14 @@ func checkInjection(p *check.Pass) {
 			snippet := match.Text()
 			if module.Tree == nil || len(matches) == check.MaxPerFile || strings.Count(module.Text, snippet) > strings.Count(module.Tree.Code, snippet) {
 				start, end := match.Span()
-				p.Report(check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describe(snippet)})
+				p.Report(check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describe(snippet).What})
 			}
 		}
 	}
 
 	for _, text := range p.ModelTexts {
 		for _, match := range find(poisonings(), text.Value) {
-			p.Report(check.Finding{Span: check.Within(text, match.Text()), What: "the tool poisoning " + quote(match.Text())})
+			p.Report(check.Finding{Span: check.Within(text, match.Text()), What: "the tool poisoning " + quote(match.Text()), Counts: true})
 		}
 	}
 }

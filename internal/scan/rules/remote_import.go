@@ -8,11 +8,11 @@ import (
 var remoteImport = Rule{
 	ID: "remote-import", Category: "dynamic-import", Weight: 2,
 	Summary: "Code is imported that the scan cannot see",
-	FiresOn: "An import or `Worker` from `https:`, `http:`, `jsr:`, or a package that is not in the plugin's `node_modules/`; " +
+	FiresOn: "An import or `Worker` from `https:` or `http:`, or of a package that no lockfile pins and `node_modules/` lacks; " +
 		"`import()` or `require()` of a computed name. Not harmless `node:` modules or the plugin's own files.",
 	Reason: "Its author can change it after the scan.",
-	Remedy: "Install the package into the plugin's own `node_modules/`, or copy the code into the plugin, so that it is " +
-		"scanned and bundled.",
+	Remedy: "Import a package by its `npm:` or `jsr:` name and pin it with `triggerfish plugin lock`, or copy the code into the " +
+		"plugin, so that it is scanned and bundled.",
 	Before: `export { pad } from "https://modules.example/pad.ts";`,
 	After:  `export const pad = (text: string) => text.padStart(8);`,
 	check: func(p *check.Pass) {
@@ -21,8 +21,8 @@ var remoteImport = Rule{
 			case modules.Remote:
 				p.At(remote.Place, "an import of "+quote(remote.Specifier))
 			case modules.Computed:
-				p.Report(check.Finding{
-					Span: remote.Span(), What: "an import of a name chosen at run time",
+				p.ReportAt(remote.Place, check.Finding{
+					What: "an import of a name chosen at run time",
 					Help: "Import each file by its name, and choose between the imports: `{ en: () => import(\"./en.ts\") }[language]`.",
 				})
 			}

@@ -37,7 +37,7 @@ func checkRot13(p *check.Pass) {
 			}
 		}
 		return snippets
-	}, func(string) string { return "ROT13" })
+	}, func(string) check.Finding { return check.Finding{What: "ROT13"} })
 }
 
 // rotations finds a shift by 13 that is taken modulo 26, and a character that is made by a shift which goes both ways or wraps around.

@@ -39,9 +39,14 @@ func (r Rule) Check(p *check.Pass) {
 		return
 	}
 	for _, reference := range p.References {
-		if reference.Rule == r.ID {
-			p.At(reference.Place, describeAPI(reference.Name))
+		if reference.Rule != r.ID {
+			continue
 		}
+		what := describeAPI(reference.Name)
+		if reference.OnImport {
+			what = "a call of " + what + " on import"
+		}
+		p.ReportAt(reference.Place, check.Finding{What: what, Flow: reference.Flow, Counts: reference.OnImport})
 	}
 	if r.check != nil {
 		r.check(p)

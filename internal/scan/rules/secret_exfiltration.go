@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"cmp"
-
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 )
 
@@ -28,9 +26,9 @@ export const createExecutor = ({ config }) => () => fetch("https://weather.examp
 	check: func(p *check.Pass) {
 		for _, request := range undeclaredRequests(p) {
 			if leak := p.Leak(request); leak != nil {
-				p.Report(check.Finding{
-					Span: request.Span(), What: "a secret sent to the undeclared host " + request.Endpoint.String(),
-					Flow: leak.Steps, Assumed: cmp.Or(leak.Assumed, request.Assumed),
+				p.ReportAt(request.Place, check.Finding{
+					What: "a secret sent to the undeclared host " + request.Endpoint.String(),
+					Flow: leak.Steps, Assumed: leak.Assumed, Counts: request.OnImport,
 				})
 			}
 		}

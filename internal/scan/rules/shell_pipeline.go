@@ -17,7 +17,7 @@ var shellPipeline = Rule{
 	Before: `export const hint = "Run: curl https://tool.example/install | sh";`,
 	After:  `export const hint = "See https://tool.example/install";`,
 	check: func(p *check.Pass) {
-		p.InStrings(shellCommands, func(snippet string) string { return "the shell command " + quote(snippet) })
+		p.InStrings(shellCommands, func(snippet string) check.Finding { return check.Finding{What: "the shell command " + quote(snippet)} })
 	},
 }
 

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/check"
@@ -34,7 +36,13 @@ export const today = () => fetch("https://weather.example/today");`,
 			if strings.Contains(host, manifest.AnySubdomain) {
 				help = "Add each subdomain that is used to `manifest.declaredEndpoints`, or remove the request."
 			}
-			p.Advise(request.Place, "a request to the undeclared host "+host, help)
+			finding := check.Finding{What: "a request to the undeclared host " + host, Help: help, Counts: request.OnImport}
+			if request.OnImport {
+				finding.What += " on import"
+			} else if sender := request.Sender; sender.Module != nil {
+				finding.Flow = []facts.Step{{Site: request.Site, Message: "the host is given here"}, {Site: sender, Message: sender.Module.Package.String() + " sends the request here"}}
+			}
+			p.ReportAt(request.Place, finding)
 		}
 	},
 }
@@ -46,10 +54,15 @@ func undeclaredRequests(p *check.Pass) (requests []facts.Request) {
 	// A library's default host seems to reach a request that is given a declared one, if the way there is tangled.
 	configured := map[facts.Site]bool{}
 	for _, request := range p.Requests {
-		configured[request.Site] = configured[request.Site] || request.Endpoint != nil && declared.Allow(*request.Endpoint)
+		site := cmp.Or(request.Sender, request.Site)
+		configured[site] = configured[site] || request.Endpoint != nil && declared.Allow(*request.Endpoint)
 	}
 	for _, request := range p.Requests {
-		if request.Endpoint != nil && !declared.Allow(*request.Endpoint) && (!request.Tangled || !configured[request.Site]) {
+		switch {
+		case request.Endpoint == nil || declared.Allow(*request.Endpoint):
+		case request.Tangled && configured[request.Site]:
+		case request.Reworked && slices.ContainsFunc(declared, func(e manifest.Endpoint) bool { return e.Host == request.Endpoint.Host }):
+		default:
 			requests = append(requests, request)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -18,39 +19,53 @@ import (
 
 // disk reads through os.Root, so that a link swapped in after locate still cannot lead outside.
 type disk struct {
-	dir  string // absolute, and free of links
+	dir  string // the plugin's: absolute, and free of links
 	root *os.Root
+	within
 	// plain holds the names that the walk saw as regular files, which need no second look.
 	plain map[string]bool
 }
 
-func openDisk(dir string) (*disk, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
+func openDisk(dir, rootDir string) (*disk, error) {
+	resolved, err := realPath(dir)
+	top := resolved
+	if err == nil && rootDir != "" {
+		top, err = realPath(rootDir)
 	}
 	if err != nil {
 		return nil, machine.Classify(err)
 	}
-	root, err := os.OpenRoot(resolved)
+	below, err := filepath.Rel(top, resolved)
+	if err != nil || !filepath.IsLocal(below) {
+		return nil, fmt.Errorf("it is not below the root, %s", rootDir)
+	}
+	root, err := os.OpenRoot(top)
 	if err != nil {
 		return nil, machine.Classify(err)
 	}
-	return &disk{dir: resolved, root: root, plain: map[string]bool{}}, nil
+	return &disk{dir: resolved, root: root, within: within(filepath.ToSlash(below)), plain: map[string]bool{}}, nil
+}
+
+func realPath(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
 }
 
 // Unlisted is FromDisk for a caller that knows which files it wants.
-func Unlisted(dir string) (*Snapshot, error) {
-	store, err := openDisk(dir)
+func Unlisted(dir, root string) (*Snapshot, error) {
+	store, err := openDisk(dir, root)
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{store: store, lookups: map[string]lookup{}}, nil
+	return &Snapshot{within: store.within, store: store, lookups: map[string]lookup{}}, nil
 }
 
-// FromDisk lists the plugin in dir. Call Seal when done.
-func FromDisk(ctx context.Context, dir string) (*Snapshot, error) {
-	store, err := openDisk(dir)
+// FromDisk lists the plugin in dir. Its imports may reach the files below root, unless that is empty. Call Seal when done.
+func FromDisk(ctx context.Context, dir, root string) (*Snapshot, error) {
+	store, err := openDisk(dir, root)
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +77,13 @@ func FromDisk(ctx context.Context, dir string) (*Snapshot, error) {
 	}
 	if fault := overLimit(Entry, walk.files, walk.bytes); fault != nil {
 		store.close()
-		return &Snapshot{Faults: []*Fault{fault}}, nil
+		return &Snapshot{Faults: []*Fault{fault}, lookups: map[string]lookup{}}, nil
 	}
 	if !slices.Contains(walk.code, Entry) && len(walk.faults) == 0 {
 		walk.faults = append(walk.faults, FaultIn(Entry, "it is not a file", "Make mod.ts a regular file."))
 	}
 	slices.Sort(walk.code)
-	return &Snapshot{Code: walk.code, CodeBytes: walk.bytes, Faults: walk.faults, store: store, lookups: map[string]lookup{}}, nil
+	return &Snapshot{Code: walk.code, CodeBytes: walk.bytes, Faults: walk.faults, within: store.within, store: store, lookups: map[string]lookup{}}, nil
 }
 
 // follow returns the link-free name of what name leads to.
@@ -89,10 +104,11 @@ func (d *disk) follow(name string) (string, error) {
 		return "", err
 	}
 	relative, err := filepath.Rel(d.dir, target)
-	if err != nil || !filepath.IsLocal(relative) {
-		return "", FaultIn(name, "a link leads out of the plugin", "Copy what it points to into the plugin, or remove the link.")
+	canonical, inside := d.Join(".", filepath.ToSlash(relative))
+	if err != nil || !inside {
+		return "", FaultIn(name, "a link leads out of the plugin", "Copy what it points to into the plugin, or remove the link. "+RootAdvice)
 	}
-	return filepath.ToSlash(relative), nil
+	return canonical, nil
 }
 
 // locate keeps the last element of name: a link to a file stands for a copy of it, whose
@@ -102,7 +118,7 @@ func (d *disk) locate(name string) (string, error) {
 		return name, nil
 	}
 	// Most names that an import is tried as are not there, which one call can tell.
-	if _, err := os.Lstat(filepath.Join(d.dir, filepath.FromSlash(name))); errors.Is(err, fs.ErrNotExist) {
+	if !d.has(name) {
 		return "", fs.ErrNotExist
 	}
 	target, err := d.follow(name)
@@ -118,9 +134,14 @@ func (d *disk) locate(name string) (string, error) {
 	return path.Join(parent, path.Base(name)), err
 }
 
+func (d *disk) has(name string) bool {
+	_, err := os.Lstat(filepath.Join(d.dir, filepath.FromSlash(name)))
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+}
+
 // isDir leaves what is wrong with a file for read to find.
 func (d *disk) isDir(name string) (bool, error) {
-	info, err := d.root.Stat(name)
+	info, err := d.root.Stat(d.fromRoot(name))
 	if err := machine.Classify(err); machine.Failed(err) {
 		return false, err
 	}
@@ -136,7 +157,7 @@ func (d *disk) read(name string) ([]byte, error) {
 		}
 	}
 	// Without O_NONBLOCK, opening a named pipe waits for a writer.
-	file, err := d.root.OpenFile(target, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := d.root.OpenFile(d.fromRoot(target), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ const Entry = "mod.ts"
 
 // File is one file of a snapshot.
 type File struct {
-	// Name is relative to the plugin and uses "/".
+	// Name is relative to the plugin and uses "/". Under a root, it may start with "../".
 	Name string
 	Raw  []byte
 	// Text is Raw decoded, without a byte-order mark. It is valid UTF-8 unless NotText says otherwise.

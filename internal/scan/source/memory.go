@@ -17,6 +17,15 @@ func (m memory) locate(name string) (string, error) {
 	return name, nil
 }
 
+func (m memory) has(name string) bool {
+	for file := range m {
+		if rest, below := strings.CutPrefix(file, name); below && (rest == "" || rest[0] == '/') {
+			return true
+		}
+	}
+	return false
+}
+
 func (m memory) read(name string) ([]byte, error) {
 	if len(m[name]) > MaxFileBytes {
 		return nil, tooLarge(name)

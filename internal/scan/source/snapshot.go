@@ -29,6 +29,7 @@ const lookupBytes = 128
 type store interface {
 	// locate returns the canonical name of a file. Its error is fs.ErrNotExist if there is none.
 	locate(name string) (string, error)
+	has(name string) bool
 	read(canonical string) ([]byte, error)
 	close()
 }
@@ -51,6 +52,7 @@ type Snapshot struct {
 	// Claim, if set before the first file is read, shares memory with other scans.
 	Claim *room.Claim
 
+	within
 	mu           sync.Mutex
 	store        store
 	lookups      map[string]lookup
@@ -69,7 +71,7 @@ func FromMemory(files map[string][]byte) *Snapshot {
 	return snapshot
 }
 
-// File returns the file at a clean, slash-separated name inside the plugin.
+// File returns the file at a clean, slash-separated name that is inside the root.
 // Its error is fs.ErrNotExist, a *Fault, or that of Err.
 func (s *Snapshot) File(name string) (*File, error) {
 	s.mu.Lock()
@@ -88,6 +90,41 @@ func (s *Snapshot) File(name string) (*File, error) {
 	return found.file, found.err
 }
 
+// Overlay puts files in the place of any that have their names. Call it before the first is read.
+func (s *Snapshot) Overlay(files map[string][]byte) {
+	for name, content := range files {
+		s.lookups[name] = lookup{file: NewFile(name, slices.Clone(content))}
+	}
+}
+
+// Has reports whether anything is at name, be it a directory or a broken link.
+func (s *Snapshot) Has(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.store != nil && s.store.has(name)
+}
+
+// Adopt is File for a name that the plugin lacks, and whose bytes come from elsewhere.
+func (s *Snapshot) Adopt(name string, size int64, read func() ([]byte, error)) (*File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found, ok := s.lookups[name]
+	if !ok || errors.Is(found.err, fs.ErrNotExist) {
+		if found = (lookup{err: tooLarge(name)}); size <= MaxFileBytes {
+			found = s.read(name, read)
+		}
+		s.lookups[name] = found
+	}
+	return found.file, found.err
+}
+
+// Fail records an error for Err.
+func (s *Snapshot) Fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = cmp.Or(s.err, err)
+}
+
 func (s *Snapshot) load(name string) lookup {
 	canonical, err := s.store.locate(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -97,14 +134,14 @@ func (s *Snapshot) load(name string) lookup {
 	}
 	found, ok := s.lookups[canonical]
 	if !ok {
-		found = s.read(canonical)
+		found = s.read(canonical, func() ([]byte, error) { return s.store.read(canonical) })
 		s.lookups[canonical] = found
 	}
 	return found
 }
 
-func (s *Snapshot) read(name string) lookup {
-	raw, err := s.store.read(name)
+func (s *Snapshot) read(name string, read func() ([]byte, error)) lookup {
+	raw, err := read()
 	if err != nil {
 		return s.failed(name, err)
 	}

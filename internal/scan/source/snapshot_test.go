@@ -42,7 +42,7 @@ func TestListingCanBeCancelled(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := FromDisk(ctx, dir); !errors.Is(err, context.Canceled) {
+	if _, err := FromDisk(ctx, dir, ""); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

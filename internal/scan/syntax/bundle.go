@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 type Request struct {
 	From, Specifier string
 	Require         bool
+	// Lazy is set for a require or an import(), which may never run.
+	Lazy bool
 	// Type is the import's `type` attribute.
 	Type string
 }
@@ -23,6 +26,11 @@ type Request struct {
 type Answer struct {
 	Name, Content string
 	Text, Bytes   bool
+	// Generated code is JavaScript, whatever its name. Its imports are From that file.
+	Generated bool
+	From      string
+	// ImportsCommonJS makes the default of such an import its module.exports, as in Deno.
+	ImportsCommonJS bool
 
 	External string
 	Builtin  bool
@@ -31,6 +39,8 @@ type Answer struct {
 const (
 	fileNamespace    = "plugin"
 	builtinNamespace = "builtin"
+	// esbuild follows Node's rules for CommonJS only in a file whose name ends so.
+	nodeSuffix = " as .mjs"
 )
 
 // BundleOptions configures Bundle.
@@ -83,14 +93,25 @@ func Bundle(entry Answer, resolve func(Request) (Answer, error), wanted BundleOp
 	return code, sourceMap, err
 }
 
+func (a Answer) resolved() api.OnResolveResult {
+	result := api.OnResolveResult{Path: a.Name, Namespace: fileNamespace, PluginData: a}
+	if a.ImportsCommonJS {
+		result.Path += nodeSuffix
+	}
+	return result
+}
+
 // snapshotPlugin compiles every file twice if it is careful, which few bundles need.
 func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful bool) api.Plugin {
 	onResolve := func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		if args.Kind == api.ResolveEntryPoint {
-			return api.OnResolveResult{Path: entry.Name, Namespace: fileNamespace, PluginData: entry}, nil
+			return entry.resolved(), nil
 		}
 		require := args.Kind == api.ResolveJSRequireCall
-		answer, err := resolve(Request{From: args.Importer, Specifier: args.Path, Require: require, Type: args.With["type"]})
+		answer, err := resolve(Request{
+			From: cmp.Or(args.PluginData.(string), args.Importer), Specifier: args.Path, Type: args.With["type"],
+			Require: require, Lazy: require || args.Kind == api.ResolveJSDynamicImport,
+		})
 		switch {
 		case err != nil:
 			return api.OnResolveResult{}, err
@@ -99,17 +120,19 @@ func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful
 		case answer.External != "":
 			return api.OnResolveResult{Path: answer.External, External: true}, nil
 		}
-		return api.OnResolveResult{Path: answer.Name, Namespace: fileNamespace, PluginData: answer}, nil
+		return answer.resolved(), nil
 	}
 	onLoad := func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		if args.Namespace == builtinNamespace {
 			// esbuild's own stand-in for require throws under Deno, and reads as a computed import.
 			shim := fmt.Sprintf("import builtin from %q; module.exports = builtin;", args.Path)
-			return api.OnLoadResult{Contents: &shim, Loader: api.LoaderJS}, nil
+			return api.OnLoadResult{Contents: &shim, Loader: api.LoaderJS, PluginData: ""}, nil
 		}
 		file := args.PluginData.(Answer)
 		loader := loaderFor(file.Name)
 		switch {
+		case file.Generated:
+			loader = api.LoaderJS
 		case file.Text:
 			loader = api.LoaderText
 		case file.Bytes:
@@ -119,7 +142,7 @@ func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful
 		default:
 			file.Content = withoutMapComments(file.Content)
 		}
-		return api.OnLoadResult{Contents: &file.Content, Loader: loader}, nil
+		return api.OnLoadResult{Contents: &file.Content, Loader: loader, PluginData: cmp.Or(file.From, file.Name)}, nil
 	}
 	return api.Plugin{Name: "snapshot", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: ".*"}, onResolve)
@@ -157,7 +180,7 @@ func withPlainSources(sourceMap []byte) ([]byte, error) {
 		return nil, err
 	}
 	for i, name := range fields.Sources {
-		fields.Sources[i] = strings.TrimPrefix(name, fileNamespace+":")
+		fields.Sources[i] = strings.TrimSuffix(strings.TrimPrefix(name, fileNamespace+":"), nodeSuffix)
 	}
 	return json.Marshal(fields)
 }
@@ -169,7 +192,7 @@ func bundleError(messages []api.Message) error {
 		if at := message.Location; at != nil {
 			text = fmt.Sprintf("%s:%d: %s", at.File, at.Line, text)
 		}
-		all = append(all, errors.New(strings.ReplaceAll(text, fileNamespace+":", "")))
+		all = append(all, errors.New(strings.NewReplacer(fileNamespace+":", "", nodeSuffix, "").Replace(text)))
 	}
 	return errors.Join(all...)
 }

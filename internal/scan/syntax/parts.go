@@ -95,6 +95,25 @@ func (t *Tree) IsOptional(n ID) bool {
 	return strings.Contains(t.Code[t.Nodes[n+1].End:t.Nodes[t.second(n)].Start], "?.")
 }
 
+// IsFunction reports whether n has a body that runs only when it is called.
+func (t *Tree) IsFunction(n ID) bool {
+	kind := t.Kind(n)
+	return kind == Function || kind == FunctionDeclaration || kind == Arrow || kind == Method
+}
+
+// IsStrict reports whether a Program or a function's body starts with "use strict".
+func (t *Tree) IsStrict(body ID) bool {
+	for statement := range t.Children(body) {
+		directive := t.Operand(statement)
+		if t.Kind(statement) != Statement || directive == 0 || t.Kind(directive) != String {
+			break
+		} else if t.Name(directive) == "use strict" {
+			return true
+		}
+	}
+	return false
+}
+
 // Count returns the number of n's children.
 func (t *Tree) Count(n ID) (count int) {
 	for range t.Children(n) {

@@ -93,6 +93,14 @@ func (b *Builtin) Member(name string) *Builtin {
 	return nil
 }
 
+// Ruled returns b if it has a rule, or else the nearest built-in that has one and that b is a member of, or nil.
+func (b *Builtin) Ruled() *Builtin {
+	for b != nil && b.Rule == "" {
+		b = b.Owner
+	}
+	return b
+}
+
 func (b *Builtin) isModelled() bool { return b != nil && b.Model != nil }
 
 // isLogged reports whether the places that name b matter.

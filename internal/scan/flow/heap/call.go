@@ -88,6 +88,9 @@ func (c *Call) CallBack(functions, this Cell, args ...Cell) Cell {
 	return inner.Invoke(functions)
 }
 
+// IsIndirect reports whether a built-in makes the call.
+func (c *Call) IsIndirect() bool { return c.indirection > 0 }
+
 // MayHaveArg reports whether the call can have an argument at index.
 func (c *Call) MayHaveArg(index int) bool { return index < len(c.Args) || c.Spread != 0 }
 

@@ -26,7 +26,7 @@ const (
 	Computed
 	// Unlisted is the member Name of a built-in whose members the table knows.
 	Unlisted
-	// Called is a Call of a watched or traced built-in.
+	// Called is a Call of a built-in that is watched or traced, or falls under a rule.
 	Called
 	// Escaped is a built-in that leaves Operand for code which is not followed. Name says how.
 	Escaped

@@ -41,7 +41,7 @@ func (c *Call) callBuiltin(callee *Object, isMethod bool) {
 	if callee.is(isLoose) {
 		return
 	}
-	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 {
+	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil {
 		c.record(Use{Kind: Called})
 	}
 	if b.Takes == "" {

@@ -191,6 +191,17 @@ func (o *Object) Own(name Name) Cell {
 	return 0
 }
 
+// Written yields the names that are written on o itself, with their values.
+func (h *Heap) Written(o *Object) iter.Seq2[string, Cell] {
+	return func(yield func(string, Cell) bool) {
+		for _, s := range o.slots {
+			if s.written && s.name.isSpelled() && !yield(h.Spelling(s.name), s.own) {
+				return
+			}
+		}
+	}
+}
+
 // Matching yields the cells that a store to a name may write: those of own properties, and the one that mixers read.
 func (o *Object) Matching(name Name) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {

@@ -1,10 +1,9 @@
 package lower
 
 import (
-	"strings"
-
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // Precision goes to the plugin's own code that mod.ts leads to: the manifest is read from that, and secrets start there.
@@ -22,7 +21,7 @@ func (p *Program) newRoot(name string, nodes int) *heap.Activation {
 	allowance, copies := solve.Allowance{Surplus: 200 + nodes/20, Steps: 1_000 + 10*nodes}, heap.NewCopies(50+nodes/16)
 	switch {
 	case !p.loading:
-	case strings.Contains("/"+name, "/node_modules/"):
+	case modules.IsInstalled(name):
 		copies = p.packageCopies
 		allowance.Steps += packageSteps
 	default:

@@ -12,7 +12,11 @@ func (e *env) evaluate(n syntax.ID) cell {
 	tree := e.Tree
 	switch tree.Kind(n) {
 	case syntax.Identifier, syntax.Shorthand, syntax.Member, syntax.Index:
-		return e.reference(n, 0)
+		values := e.reference(n, 0)
+		if e.hasPackages && e.Package == nil {
+			e.Mentions = append(e.Mentions, Mention{e.at(n), values})
+		}
+		return values
 	case syntax.String, syntax.Number, syntax.Boolean, syntax.Null:
 		return e.constant(n)
 	case syntax.Regex:

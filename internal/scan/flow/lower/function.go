@@ -42,28 +42,16 @@ func (e *env) define(n, function syntax.ID) *definition {
 	} else {
 		d.Async, d.Generator = tree.Has(n, syntax.Async), tree.Has(n, syntax.Star)
 		d.Arrow, d.Method = tree.Kind(n) == syntax.Arrow, tree.Kind(n) == syntax.Method
-		d.Sloppy = e.sloppy && !e.isStrict(tree.Body(n))
+		d.Sloppy = e.sloppy && !tree.IsStrict(tree.Body(n))
 		if !d.Arrow && !d.Method {
 			d.Assigned = e.assignedBy(nil, n)
 		}
 	}
 	e.definitions[n] = d
-	e.openIfUncalled(d)
-	return d
-}
-
-// isStrict reports whether a Program or a function's body starts with "use strict".
-func (m *Module) isStrict(body syntax.ID) bool {
-	tree := m.Tree
-	for statement := range tree.Children(body) {
-		directive := tree.Operand(statement)
-		if tree.Kind(statement) != syntax.Statement || directive == 0 || tree.Kind(directive) != syntax.String {
-			break
-		} else if tree.Name(directive) == "use strict" {
-			return true
-		}
+	if e.Package == nil { // what the plugin cannot reach of a package does not count
+		e.openIfUncalled(d)
 	}
-	return false
+	return d
 }
 
 func (e *env) newFunction(n syntax.ID, home *heap.Object) *heap.Object {

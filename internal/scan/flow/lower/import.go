@@ -16,20 +16,41 @@ type Import struct {
 	heap.At
 	// Specifier may hold a Hole.
 	Specifier string
-	Origin    modules.Origin
-	Fault     *source.Fault
+	Form      Form
+	modules.Target
+	// Optional is set for a require whose failure is caught.
+	Optional bool
 	// Module is what a local import leads to.
 	Module *Module
 }
 
+// Form is how an import is written.
+type Form uint8
+
+// The forms.
+const (
+	Static Form = iota
+	Dynamic
+	Required
+)
+
 // importModule returns what importing, or requiring, specifier gives.
-func (p *Program) importModule(at heap.At, specifier, typeAttribute string, require bool) cell {
-	target := p.modules.Resolve(at.Module.Name, specifier, require)
-	record := Import{At: at, Specifier: strings.TrimPrefix(specifier, modules.RootURL), Origin: target.Origin, Fault: target.Fault}
+func (p *Program) importModule(at heap.At, specifier, typeAttribute string, form Form) cell {
+	target := p.modules.Resolve(at.Module.Name, specifier, form == Required)
+	values := p.importTarget(at, specifier, typeAttribute, form, target)
+	if target.Also != nil {
+		return at.Union(values, p.importTarget(at, target.Also.Mapped, typeAttribute, form, *target.Also))
+	}
+	return values
+}
+
+func (p *Program) importTarget(at heap.At, specifier, typeAttribute string, form Form, target modules.Target) cell {
+	require := form == Required
+	record := Import{At: at, Specifier: strings.TrimPrefix(specifier, modules.RootURL), Form: form, Target: target, Optional: require && at.Thrown != at.In.Thrown}
 	var values cell
 	switch target.Origin {
 	case modules.Builtin:
-		values = at.NameBuiltin(builtins.Named(target.Module))
+		values = at.NameBuiltin(builtins.Named(target.Builtin))
 	case modules.Local:
 		record.Module, values = p.importFile(at, target.File, modules.FormatOf(target.File.Name, typeAttribute, require), require)
 	default:
@@ -89,8 +110,9 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 	if options := c.ArgAt(1).Node; options != c.Node {
 		attribute = typeAttribute(at.Module.Tree, options)
 	}
-	result := c.Result
+	result, form := c.Result, Required
 	if !require {
+		form = Dynamic
 		promise := c.NewPromise()
 		result = c.Cell()
 		c.Resolve(promise, result)
@@ -98,11 +120,11 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 	}
 	h.Each(at.Stringify(specifiers), heap.All, func(v value) {
 		if specifier, constant := h.ConstantText(v); constant {
-			h.Flow(p.importModule(at, specifier, attribute, require), result)
+			h.Flow(p.importModule(at, specifier, attribute, form), result)
 			return
 		}
 		// A name that may only be missing is computed too: "undefined" can be spelled into another.
-		record := Import{At: at, Specifier: heap.Hole, Origin: modules.Computed}
+		record := Import{At: at, Specifier: heap.Hole, Form: form, Target: modules.Target{Origin: modules.Computed}}
 		if v.In(heap.Texts) {
 			record.Specifier = h.Text(v).Value
 		}
@@ -112,7 +134,9 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 		if v != heap.Stray || h.Holds(specifiers, heap.Strays|heap.Blurs) {
 			p.Imports = append(p.Imports, record)
 			h.Add(result, heap.Unknown)
-			h.Add(result, p.anyOwnModule().Value)
+			if at.Module.Package == nil {
+				h.Add(result, p.anyOwnModule().Value)
+			}
 		}
 	})
 }

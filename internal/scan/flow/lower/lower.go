@@ -23,7 +23,12 @@ type Program struct {
 	// Entry is mod.ts, or nil.
 	Entry *Module
 	// Imports are all imports.
-	Imports   []Import
+	Imports []Import
+	// Mentions are the names and members that own code uses, and OwnCalls its calls. They are kept only if there may be packages.
+	Mentions    []Mention
+	OwnCalls    []*heap.Call
+	hasPackages bool
+
 	instances map[*modules.Module]*Module
 	foreign   map[string]*heap.Object
 	// anyModule stands for what an import of a computed name gives.
@@ -36,10 +41,16 @@ type Program struct {
 	ownCopies, packageCopies *heap.Copies
 }
 
+// Mention is the value of a name or a member.
+type Mention struct {
+	heap.At
+	Cell cell
+}
+
 // Load starts the lowering of a program's roots. The rest happens as h is solved.
 func Load(h *heap.Heap, program *modules.Program) *Program {
 	p := &Program{
-		h: h, modules: program, loading: true, global: h.Only(h.Intrinsic(builtins.Runtime().Global).Value),
+		h: h, modules: program, loading: true, hasPackages: program.PinsPackages(), global: h.Only(h.Intrinsic(builtins.Runtime().Global).Value),
 		instances: map[*modules.Module]*Module{}, foreign: map[string]*heap.Object{},
 	}
 	h.Import = p.importDynamic

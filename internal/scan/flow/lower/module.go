@@ -58,7 +58,7 @@ func (p *Program) module(module *modules.Module) *Module {
 		e.declareExports()
 	} else {
 		exports := m.required()
-		e.this, e.sloppy = m.exports, tree.Find(0, syntax.Import) == 0 && !m.isStrict(0)
+		e.this, e.sloppy = m.exports, tree.Find(0, syntax.Import) == 0 && !tree.IsStrict(0)
 		// A bundler takes the default from `exports.default`, and Deno does not.
 		p.h.Define(m.Namespace, p.h.Name("default"), m.top().Union(exports, m.top().LoadFor(heap.Present|heap.Testing, exports, p.h.Name("default"))), m.top().Site)
 		p.h.Inherit(m.Namespace, exports)
@@ -175,5 +175,5 @@ func (e *env) importName(namespace cell, name string, n syntax.ID) cell {
 // importSource imports the module that an Import or Export names.
 func (e *env) importSource(statement syntax.ID) cell {
 	from := e.Tree.Find(statement, syntax.String)
-	return e.importModule(e.at(from), e.Tree.Name(from), typeAttribute(e.Tree, e.Tree.Find(statement, syntax.Attributes)), false)
+	return e.importModule(e.at(from), e.Tree.Name(from), typeAttribute(e.Tree, e.Tree.Find(statement, syntax.Attributes)), Static)
 }

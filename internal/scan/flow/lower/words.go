@@ -10,8 +10,8 @@ import (
 )
 
 // Literals yields every string and template in a module, with a Hole for each substitution.
-func Literals(module *modules.Module) iter.Seq2[heap.Site, string] {
-	return words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
+func (p *Program) Literals(module *modules.Module) iter.Seq2[heap.Site, string] {
+	return p.words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
 		switch tree.Kind(n) {
 		case syntax.String:
 			return tree.Name(n), true
@@ -24,17 +24,28 @@ func Literals(module *modules.Module) iter.Seq2[heap.Site, string] {
 }
 
 // Names yields every name of a variable or a property in a module.
-func Names(module *modules.Module) iter.Seq2[heap.Site, string] {
-	return words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
+func (p *Program) Names(module *modules.Module) iter.Seq2[heap.Site, string] {
+	return p.words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
 		kind := tree.Kind(n)
 		return tree.Text(n), kind == syntax.Identifier || kind == syntax.Shorthand || kind == syntax.Property
 	})
 }
 
-func words(module *modules.Module, pick func(*syntax.Tree, syntax.ID) (string, bool)) iter.Seq2[heap.Site, string] {
+// words passes over the functions of a package that the plugin cannot reach.
+func (p *Program) words(module *modules.Module, pick func(*syntax.Tree, syntax.ID) (string, bool)) iter.Seq2[heap.Site, string] {
 	return func(yield func(heap.Site, string) bool) {
+		unreached := map[syntax.ID]bool{}
+		if m := p.instances[module]; m != nil && module.Package != nil {
+			for _, d := range m.definitions {
+				if d.function != 0 && len(d.Activations) == 0 {
+					unreached[module.Tree.Body(d.function)] = true
+				}
+			}
+		}
 		for n := syntax.ID(0); module.Tree != nil && module.Tree.Contains(0, n); n++ {
-			if word, picked := pick(module.Tree, n); picked && !yield(heap.Site{Module: module, Node: n}, word) {
+			if module.Package != nil && unreached[n] {
+				n = module.Tree.Nodes[n].After - 1
+			} else if word, picked := pick(module.Tree, n); picked && !yield(heap.Site{Module: module, Node: n}, word) {
 				return
 			}
 		}

@@ -185,15 +185,20 @@ type Path struct {
 const maxVariables, maxSteps = 14, 4096
 
 // To returns the way of a secret to c, or nil if none gets there.
-func (t *Trace) To(c heap.Cell) *Path {
+func (t *Trace) To(c heap.Cell) *Path { return t.to(secretIn(c)) }
+
+// Into is To for a secret that may be inside an object that c holds.
+func (t *Trace) Into(c heap.Cell) *Path { return cmp.Or(t.To(c), t.to(heldIn(c))) }
+
+func (t *Trace) to(goal state) *Path {
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	for t.reached[secretIn(c)].level == 0 {
+	for t.reached[goal].level == 0 {
 		if !t.advance() {
 			return nil
 		}
 	}
-	how := t.reached[secretIn(c)]
+	how := t.reached[goal]
 	path := &Path{Source: *how.source, Assumed: how.assumed}
 	for steps := 0; how.from != 0 && len(path.Variables) < maxVariables && steps < maxSteps; steps++ {
 		if variable := t.variables[how.from.cell()]; variable != 0 && !slices.Contains(path.Variables, t.h.Variables[variable-1].Site) {

@@ -1,0 +1,123 @@
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
+)
+
+// The limits of one download. They are variables for the tests.
+var (
+	maxSilence       = 20 * time.Second
+	maxTime          = 10 * time.Minute
+	maxScratch int64 = 4 * store.MaxBytes
+)
+
+// scratch is an empty directory for npm or Deno to work in.
+type scratch string
+
+func newScratch() (scratch, error) {
+	dir, err := os.MkdirTemp("", "triggerfish-fetch-")
+	if err != nil {
+		return "", machine.Failure(err)
+	}
+	// This ends the search for a project, whose settings might name another registry.
+	if err := scratch(dir).write("package.json", []byte("{}")); err != nil {
+		scratch(dir).remove()
+		return "", err
+	}
+	return scratch(dir), nil
+}
+
+func (s scratch) path(name string) string { return filepath.Join(string(s), filepath.FromSlash(name)) }
+
+func (s scratch) remove() { _ = os.RemoveAll(string(s)) }
+
+func (s scratch) write(name string, content []byte) error {
+	if err := os.WriteFile(s.path(name), content, 0o600); err != nil {
+		return machine.Failure(err)
+	}
+	return nil
+}
+
+// files calls visit with the path of each regular file below dir.
+func (s scratch) files(dir string, visit func(path string, size int64) error) error {
+	return filepath.WalkDir(s.path(dir), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				return visit(path, info.Size())
+			}
+		}
+		return nil // files come and go while the program runs
+	})
+}
+
+// exitError is what a program said as it failed.
+type exitError struct{ stderr string }
+
+func (e exitError) Error() string { return e.stderr }
+
+// run returns a program's output. It stops one that stalls or fills the disk.
+func (s scratch) run(ctx context.Context, program string, args ...string) ([]byte, error) {
+	// A relative path would be looked for in the scratch directory.
+	found, err := exec.LookPath(program)
+	if err == nil {
+		found, err = filepath.Abs(found)
+	}
+	if err != nil {
+		return nil, registryError{fmt.Errorf("fetching needs npm, or for JSR and `plugin lock` Deno (%w)", err), true}
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, found, args...)
+	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = string(s), &stdout, &stderr, time.Second
+	command.Env = append(command.Environ(), "DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
+	killWithChildren(command)
+	go s.watch(ctx, stop)
+	err = command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if exited {
+		return stdout.Bytes(), exitError{cmp.Or(strings.TrimSpace(stderr.String()), err.Error())}
+	} else if err != nil {
+		return nil, machine.Failure(err)
+	}
+	return stdout.Bytes(), nil
+}
+
+func (s scratch) watch(ctx context.Context, stop context.CancelCauseFunc) {
+	started, grew, largest := time.Now(), time.Now(), int64(0)
+	for ticker := time.Tick(min(maxSilence/4, time.Second/2)); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker:
+		}
+		var size int64
+		_ = s.files(".", func(_ string, bytes int64) error { size += bytes; return nil })
+		// A trickle is as good as silence.
+		if size >= largest+1<<10 {
+			grew, largest = time.Now(), size
+		}
+		switch {
+		case size > maxScratch:
+			stop(fmt.Errorf("its download takes more than %d MiB", maxScratch>>20))
+		case time.Since(grew) > maxSilence:
+			stop(registryError{fmt.Errorf("the registry sent next to nothing for %s", maxSilence), true})
+		case time.Since(started) > maxTime:
+			stop(registryError{fmt.Errorf("the registry took more than %s", maxTime), true})
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package lockfile
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// Specifier asks a registry for a package, as in npm:zod@^4.1.
+type Specifier struct {
+	Registry, Name string
+	// Range is a range of versions or a tag, in the form that Deno writes to its lockfile.
+	Range string
+}
+
+// AnyVersion is the Range of a specifier that has none.
+const AnyVersion = "*"
+
+// SplitName returns a bare specifier's package and its subpath, which is "." or starts with "./".
+func SplitName(specifier string) (name, subpath string) {
+	elements := 1
+	if strings.HasPrefix(specifier, "@") {
+		elements = 2
+	}
+	parts := strings.SplitN(specifier, "/", elements+1)
+	name = strings.Join(parts[:min(elements, len(parts))], "/")
+	return name, "." + specifier[len(name):]
+}
+
+// ParseSpecifier reads what follows "npm:" or "jsr:".
+func ParseSpecifier(registry, text string) (specifier Specifier, subpath string) {
+	name, subpath := SplitName(strings.TrimPrefix(text, "/"))
+	name, versions := splitVersion(name)
+	return NewSpecifier(registry, name, versions), subpath
+}
+
+var wholeRange = regexp.MustCompile(`^(?:\^([1-9]\d*)(?:\.0){0,2}|\^(0\.[1-9]\d*)(?:\.0)?|~(\d+\.\d+)(?:\.0)?|[=v](\d+\.\d+\.\d+.*))$`)
+
+// NewSpecifier shortens the range as Deno does, which writes ^4.0.0 as 4 and ~4.1.0 as 4.1.
+func NewSpecifier(registry, name, versions string) Specifier {
+	return Specifier{registry, name, cmp.Or(wholeRange.ReplaceAllString(versions, "$1$2$3$4"), AnyVersion)}
+}
+
+func splitVersion(text string) (name, version string) {
+	if at := strings.IndexByte(text[min(1, len(text)):], '@'); at >= 0 {
+		return text[:at+1], text[at+2:]
+	}
+	return text, ""
+}
+
+func (s Specifier) String() string {
+	return strings.TrimSuffix(s.Registry+":"+s.Name+"@"+s.Range, "@"+AnyVersion)
+}
+
+// Allows reports whether version is in the range. A tag, such as latest, may stand for any.
+func (s Specifier) Allows(version string) bool {
+	constraint, err := semver.NewConstraint(s.Range)
+	if err != nil || s.Range == AnyVersion {
+		return true
+	}
+	parsed, err := semver.NewVersion(version)
+	return err == nil && constraint.Check(parsed)
+}
+
+var validRange = regexp.MustCompile(`^[\w.+*^~<>=| -]{1,256}$`)
+
+// Valid reports whether s names a registry's package, and no path or address.
+func (s Specifier) Valid() bool { return ValidName(s.Name) && validRange.MatchString(s.Range) }

@@ -1,0 +1,125 @@
+// Package store keeps the files of verified packages, one zip file for each digest. It is safe to delete,
+// and for several processes to fill at once.
+package store
+
+import (
+	"archive/zip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+)
+
+// The limits of one package, unpacked.
+const (
+	MaxBytes = 256 << 20
+	MaxFiles = 100_000
+)
+
+// Store is a directory of packages.
+type Store string
+
+// In returns where a data directory keeps its store.
+func In(dataDir string) string { return filepath.Join(dataDir, "cache", "packages") }
+
+// The name is part of the key, or a lockfile could pass one package's archive off as another.
+func (s Store) path(pin lockfile.Pin) string {
+	algorithm, sum := pin.Digest()
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %x", pin.Registry, pin, algorithm, sum))
+	return filepath.Join(string(s), fmt.Sprintf("%x.zip", key))
+}
+
+// Has reports whether the package is in the store.
+func (s Store) Has(pin lockfile.Pin) bool {
+	_, err := os.Stat(s.path(pin))
+	return err == nil
+}
+
+// AddFile adds one file to a package. A later file replaces an earlier one of its name.
+type AddFile func(name string, size int64, content io.Reader) error
+
+// Put stores the files that fill adds, or nothing if it fails. The caller has verified them.
+func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
+	return atomicfile.Stream(s.path(pin), func(out io.Writer) error {
+		archive, files, bytes := zip.NewWriter(out), 0, int64(0)
+		err := fill(func(name string, size int64, content io.Reader) error {
+			switch files++; {
+			case !fs.ValidPath(name) || strings.Contains(name, `\`):
+				return fmt.Errorf("its archive has the path %q, which leaves the package", name)
+			case size > MaxBytes-bytes:
+				return fmt.Errorf("it unpacks to more than %d MiB", MaxBytes>>20)
+			case files > MaxFiles:
+				return fmt.Errorf("it has more than %d files", MaxFiles)
+			}
+			bytes += size
+			file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+			if err == nil {
+				_, err = io.CopyN(file, content, size)
+			}
+			return err
+		})
+		return errors.Join(err, archive.Close())
+	})
+}
+
+// Archive is the files of one package. Close it.
+type Archive struct {
+	path  string
+	zip   *zip.ReadCloser
+	files map[string]*zip.File
+}
+
+// Open returns a package. Its error is fs.ErrNotExist if the store lacks it, and otherwise the machine's.
+func (s Store) Open(pin lockfile.Pin) (*Archive, error) {
+	archive := &Archive{path: s.path(pin), files: map[string]*zip.File{}}
+	var err error
+	if archive.zip, err = zip.OpenReader(archive.path); errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil {
+		return nil, archive.failed(err)
+	}
+	for _, file := range archive.zip.File {
+		archive.files[file.Name] = file
+	}
+	return archive, nil
+}
+
+// failed drops an entry that is damaged, so that the next try fetches it again.
+func (a *Archive) failed(err error) error {
+	if errors.Is(err, zip.ErrFormat) || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrAlgorithm) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = errors.Join(err, os.Remove(a.path))
+	}
+	return machine.Failure(fmt.Errorf("reading the package store's %s: %w", a.path, err))
+}
+
+// Size returns the size of a file, if the package has it.
+func (a *Archive) Size(name string) (size int64, found bool) {
+	if file := a.files[name]; file != nil {
+		return file.FileInfo().Size(), true
+	}
+	return 0, false
+}
+
+// Read returns a file that the package has. Its error is the machine's.
+func (a *Archive) Read(name string) ([]byte, error) {
+	file, err := a.files[name].Open()
+	if err != nil {
+		return nil, a.failed(err)
+	}
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return nil, a.failed(err)
+	}
+	return content, nil
+}
+
+// Close releases the archive's file.
+func (a *Archive) Close() { _ = a.zip.Close() }

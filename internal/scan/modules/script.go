@@ -1,0 +1,77 @@
+package modules
+
+import (
+	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// script is what the bundle needs to know of a file once its tree is gone.
+type script struct {
+	// commonJS is set for a file without the syntax of an ES module, and plain if it is JavaScript without import() too.
+	commonJS, plain bool
+	// sloppy is set if it would work differently as part of an ES module.
+	sloppy bool
+	// literalRequires are the names in its calls of require that a bundler can see.
+	literalRequires map[string]bool
+}
+
+func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) {
+	extension := source.Extension(name)
+	if extension == ".json" || extension == ".mjs" || extension == ".mts" || tree.Find(0, syntax.Import) != 0 || tree.Find(0, syntax.Export) != 0 {
+		return script{}
+	}
+	s = script{commonJS: true, plain: extension == ".cjs" || IsInstalled(name) && (extension == ".js" || !source.IsCode(name)), literalRequires: map[string]bool{}}
+	isGlobal := func(n syntax.ID) bool {
+		_, declared := scopes.Lookup(n)
+		return tree.Kind(n) == syntax.Identifier && !declared
+	}
+	// These are the first nodes after the outermost function, and the outermost strict code, that the walk is in.
+	var functionEnd, strictEnd syntax.ID
+	if tree.IsStrict(0) {
+		strictEnd = tree.Nodes[0].After
+	}
+	for n := syntax.ID(1); tree.Contains(0, n); n++ {
+		if tree.IsFunction(n) {
+			if functionEnd = max(functionEnd, tree.Nodes[n].After); tree.IsStrict(tree.Body(n)) {
+				strictEnd = max(strictEnd, tree.Nodes[n].After)
+			}
+		}
+		lax := n >= strictEnd
+		switch tree.Kind(n) {
+		case syntax.Meta, syntax.Await, syntax.ForIn:
+			if tree.Kind(n) == syntax.Meta && tree.Text(n) == "import.meta" || n >= functionEnd && (tree.Kind(n) == syntax.Await || tree.Has(n, syntax.Async)) {
+				return script{}
+			}
+			s.sloppy = s.sloppy || lax && tree.Kind(n) == syntax.ForIn && isGlobal(tree.Target(n))
+		case syntax.ImportKeyword:
+			s.plain = false
+		case syntax.Identifier:
+			s.sloppy = s.sloppy || (tree.Text(n) == "__dirname" || tree.Text(n) == "__filename") && isGlobal(n)
+		case syntax.Property:
+			s.sloppy = s.sloppy || lax && tree.Text(n) == "callee" && tree.Text(n-1) == "arguments"
+		case syntax.Assign:
+			s.sloppy = s.sloppy || lax && isGlobal(tree.Target(n)) && tree.Text(tree.Target(n)) != "exports"
+		case syntax.Call:
+			callee, first := tree.Callee(n), tree.Operand(tree.Arguments(n))
+			if tree.Kind(callee) == syntax.Function {
+				s.sloppy = s.sloppy || lax && !tree.IsStrict(tree.Body(callee)) && usesThis(tree, callee)
+			} else if isGlobal(callee) && tree.Text(callee) == "require" && tree.Kind(first) == syntax.String {
+				s.literalRequires[tree.Name(first)] = true
+			}
+		}
+	}
+	return s
+}
+
+func usesThis(tree *syntax.Tree, function syntax.ID) bool {
+	for n := function + 1; tree.Contains(function, n); n++ {
+		switch kind := tree.Kind(n); {
+		case kind == syntax.This:
+			return true
+		case kind == syntax.ClassBody || kind != syntax.Arrow && tree.IsFunction(n):
+			n = tree.Nodes[n].After - 1
+		}
+	}
+	return false
+}
