@@ -40,6 +40,7 @@ type outgoing struct {
 	Re    int64  `json:"re,omitempty"`
 	Value any    `json:"value,omitempty"`
 	Error string `json:"error,omitempty"`
+	Code  string `json:"code,omitempty"`
 	More  bool   `json:"more,omitempty"`
 }
 
@@ -231,7 +232,7 @@ func (p *Process) answer(ctx context.Context, message incoming, handler Request,
 	})
 	reply := outgoing{Re: message.ID, Value: value}
 	if err != nil {
-		reply = outgoing{Re: message.ID, Error: err.Error()}
+		reply = outgoing{Re: message.ID, Error: err.Error(), Code: errorCode(limited, err)}
 	}
 	_ = p.send(ctx, reply) // fails only when nobody is waiting any more
 }

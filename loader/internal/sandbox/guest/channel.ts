@@ -5,6 +5,8 @@
 export interface Reply<T = unknown> {
   value: T;
   error?: string;
+  /** Node's name for a network error, such as ECONNREFUSED. */
+  code?: string;
   more?: boolean;
 }
 
