@@ -164,8 +164,10 @@ func TestCloseEndsCallsInFlight(t *testing.T) {
 }
 
 func TestReloadsUnderLoadLoseNoCallAndLeaveNoProcess(t *testing.T) {
-	s := newSession(t, "", loader.Options{})
-	s.install(source{name: "busy", body: "await new Promise((resolve) => setTimeout(resolve, 1)); return String(Deno.pid);"})
+	t.Setenv("DENO_DIR", t.TempDir())
+	// Only a trusted plugin sees its real process id.
+	s := newSession(t, "plugins: {busy: {trust: trusted}}", loader.Options{})
+	s.install(source{name: "busy", trust: "trusted", body: "await new Promise((resolve) => setTimeout(resolve, 1)); return String(Deno.pid);"})
 	var pids sync.Map
 	var callers sync.WaitGroup
 	reloading, done := context.WithCancel(t.Context())

@@ -18,21 +18,20 @@ import (
 
 func TestTrustNeedsBothTheManifestAndTheConfig(t *testing.T) {
 	t.Setenv("DENO_DIR", t.TempDir())
-	hostname, err := os.Hostname()
-	must(t, err)
+	file := filepath.Join(t.TempDir(), "written")
 	for _, c := range []struct{ manifest, config, want string }{
 		{"sandboxed", "sandboxed", "sandboxed"}, {"sandboxed", "trusted", "sandboxed"},
 		{"trusted", "sandboxed", "sandboxed"}, {"trusted", "trusted", "trusted"},
 	} {
 		s := newSession(t, "plugins: {info: {trust: "+c.config+"}}", loader.Options{})
-		if got := s.install(source{name: "info", trust: c.manifest, body: "return Deno.hostname();"}).Trust; got != c.want {
+		if got := s.install(source{name: "info", trust: c.manifest, body: `Deno.writeTextFileSync(input.mode, ""); return "written";`}).Trust; got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 		if c.want == "trusted" {
-			s.wantResult("info", "", hostname)
+			s.wantResult("info", file, "written")
 		} else {
-			_, err := s.run("info", "")
-			wantError(t, err, "sys access", "which sandboxed code does not have")
+			_, err := s.run("info", file)
+			wantError(t, err, "write access", "which sandboxed code does not have")
 		}
 	}
 }
@@ -44,7 +43,7 @@ func TestWhatAPathIsGranted(t *testing.T) {
   info: {trust: trusted, classification: INTERNAL, key: value, host: {endpoints: [%s], allow_private_network: true}}`, url)
 	plugin := source{name: "info", trust: "trusted", body: `
 		const works = async (attempt: () => unknown) => { try { await attempt(); return true; } catch { return false; } };
-		return JSON.stringify([await works(() => Deno.hostname()), await works(() => fetch(input.mode)), context.config]);`}
+		return JSON.stringify([Deno.osRelease() !== "0.0.0", await works(() => fetch(input.mode)), context.config]);`}
 	const everything, nothing = `[true,true,{"key":"value"}]`, `[false,false,{}]`
 
 	s := newSession(t, config, loader.Options{})

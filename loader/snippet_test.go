@@ -104,10 +104,10 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 			ts: `await fetch("OTHER");`, py: "from pyodide.http import pyfetch\nawait pyfetch('OTHER')",
 			errors: []string{"undeclared endpoint; allow it with --endpoint"},
 		},
-		"reading a file": {ts: `await Deno.readTextFile("FILES/private");`, py: `open("FILES/private")`, errors: []string{"/private"}},
+		"reading a file": {ts: `await Deno.readTextFile("FILES/private");`, py: `open("FILES/private")`, errors: []string{"No such file"}},
 		"writing a file": {ts: `await Deno.writeTextFile("FILES/new", "x");`, py: `open("FILES/new", "w")`, errors: []string{"/new"}},
 		"what Pyodide could read at start-up": {
-			ts: `await Deno.stat("PYODIDE");`, py: "import pyodide_js\npyodide_js.mountNodeFS('/mnt', 'PYODIDE')",
+			ts: `await Deno.stat("PYODIDE").catch(() => { throw new Error("no PYODIDE"); });`, py: "import pyodide_js\npyodide_js.mountNodeFS('/mnt', 'PYODIDE')",
 			errors: []string{"node_modules/pyodide"},
 		},
 		"a failure after an emission": {

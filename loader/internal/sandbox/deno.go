@@ -60,17 +60,22 @@ func (c *Config) arguments(token string) ([]string, error) {
 	if c.Trusted {
 		args = append(args, "--allow-all")
 	} else {
-		// Even --allow-net for one host would allow listening and raw sockets there, so fetch goes through us.
-		args = append(args, "--no-remote", "--no-npm", "--no-code-cache", c.readFlag(),
-			"--deny-write", "--deny-net", "--deny-env", "--deny-sys", "--deny-run", "--deny-ffi", "--deny-import")
+		// Even --allow-net for one host would allow listening and raw sockets there, so requests go through us.
+		// An --ignore flag grants as little as a --deny flag, but answers "not found" where that one throws.
+		args = append(args, "--no-remote", "--no-npm", "--no-code-cache", "--import-map="+importMap(), c.readFlag(),
+			"--deny-write", "--deny-net", "--ignore-env", "--deny-sys", "--deny-run", "--deny-ffi", "--deny-import")
 		v8 += fmt.Sprintf(",--disallow-code-generation-from-strings,--wasm-max-mem-pages=%d", min((c.Memory+runtimeBytes)/wasmPageBytes, maxWasmPages))
 	}
-	return append(args, v8, "data:text/javascript;base64,"+base64.StdEncoding.EncodeToString(code), token, strconv.Itoa(MaxMessageBytes)), nil
+	return append(args, v8, dataURL("text/javascript", code), token, strconv.Itoa(MaxMessageBytes)), nil
+}
+
+func dataURL(mediaType string, content []byte) string {
+	return "data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(content)
 }
 
 func (c *Config) readFlag() string {
 	if len(c.BootReads) == 0 {
-		return "--deny-read"
+		return "--ignore-read"
 	}
 	paths := make([]string, len(c.BootReads))
 	for i, path := range c.BootReads {

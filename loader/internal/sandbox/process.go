@@ -111,6 +111,7 @@ func (p *Process) execute(started chan<- *os.Process) error {
 	stdout, stderr := &lineWriter{line: p.stdoutLine, kill: p.kill}, &lineWriter{line: p.stderrLine, kill: p.kill}
 	command.Env, command.Stdout, command.Stderr, command.WaitDelay = p.config.environment(), stdout, stderr, pipeDelay
 	if !p.config.Trusted {
+		command.Args[0] = "deno" // or process.argv0 would say where Deno is installed
 		if command.Dir, err = os.MkdirTemp("", "triggerfish-sandbox-"); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -72,11 +73,20 @@ func TestSandboxRefuses(t *testing.T) {
 	t.Setenv("DENO_DIR", t.TempDir())
 	t.Setenv("SANDBOX_TEST_VALUE", "private")
 	var requests atomic.Int32
-	undeclared := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	count := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
 		w.Header().Set("Content-Type", "text/javascript")
-	}))
+	})
+	undeclared, secure := httptest.NewServer(count), httptest.NewTLSServer(count)
 	defer undeclared.Close()
+	defer secure.Close()
+	socket, err := net.Listen("unix", filepath.Join(t.TempDir(), "socket"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	local := &httptest.Server{Listener: socket, Config: &http.Server{Handler: count}}
+	local.Start()
+	defer local.Close()
 	declared := httptest.NewServer(http.RedirectHandler(undeclared.URL, http.StatusTemporaryRedirect))
 	defer declared.Close()
 	const worker = `const inWorker = (code) => new Promise((resolve, reject) => {
@@ -84,40 +94,75 @@ func TestSandboxRefuses(t *testing.T) {
 		worker.onmessage = resolve;
 		worker.onerror = (event) => { event.preventDefault(); reject(new Error(event.message)); };
 	});`
+	const client = `import http from "node:http"; import https from "node:https"; import net from "node:net";
+		const declared = Number(new URL("DECLARED").port), other = Number(new URL("OTHER").port);
+		const createConnection = () => net.connect(other, "127.0.0.1");
+		const lookup = (name, options, found) => found(null, [{ address: "127.0.0.1", family: 4 }]);
+		const send = (module, ...args) => new Promise((ok, fail) => {
+			const answered = (response) => ok(response.headers);
+			module.request(...args).on("response", answered).on("connect", answered).on("error", fail).end();
+		});`
+	const notFound = "No such file or directory"
 
 	for name, c := range map[string]struct{ imports, body, want string }{
-		"read":               {"", `await Deno.readTextFile("DIR/data.json")`, "read access"},
-		"read by node:fs":    {`import fs from "node:fs"`, `fs.readFileSync("DIR/data.json")`, "read access"},
-		"read by import":     {`import data from "file://DIR/data.json" with { type: "json" }`, "", "read access"},
-		"read by import()":   {"", `await import("file://DIR/data.json", { with: { type: "json" } })`, "read access"},
-		"read by require":    {`import { createRequire } from "node:module"`, `createRequire("DIR/x.js")("./data.json")`, "read access"},
-		"read by fetch":      {"", `await fetch("file://DIR/data.json")`, `scheme "file"`},
-		"read in a worker":   {worker, `await inWorker('Deno.readFileSync("DIR/data.json")')`, "read access"},
-		"list":               {"", `Array.from(Deno.readDirSync("DIR"))`, "read access"},
-		"write":              {"", `await Deno.writeTextFile("DIR/new", "x")`, "write access"},
-		"write by node:fs":   {`import fs from "node:fs"`, `fs.writeFileSync("DIR/new", "x")`, "write access"},
-		"write by sqlite":    {`import { DatabaseSync } from "node:sqlite"`, `new DatabaseSync("DIR/new").exec("create table t(x)")`, "access"},
-		"environment":        {"", `Deno.env.get("SANDBOX_TEST_VALUE").length`, "env access"},
-		"process.env":        {"", `process.env.SANDBOX_TEST_VALUE.length`, "env access"},
-		"subprocess":         {"", `await new Deno.Command("DIR/program").output()`, "run access"},
-		"child_process":      {`import { execFileSync } from "node:child_process"`, `execFileSync("DIR/program")`, "access"},
-		"listen":             {"", `Deno.listen({ hostname: "127.0.0.1", port: 0 })`, "net access"},
-		"raw socket":         {"", `await Deno.connect({ hostname: "127.0.0.1", port: Number(new URL("DECLARED").port) })`, "net access"},
-		"undeclared host":    {"", `await fetch("OTHER")`, "undeclared endpoint"},
-		"redirect":           {"", `await fetch("DECLARED")`, "redirect to " + undeclared.URL},
-		"a worker's fetch":   {worker, `await inWorker('await fetch("OTHER")')`, "net access"},
-		"node:http":          {`import http from "node:http"`, `await new Promise((ok, fail) => http.get("OTHER", () => ok()).on("error", fail))`, "access"},
-		"remote import":      {"", `await import("OTHER/module.js")`, "import access"},
-		"system information": {"", `Deno.hostname()`, "sys access"},
-		"eval":               {"", `eval("1")`, "EvalError"},
-		"localStorage":       {"", `localStorage.setItem("kept", "x")`, "Not a directory"},
-		"caches":             {"", `await (await caches.open("kept")).put("DECLARED", new Response("x"))`, "Failed to create cache"},
+		"read":                      {"", `await Deno.readTextFile("DIR/data.json")`, notFound},
+		"read by node:fs":           {`import fs from "node:fs"`, `fs.readFileSync("DIR/data.json")`, "ENOENT"},
+		"read by import":            {`import data from "file://DIR/data.json" with { type: "json" }`, "", notFound},
+		"read by import()":          {"", `await import("file://DIR/data.json", { with: { type: "json" } })`, notFound},
+		"read by require":           {`import { createRequire } from "node:module"`, `createRequire("DIR/x.js")("./data.json")`, notFound},
+		"read by fetch":             {"", `await fetch("file://DIR/data.json")`, `scheme "file"`},
+		"read in a worker":          {worker, `await inWorker('Deno.readFileSync("DIR/data.json")')`, notFound},
+		"list":                      {"", `Array.from(Deno.readDirSync("DIR"))`, notFound},
+		"write":                     {"", `await Deno.writeTextFile("DIR/new", "x")`, "write access"},
+		"open to read and write":    {"", `Deno.openSync("DIR/new", { read: true, write: true, create: true })`, notFound},
+		"copy":                      {"", `Deno.copyFileSync("DIR/data.json", "DIR/new")`, notFound},
+		"load an env file":          {"", `process.loadEnvFile("DIR/data.json")`, "env access"},
+		"a worker's environment":    {worker, `await inWorker('Deno.env.get("SANDBOX_TEST_VALUE").length')`, "of undefined"},
+		"write by node:fs":          {`import fs from "node:fs"`, `fs.writeFileSync("DIR/new", "x")`, "write access"},
+		"write by sqlite":           {`import { DatabaseSync } from "node:sqlite"`, `new DatabaseSync("DIR/new").exec("create table t(x)")`, notFound},
+		"environment":               {"", `Deno.env.get("SANDBOX_TEST_VALUE").length`, "of undefined"},
+		"process.env":               {"", `process.env.SANDBOX_TEST_VALUE.length`, "of undefined"},
+		"subprocess":                {"", `await new Deno.Command("DIR/program").output()`, "run access"},
+		"child_process":             {`import { execFileSync } from "node:child_process"`, `execFileSync("DIR/program")`, "Command failed"},
+		"child_process, async":      {`import { execFile } from "node:child_process"`, `await new Promise((ok, fail) => execFile("DIR/program", (error) => error ? fail(error) : ok()))`, "run access"},
+		"listen":                    {"", `Deno.listen({ hostname: "127.0.0.1", port: 0 })`, "net access"},
+		"raw socket":                {"", `await Deno.connect({ hostname: "127.0.0.1", port: Number(new URL("DECLARED").port) })`, "net access"},
+		"undeclared host":           {"", `await fetch("OTHER")`, "undeclared endpoint"},
+		"redirect":                  {"", `await fetch("DECLARED")`, "redirect to " + undeclared.URL},
+		"a worker's fetch":          {worker, `await inWorker('await fetch("OTHER")')`, "net access"},
+		"http by URL":               {client, `await send(http, "OTHER")`, "undeclared endpoint"},
+		"http by options":           {client, `await send(http, { host: "127.0.0.1", port: other })`, "undeclared endpoint"},
+		"http by another name":      {client, `await send(http, { host: "localhost", port: declared, family: 4 })`, "undeclared endpoint"},
+		"http by overriding a URL":  {client, `await send(http, "DECLARED", { port: other })`, "undeclared endpoint"},
+		"http by a default port":    {client, `await send(http, { host: "127.0.0.1", defaultPort: other })`, "undeclared endpoint"},
+		"http with a declared Host": {client, `await send(http, "OTHER", { headers: { host: "127.0.0.1:" + declared } })`, "undeclared endpoint"},
+		"http with an agent":        {client, `await send(http, "OTHER", { agent: new http.Agent({ keepAlive: true }) })`, "undeclared endpoint"},
+		"http by an agent's port":   {client, `await send(http, "DECLARED", { agent: new http.Agent({ port: other }) })`, "undeclared endpoint"},
+		"http by an agent's socket": {client, `await send(http, "DECLARED", { agent: Object.assign(new http.Agent(), { createConnection }) })`, "net access"},
+		"http by createConnection":  {client, `await send(http, "DECLARED", { createConnection })`, "net access"},
+		"http by lookup":            {client, `await send(http, { host: "localhost", port: other, lookup })`, "undeclared endpoint"},
+		"http by socketPath":        {client, `await send(http, "DECLARED", { socketPath: "SOCKET" })`, "socket file"},
+		"http by a proxy's path":    {client, `await send(http, "DECLARED", { path: "OTHER/" })`, "cannot use a proxy"},
+		"http after a redirect":     {client, `await send(http, (await send(http, "DECLARED")).location)`, "undeclared endpoint"},
+		"http upgrade":              {client, `await send(http, "DECLARED", { headers: { connection: "upgrade", upgrade: "websocket" } })`, "cannot upgrade"},
+		"http CONNECT":              {client, `await send(http, "DECLARED", { method: "CONNECT", path: "127.0.0.1:" + other })`, "cannot open a tunnel"},
+		"http by require":           {client, `await send(process.getBuiltinModule("module").createRequire("/x.js")("http"), "OTHER")`, "undeclared endpoint"},
+		"http server":               {client, `await new Promise((ok, fail) => http.createServer().on("error", fail).listen(0, "127.0.0.1", ok))`, "net access"},
+		"https by URL":              {client, `await send(https, "SECURE", { rejectUnauthorized: false })`, "undeclared endpoint"},
+		"https by options":          {client, `await send(https, { host: "127.0.0.1", port: new URL("SECURE").port, rejectUnauthorized: false })`, "undeclared endpoint"},
+		"node:net":                  {client, `await new Promise((ok, fail) => net.connect(declared, "127.0.0.1", ok).on("error", fail))`, "net access"},
+		"node:http2":                {`import http2 from "node:http2"`, `await new Promise((ok, fail) => http2.connect("DECLARED", () => ok()).on("error", fail))`, "net access"},
+		"remote import":             {"", `await import("OTHER/module.js")`, "import access"},
+		"system information":        {worker, `await inWorker("Deno.hostname()")`, "sys access"},
+		"eval":                      {"", `eval("1")`, "EvalError"},
+		"localStorage":              {"", `localStorage.setItem("kept", "x")`, "Not a directory"},
+		"caches":                    {"", `await (await caches.open("kept")).put("DECLARED", new Response("x"))`, "Failed to create cache"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			writeFile(t, filepath.Join(dir, "data.json"), "{}")
 			writeFile(t, filepath.Join(dir, "program"), "#!/bin/sh\n: > \""+dir+"/new\"\n")
-			fill := strings.NewReplacer("DIR", dir, "DECLARED", declared.URL, "OTHER", undeclared.URL).Replace
+			fill := strings.NewReplacer("DIR", dir, "DECLARED", declared.URL, "OTHER", undeclared.URL, "SECURE", secure.URL, "SOCKET", socket.Addr().String()).Replace
 			requests.Store(0)
 
 			config := testConfig(t, false, declared.URL)
@@ -142,6 +187,16 @@ func TestOurEnvironmentDoesNotReachDeno(t *testing.T) {
 	got, err := run(t, testConfig(t, false), `return [typeof gc, process.env.NODE_DEBUG ?? "unset"]`)
 	if want := `["undefined","unset"]`; got != want {
 		t.Errorf("got %s, %v, want %s", got, err, want)
+	}
+}
+
+func TestCommandLineFitsWindows(t *testing.T) {
+	const limit, roomForPaths = 32767, 2000
+	for _, program := range []Program{Plugin, TypeScript, Python} {
+		args, err := (&Config{Program: program}).arguments("token")
+		if size := len(strings.Join(args, " ")); err != nil || size > limit-roomForPaths {
+			t.Errorf("%s: %d characters, %v", program, size, err)
+		}
 	}
 }
 

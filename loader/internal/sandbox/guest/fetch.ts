@@ -2,7 +2,7 @@
 
 import { type Exchange, open, type Reply } from "./channel.ts";
 
-interface Head {
+export interface Head {
   status: number;
   statusText: string;
   url: string;

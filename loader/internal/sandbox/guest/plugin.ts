@@ -1,7 +1,7 @@
 // The program that hosts one plugin.
 
 import { describe, notify, serve, session } from "./channel.ts";
-import { routeFetchThroughHost } from "./fetch.ts";
+import { confine } from "./confine.ts";
 import { importBundle } from "./module.ts";
 
 type Executor = (tool: string, input: unknown) => unknown;
@@ -59,7 +59,7 @@ function createContext({ name, config, levels }: Start): Context {
 
 serve({
   async load({ code, sandboxed }: { code: string; sandboxed: boolean }): Promise<object> {
-    if (sandboxed) routeFetchThroughHost();
+    if (sandboxed) confine();
     plugin = await importBundle(code);
     const { manifest, toolDefinitions, systemPrompt } = plugin;
     return { manifest, toolDefinitions, systemPrompt };
