@@ -116,7 +116,7 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 	case b.ToRun && module.script.plain:
 		return b.asScript(module), nil
 	}
-	return syntax.Answer{Name: name, Content: module.Text, ImportsCommonJS: b.importsCommonJS(name)}, nil
+	return syntax.Answer{Name: name, Content: module.Text, ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, nil
 }
 
 func (b *bundler) importsCommonJS(name string) bool {

@@ -44,7 +44,7 @@ func (p *Program) requireOf(module *Module) string {
 // asScript has a CommonJS file compiled by itself when it is first required.
 func (p *Program) asScript(module *Module) syntax.Answer {
 	code := fmt.Sprintf("require(%q).run(module, %s, %s, %s);", runtimeName, literal(module.Name), literal(module.Text), p.requireOf(module))
-	return syntax.Answer{Name: module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
+	return syntax.Answer{Name: runtimeName + "/" + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
 }
 
 // moduleBuiltin is node:module for an ES module that requires files: there are none in the sandbox.
@@ -52,7 +52,7 @@ func (p *Program) moduleBuiltin(module *Module) syntax.Answer {
 	code := fmt.Sprintf(`import real from "module"; export * from "module";
 export const createRequire = () => %s;
 export default Object.create(real, { createRequire: { value: createRequire } });`, p.requireOf(module))
-	return syntax.Answer{Name: "node:module for " + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
+	return syntax.Answer{Name: runtimeName + "/createRequire of " + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
 }
 
 // generatedFrom marks the importer of code that was generated for a file. No file's name starts so.
