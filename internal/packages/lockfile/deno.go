@@ -55,6 +55,11 @@ func ParseDeno(text string) (*Deno, error) {
 // denoDir is where Deno installs npm's packages.
 const denoDir = "node_modules/.deno"
 
+// DenoDir is where Deno installs a version of an npm package. That of a further copy, with other peers, ends in "_" and a number.
+func DenoDir(name, version string) string {
+	return path.Join(denoDir, strings.ReplaceAll(name, "/", "+")+"@"+version, "node_modules", name)
+}
+
 // JSRFolder is the folder of node_modules in which JSR's packages are taken to be.
 const JSRFolder = ".jsr"
 
@@ -73,11 +78,10 @@ func (d *Deno) Lock() *Lock {
 		version, _, _ = strings.Cut(version, "_")
 		entry := d.NPM[id]
 		if pin := (Pin{NPM, name, version, entry.Integrity}); pin.valid() {
-			folder := strings.ReplaceAll(pin.String(), "/", "+")
-			if copies[folder]++; copies[folder] > 1 {
-				folder += fmt.Sprint("_", copies[folder]-1)
+			if copies[pin.String()]++; copies[pin.String()] > 1 {
+				version += fmt.Sprint("_", copies[pin.String()]-1)
 			}
-			locked := &Package{Pin: pin, Dir: path.Join(denoDir, folder, "node_modules", name), forOnePlatform: len(entry.OS)+len(entry.CPU) > 0}
+			locked := &Package{Pin: pin, Dir: DenoDir(name, version), forOnePlatform: len(entry.OS)+len(entry.CPU) > 0}
 			byID[NPM+":"+id], byName[name] = locked, locked
 			// A package may import one that it does not declare.
 			lock.Dirs[path.Join(denoDir, "node_modules", name)] = locked

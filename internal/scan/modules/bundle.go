@@ -61,14 +61,20 @@ func (b *bundler) answer(request syntax.Request) (syntax.Answer, error) {
 	from, generated := strings.CutPrefix(request.From, generatedFrom)
 	importer := b.byName[from]
 	if generated && request.Specifier == runtimeName {
-		return syntax.Answer{Name: runtimeName, Content: runtimeCode, Generated: true}, nil
+		return syntax.Answer{Name: generatedFrom + runtimeName + ".ts", Content: runtimeCode}, nil
+	} else if generated && request.Specifier == importsName {
+		return b.importsOf(importer), nil
 	}
-	if name := builtin(request.Specifier); name == "node:module" && b.ToRun && !generated && !request.Require && importer != nil && len(b.requires(importer, Local)) > 0 {
+	target, scanned := b.answers[from][importOf{request.Specifier, request.Require}]
+	name := target.Builtin
+	if !scanned {
+		name = builtin(request.Specifier)
+	}
+	if name == "node:module" && b.ToRun && !generated && !request.Require && importer != nil && len(b.requires(importer, Local)) > 0 {
 		return b.moduleBuiltin(importer), nil
 	} else if name != "" {
 		return syntax.Answer{External: name, Builtin: true}, nil
 	}
-	target, scanned := b.answers[from][importOf{request.Specifier, request.Require}]
 	mayLack := request.Require || request.Lazy && IsInstalled(from)
 	switch {
 	case !scanned:
@@ -113,8 +119,13 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 		return syntax.Answer{Name: name, Content: string(module.Raw), Bytes: true}, nil
 	case format == AsText:
 		return syntax.Answer{Name: name, Content: module.Text, Text: true}, nil
-	case b.ToRun && module.script.plain:
-		return b.asScript(module), nil
+	case b.ToRun && b.isScript(module):
+		if answer, ok := b.asScript(module); ok {
+			return answer, nil
+		}
+	case module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && IsInstalled(name):
+		// esbuild would take a file that looks for `module`, as UMD does, for CommonJS.
+		return syntax.Answer{Name: name, Content: module.Text + "\nexport {};"}, nil
 	}
 	return syntax.Answer{Name: name, Content: module.Text, ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, nil
 }

@@ -1,7 +1,7 @@
 package modules
 
 import (
-	_ "embed" // for commonjs.js
+	_ "embed" // for commonjs.ts
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,10 +10,16 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
-// runtimeName is what generated code imports commonjs.js as. A plugin's own import of it leads nowhere.
+// runtimeName is what generated code imports commonjs.ts as. A plugin's own import of it leads nowhere.
 const runtimeName = "triggerfish:commonjs"
 
-//go:embed commonjs.js
+// importsName is what generated code imports a file's table for import() as.
+const importsName = runtimeName + "/imports"
+
+// isReserved is true of a name that generated code must not ask for on a plugin's behalf.
+func isReserved(specifier string) bool { return strings.HasPrefix(specifier, runtimeName) }
+
+//go:embed commonjs.ts
 var runtimeCode string
 
 func literal(text string) string {
@@ -24,7 +30,7 @@ func literal(text string) string {
 // requires returns the names that the scan followed for a file's calls of require, sorted.
 func (p *Program) requires(module *Module, origins ...Origin) (names []string) {
 	for asked, target := range p.answers[module.Name] {
-		if asked.require && slices.Contains(origins, target.Origin) {
+		if asked.require && slices.Contains(origins, target.Origin) && !isReserved(asked.specifier) {
 			names = append(names, asked.specifier)
 		}
 	}
@@ -36,15 +42,66 @@ func (p *Program) requires(module *Module, origins ...Origin) (names []string) {
 func (p *Program) requireOf(module *Module) string {
 	var known strings.Builder
 	for _, name := range p.requires(module, Local, Builtin) {
-		fmt.Fprintf(&known, "[%[1]s]: () => require(%[1]s), ", literal(name))
+		resolved := name
+		if file := p.answers[module.Name][importOf{name, true}].File; file != nil {
+			resolved = "/" + file.Name
+		}
+		fmt.Fprintf(&known, "[%[1]s]: [%[2]s, () => require(%[1]s)], ", literal(name), literal(resolved))
 	}
 	return fmt.Sprintf("require(%q).requireFrom(%s, {%s}, %t)", runtimeName, literal(module.Name), &known, module.Package != nil)
 }
 
-// asScript has a CommonJS file compiled by itself when it is first required.
-func (p *Program) asScript(module *Module) syntax.Answer {
-	code := fmt.Sprintf("require(%q).run(module, %s, %s, %s);", runtimeName, literal(module.Name), literal(module.Text), p.requireOf(module))
-	return syntax.Answer{Name: runtimeName + "/" + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
+// asScript has a CommonJS file compiled by itself when it is first required, unless the bundler had better have it.
+func (p *Program) asScript(module *Module) (answer syntax.Answer, ok bool) {
+	text, imports := module.Text, ""
+	if module.script.imports {
+		if !module.script.sloppy || module.script.attributes {
+			return answer, false
+		}
+		if text, ok = withImportsRenamed(module); !ok {
+			return answer, false
+		}
+		imports = fmt.Sprintf(", require(%q).default", importsName)
+	}
+	code := fmt.Sprintf("require(%q).run(module, %s, %s, %s%s);", runtimeName, literal(module.Name), literal(text), p.requireOf(module), imports)
+	return syntax.Answer{Name: runtimeName + "/" + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}, true
+}
+
+// importVariable stands for import() in compiled code, which could reach no part of the bundle. It is as long, so positions hold.
+const importVariable = "$mport"
+
+// withImportsRenamed parses the file again, as its tree is gone, and few files need this.
+func withImportsRenamed(module *Module) (string, bool) {
+	tree, err := syntax.Parse(module.Name, module.Text)
+	if err != nil || strings.Contains(tree.Code, importVariable) {
+		return "", false
+	}
+	text, locator := []byte(module.Text), syntax.NewLocator(tree, module.Text)
+	for n := syntax.ID(1); tree.Contains(0, n); n++ {
+		if tree.Kind(n) == syntax.ImportKeyword {
+			start, end := locator.Span(n)
+			if string(text[start:end]) != "import" {
+				return "", false
+			}
+			copy(text[start:], importVariable)
+		}
+	}
+	return string(text), true
+}
+
+// importsOf is a module that has a function for each name that the scan followed for a file's calls of import().
+func (p *Program) importsOf(module *Module) syntax.Answer {
+	var entries []string
+	for asked, target := range p.answers[module.Name] {
+		if !asked.require && slices.Contains([]Origin{Local, Builtin, Remote, Inline}, target.Origin) && !isReserved(asked.specifier) {
+			entries = append(entries, fmt.Sprintf("[%[1]s]: () => import(%[1]s)", literal(asked.specifier)))
+		}
+	}
+	slices.Sort(entries)
+	return syntax.Answer{
+		Name: runtimeName + "/imports of " + module.Name, From: generatedFrom + module.Name, Generated: true, ImportsCommonJS: true,
+		Content: "export default {" + strings.Join(entries, ", ") + "};",
+	}
 }
 
 // moduleBuiltin is node:module for an ES module that requires files: there are none in the sandbox.

@@ -3,7 +3,6 @@ package modules
 import (
 	"errors"
 	"io/fs"
-	"net/url"
 	"path"
 	"strings"
 
@@ -18,20 +17,16 @@ type search struct {
 }
 
 var (
-	requiredExtensions = []string{".js", ".json", ".node"}
-	impliedExtensions  = []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"}
-	compiledFrom       = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".mjs": {".mts"}, ".cjs": {".cts"}}
+	requiredExtensions = []string{".js", ".cjs", ".mjs", ".wasm", ".json", ".node"}
+	// impliedExtensions start in the order of Deno's sloppy imports.
+	impliedExtensions = []string{".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"}
+	compiledFrom      = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".mjs": {".mts"}, ".cjs": {".cts"}}
 )
 
 // relative follows a path, which for an import is a URL.
 func (r *Resolver) relative(dir, specifier string, how search) Target {
 	if !how.require {
-		if end := strings.IndexAny(specifier, "?#"); end >= 0 {
-			specifier = specifier[:end]
-		}
-		if decoded, err := url.PathUnescape(specifier); err == nil {
-			specifier = decoded
-		}
+		specifier = unescape(urlPath(specifier))
 	}
 	return r.path(dir, specifier, how)
 }
@@ -84,38 +79,56 @@ func (r *Resolver) firstOf(names ...string) Target {
 
 // directory finds the main file of dir.
 func (r *Resolver) directory(dir string, how search) Target {
-	var mains []string
-	if found := r.packageIn(dir); found != nil && found.fault != nil {
+	found := r.packageIn(dir)
+	if found == nil {
+		found = &packageJSON{}
+	} else if found.fault != nil {
 		return Target{Origin: Unusable, Fault: found.fault}
-	} else if found != nil {
-		if main := strings.TrimSpace(found.main); main != "" {
-			mains = append(mains, main, path.Join(main, "index"))
-		}
-		if how.lenient && found.module != "" {
-			mains = append(mains, found.module)
-		}
 	}
-	for _, main := range append(mains, "index") {
+	for _, main := range found.mains(how) {
 		name, inside := r.snapshot.Join(dir, main)
 		if !inside {
 			return Target{Origin: Outside}
 		}
-		var target Target
-		switch {
-		case name == dir:
-			continue
-		case how.lenient || how.require && path.Base(name) != "index":
+		target := r.firstOf(name)
+		if how.lenient && name != dir {
 			target = r.file(name, how)
-		case how.require:
-			target = r.firstOf(name+".js", name+".json", name+".node")
-		case path.Base(name) == "index":
-			target = r.firstOf(name + ".js")
-		default:
-			target = r.firstOf(name, name+".js")
 		}
 		if target.Origin != Missing {
 			return target
 		}
 	}
 	return Target{Origin: Missing}
+}
+
+// mains lists the names that the main file of a package may have. Deno has one list for import and another for require.
+func (p *packageJSON) mains(how search) (names []string) {
+	main := strings.TrimSpace(p.main)
+	switch {
+	case how.lenient:
+		if main != "" {
+			names = append(names, main, path.Join(main, "index"))
+		}
+		if p.module != "" {
+			names = append(names, p.module)
+		}
+		return append(names, "index")
+	case !how.require && main == "":
+		return []string{"index.js"}
+	case !how.require:
+		return []string{main, main + ".js", main + "/index.js", "index.js"}
+	}
+	stems := []string{"index"}
+	if main = path.Clean(p.main); p.main != "" {
+		names, stems = []string{main}, []string{main, main + "/index", "index"}
+		if main == "." && IsInstalled(p.dir) {
+			stems[0] = "../" + path.Base(p.dir) // the extension goes on the directory's own name
+		}
+	}
+	for _, stem := range stems {
+		for _, extension := range requiredExtensions {
+			names = append(names, stem+extension)
+		}
+	}
+	return names
 }

@@ -1,16 +1,10 @@
 package modules
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -20,75 +14,20 @@ import (
 type mapping struct {
 	file       *source.File
 	key, value string
-	// scope is the file or directory whose imports it is for, and depth how many elements that has below the root.
-	scope string
-	depth int
+	// scope is the directory whose imports it is for, or with oneFile the file. The greater depth wins.
+	scope   string
+	oneFile bool
+	depth   int
+	// hasSubpaths is set in deno.json itself, where the key of a package stands for its subpaths too.
+	hasSubpaths bool
 }
 
-type denoConfig struct {
-	Imports   map[string]any
-	Scopes    map[string]map[string]any
-	ImportMap string
-}
+func (r *Resolver) importMaps() []mapping { return r.config().mappings }
 
-// readImportMaps reads the deno.json of the plugin and of each directory above it. The narrowest scope comes first, and in it the longest key.
-func (r *Resolver) readImportMaps() (mappings []mapping) {
-	for dir := range r.snapshot.Upwards(".") {
-		file, config := r.readConfig(path.Join(dir, "deno.json"))
-		if file == nil {
-			file, config = r.readConfig(path.Join(dir, "deno.jsonc"))
-		}
-		if name, inside := r.snapshot.Join(dir, config.ImportMap); inside && config.ImportMap != "" && config.Imports == nil && config.Scopes == nil {
-			file, config = r.readConfig(name)
-		}
-		add := func(scope string, depth int, table map[string]any) {
-			depth += 2 * len(slices.Collect(r.snapshot.Upwards(scope)))
-			for key, value := range table {
-				if text, ok := value.(string); ok && key != "" {
-					mappings = append(mappings, mapping{file, key, text, scope, depth})
-				}
-			}
-		}
-		add(dir, 0, config.Imports)
-		for scope, table := range config.Scopes {
-			if name, inside := r.snapshot.Join(path.Dir(file.Name), scope); inside {
-				add(name, 1, table)
-			}
-		}
-	}
-	slices.SortFunc(mappings, func(a, b mapping) int {
-		return cmp.Or(b.depth-a.depth, len(b.key)-len(a.key), strings.Compare(a.key, b.key), strings.Compare(a.value, b.value))
-	})
-	return mappings
-}
-
-func (r *Resolver) readConfig(name string) (file *source.File, config denoConfig) {
-	file, err := r.snapshot.File(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, config
-	} else if err == nil && strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > maxConfigValues {
-		err = errors.New("it holds too many arrays and objects")
-	} else if err == nil && strings.TrimSpace(file.Text) != "" {
-		var plain []byte
-		if plain, err = hujson.Standardize([]byte(file.Text + "\n")); err == nil {
-			err = json.Unmarshal(plain, &config)
-		}
-	}
-	if err != nil {
-		r.note(name, Problem{"unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file."})
-		return nil, denoConfig{}
-	}
-	return file, config
-}
-
-// maxConfigValues bounds the nesting, which the parser of comments does not.
-const maxConfigValues = 10_000
-
-func cause(err error) string {
-	if fault, ok := errors.AsType[*source.Fault](err); ok {
-		return fault.Reason
-	}
-	return strings.TrimPrefix(err.Error(), "hujson: ")
+// isValid is false for an entry that sends Deno on to node_modules.
+func (m *mapping) isValid() bool {
+	scheme, _ := Scheme(m.value)
+	return (scheme != "" || isRelative(m.value) || strings.HasPrefix(m.value, "/")) && (!strings.HasSuffix(m.key, "/") || strings.HasSuffix(m.value, "/"))
 }
 
 // isBare reports whether a specifier is a name that an import map may give a meaning to.
@@ -98,7 +37,7 @@ func isBare(specifier string) bool {
 }
 
 // applyMap returns the entry that an import falls under, and what that makes of it.
-func (r *Resolver) applyMap(from, specifier string) (*mapping, string) {
+func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, string) {
 	mappings := r.importMaps()
 	if len(mappings) == 0 || IsInstalled(from) {
 		return nil, ""
@@ -106,7 +45,7 @@ func (r *Resolver) applyMap(from, specifier string) (*mapping, string) {
 	scopes := slices.Collect(r.snapshot.Upwards(from))
 	for i, entry := range mappings {
 		key, name := entry.key, specifier
-		if isRelative(key) != isRelative(name) || !slices.Contains(scopes, entry.scope) {
+		if isRelative(key) != isRelative(name) || !slices.Contains(scopes, entry.scope) || entry.oneFile && entry.scope != from {
 			continue
 		}
 		if isRelative(key) {
@@ -114,7 +53,11 @@ func (r *Resolver) applyMap(from, specifier string) (*mapping, string) {
 		}
 		rest, matches := strings.CutPrefix(name, key)
 		scheme, _ := Scheme(entry.value)
-		if isPackage := scheme == lockfile.NPM || scheme == lockfile.JSR; matches && (rest == "" || strings.HasSuffix(key, "/") || rest[0] == '/' && isPackage) {
+		hasSubpaths := (scheme == lockfile.NPM || scheme == lockfile.JSR) && (entry.hasSubpaths || how.lenient)
+		if matches && (rest == "" || strings.HasSuffix(key, "/") || rest[0] == '/' && hasSubpaths) {
+			if entry.value == "" || !entry.isValid() && !how.lenient {
+				break
+			}
 			return &mappings[i], entry.value + rest
 		}
 	}
@@ -123,19 +66,29 @@ func (r *Resolver) applyMap(from, specifier string) (*mapping, string) {
 
 // pathKey writes a path so that one below a directory starts with the directory's.
 func (r *Resolver) pathKey(dir, relative string) string {
+	var query string
+	if start := strings.IndexAny(relative, "?#"); start >= 0 {
+		query = relative[start:]
+	}
+	relative = urlPath(relative)
 	name, _ := r.snapshot.Join(dir, relative)
 	key := strings.TrimSuffix("./"+name, "/.")
 	if strings.HasSuffix(relative, "/") {
 		key += "/"
 	}
-	return key
+	return key + query
 }
 
 // throughMap resolves an import that a map may have a say in. Only a bare name gets its meaning from one.
 func (r *Resolver) throughMap(from, specifier string, how search) Target {
-	entry, mapped := r.applyMap(from, specifier)
+	entry, mapped := r.applyMap(from, specifier, how)
 	if entry == nil || how.require {
-		return r.unmapped(path.Dir(from), specifier, how)
+		target := r.unmapped(path.Dir(from), specifier, how)
+		// Deno reads looser JSON than we do.
+		if unread := r.config().unread; unread != "" && target.Origin == Local && !how.require && isBare(specifier) && !IsInstalled(from) {
+			target.Problem = &Problem{"import-map", fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier), "Mend that file: see the notes."}
+		}
+		return target
 	}
 	redirected := r.unmapped(path.Dir(entry.file.Name), mapped, how)
 	if isBare(specifier) {

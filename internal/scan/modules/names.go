@@ -1,10 +1,10 @@
 package modules
 
 import (
-	"cmp"
-	"fmt"
+	"encoding/json"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -29,6 +29,17 @@ func (r *Resolver) bare(dir, specifier string, how search) Target {
 		}
 	}
 	return Target{Origin: Remote}
+}
+
+// inPlaceOfBuiltin finds a declared dependency that has a built-in's name. Own code imports that where Deno manages the packages.
+func (r *Resolver) inPlaceOfBuiltin(dir, specifier string, how search) Target {
+	if mode := r.config().nodeModulesDir; (mode == "auto" || mode == "none") && !how.require && !IsInstalled(dir) {
+		name, _ := lockfile.SplitName(specifier)
+		if _, declared := r.memberAround(dir).dependency(name); declared {
+			return r.bare(dir, specifier, how)
+		}
+	}
+	return Target{Origin: Missing}
 }
 
 // dependency returns what a package.json, which may be nil, asks of a registry under a name.
@@ -81,11 +92,14 @@ func (r *Resolver) installed(dir, name, subpath string, how search) Target {
 // enter finds a subpath of the package in root.
 func (r *Resolver) enter(root, subpath string, how search) (target Target) {
 	found := r.packageIn(root)
+	if found != nil && !how.require {
+		root = found.dir // import follows a link before it joins a path to it
+	}
 	switch {
 	case found != nil && found.fault != nil:
 		return Target{Origin: Unusable, Fault: found.fault}
 	case found != nil && found.exports != nil:
-		target = r.mapped(root, lookUp(found.exports, subpath, how.require), how)
+		target = r.mapped(root, lookUp(found.exports, subpath, how), how)
 	case subpath == ".":
 		target = r.directory(root, how)
 	default:
@@ -102,45 +116,57 @@ func (r *Resolver) mapped(root, relative string, how search) Target {
 	if relative == "" {
 		return Target{Origin: Missing}
 	}
-	return r.path(root, relative, search{lenient: how.lenient})
+	return r.path(root, strings.TrimRight(relative, "/"), search{lenient: how.lenient})
 }
 
 func (r *Resolver) privateImport(dir, specifier string, how search) Target {
 	around := r.packageAround(dir)
-	if around == nil {
+	if !how.require && !how.lenient && !IsInstalled(dir) {
+		around = r.memberAround(dir)
+	}
+	if around == nil || around.imports == nil {
+		if how.require {
+			return r.bare(dir, specifier, how)
+		}
 		return Target{Origin: Remote}
 	}
-	switch mapped := lookUp(around.imports, specifier, how.require); {
+	mapped := lookUp(around.imports, specifier, how)
+	switch scheme, _ := Scheme(mapped); {
 	case strings.HasPrefix(mapped, "./"):
 		return r.mapped(around.dir, mapped, how)
-	case mapped != "" && mapped[0] != '#':
-		return r.unmapped(around.dir, mapped, how)
+	case mapped == "" || mapped[0] == '#':
+		return Target{Origin: Remote}
+	case scheme == "":
+		// Here alone, a package wins over the built-in of its name.
+		if target := r.bare(around.dir, mapped, how); target.Origin == Local || builtin(mapped) == "" {
+			return target
+		}
 	}
-	return Target{Origin: Remote}
+	return r.unmapped(around.dir, mapped, how)
 }
 
-// versioned finds the package of an npm: or jsr: specifier.
-func (r *Resolver) versioned(dir string, wanted lockfile.Specifier, subpath string, how search) Target {
-	target := Target{Origin: Remote}
-	locked := r.locks().choose(wanted)
-	if wanted.Registry == lockfile.NPM {
-		target = r.installed(dir, wanted.Name, subpath, how)
-	}
-	if installed := target.entered; locked != nil && (installed == nil || installed.version != locked.Version) &&
-		(target.Origin != Local || wanted.Allows(locked.Version) && installed != nil) {
-		target = r.enter(locked.Dir, subpath, how)
-	}
-	target.Wanted, target.subpath = wanted, subpath
-	if found := target.entered; found != nil && found.version != "" && !wanted.Allows(found.version) {
-		holder := "the lockfile pins"
-		if r.snapshot.Has(found.dir) {
-			holder = "node_modules holds"
+// memberAround is packageAround for an import of own code, for which Deno passes over a package.json that is in no workspace.
+func (r *Resolver) memberAround(dir string) *packageJSON {
+	var patterns []string
+	for above := range r.snapshot.Upwards(".") {
+		if found := r.packageIn(above); found != nil {
+			var members []string
+			_ = json.Unmarshal(found.fields["workspaces"], &members)
+			for _, member := range members {
+				patterns = append(patterns, path.Join(above, member))
+			}
 		}
-		target.Problem = &Problem{"version-mismatch",
-			fmt.Sprintf("the import asks for %s, but %s %s@%s", wanted, holder, cmp.Or(found.name, wanted.Name), found.version),
-			"Run `triggerfish plugin lock` on the plugin, or change the import's version."}
 	}
-	return target
+	for dir := range r.snapshot.Upwards(dir) {
+		isMember := dir == "." || path.Base(dir) == ".." || slices.Contains(r.config().members, dir) || slices.ContainsFunc(patterns, func(pattern string) bool {
+			matches, _ := path.Match(pattern, dir)
+			return matches
+		})
+		if found := r.packageIn(dir); found != nil && isMember {
+			return found
+		}
+	}
+	return nil
 }
 
 // IsInstalled reports whether a file or directory is below a node_modules.

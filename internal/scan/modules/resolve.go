@@ -27,7 +27,7 @@ const (
 	Computed               // a name chosen at run time
 )
 
-// The built-in modules. The prefixed ones go only by their "node:" names.
+// The built-in modules. Node knows the prefixed ones only by their "node:" names, so an import map may use the bare ones.
 var (
 	builtinModules = strings.Fields(`assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
 		diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector inspector/promises module net os
@@ -81,10 +81,12 @@ type Resolver struct {
 	archives Archives
 	// answers are by the importing file.
 	answers      map[string]map[importOf]Target
-	importMaps   func() []mapping
+	config       func() *config
 	locks        func() *locks
 	packageJSONs map[string]*packageJSON
 	packages     map[lockfile.Pin]*Package
+	// manners say how the files that imports lead to are loaded.
+	manners map[string]manner
 	// owners has the files that were read from an archive.
 	owners map[*source.File]*Package
 	edited map[*Package]bool
@@ -96,8 +98,9 @@ func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
 	r := &Resolver{
 		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
 		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{}, noted: map[Note]bool{},
+		manners: map[string]manner{},
 	}
-	r.importMaps, r.locks = sync.OnceValue(r.readImportMaps), sync.OnceValue(r.readLocks)
+	r.config, r.locks = sync.OnceValue(r.readConfigs), sync.OnceValue(r.readLocks)
 	return r
 }
 
@@ -126,6 +129,9 @@ func (r *Resolver) Resolve(from, specifier string, require bool) Target {
 	if target = r.throughMap(from, specifier, search{require: require}); target.Origin == Missing || target.Origin == Remote {
 		target = r.throughMap(from, specifier, search{require: require, lenient: true})
 	}
+	if target.Origin == Local {
+		r.noteManner(target.File.Name, require)
+	}
 	if r.answers[from] == nil {
 		r.answers[from] = map[importOf]Target{}
 	}
@@ -136,7 +142,7 @@ func (r *Resolver) Resolve(from, specifier string, require bool) Target {
 // builtin returns the "node:" name of the built-in module that specifier names, or "".
 func builtin(specifier string) string {
 	scheme, name := Scheme(specifier)
-	if (scheme == "" || scheme == "node") && slices.Contains(builtinModules, name) || scheme == "node" && slices.Contains(prefixedModules, name) {
+	if (scheme == "" || scheme == "node") && (slices.Contains(builtinModules, name) || slices.Contains(prefixedModules, name)) {
 		return "node:" + name
 	}
 	return ""
@@ -148,11 +154,17 @@ func isRelative(specifier string) bool {
 }
 
 func (r *Resolver) unmapped(dir, specifier string, how search) Target {
-	if name := builtin(specifier); name != "" {
-		return Target{Origin: Builtin, Builtin: name}
-	}
 	if inside, ok := strings.CutPrefix(specifier, RootURL); ok {
 		return r.relative(".", inside, how)
+	}
+	if how.require && !how.lenient {
+		return r.required(dir, specifier, how)
+	}
+	if name := builtin(specifier); name != "" {
+		if target := r.inPlaceOfBuiltin(dir, specifier, how); target.Origin == Local {
+			return target
+		}
+		return Target{Origin: Builtin, Builtin: name}
 	}
 	slashed := strings.ReplaceAll(specifier, `\`, "/")
 	switch scheme, rest := Scheme(specifier); {
@@ -165,10 +177,25 @@ func (r *Resolver) unmapped(dir, specifier string, how search) Target {
 		return Target{Origin: Outside}
 	case scheme != "":
 		return Target{Origin: Remote}
-	case isRelative(specifier) && how.require && !how.lenient:
-		return r.relative(dir, specifier, how) // in a path, a backslash is an ordinary character
 	case isRelative(specifier):
 		return r.relative(dir, slashed, how)
+	case strings.HasPrefix(specifier, "#"):
+		return r.privateImport(dir, specifier, how)
+	}
+	return r.bare(dir, specifier, how)
+}
+
+// required is unmapped for require, which knows no URLs: a colon or a backslash is an ordinary character.
+func (r *Resolver) required(dir, specifier string, how search) Target {
+	switch name := builtin(specifier); {
+	case name != "" && (name == specifier || name == "node:"+specifier):
+		return Target{Origin: Builtin, Builtin: name}
+	case strings.HasPrefix(specifier, "node:"):
+		return Target{Origin: Remote}
+	case strings.HasPrefix(specifier, "/"):
+		return Target{Origin: Outside}
+	case specifier == "." || strings.HasPrefix(specifier, "./") || strings.HasPrefix(specifier, ".."):
+		return r.path(dir, specifier, how)
 	case strings.HasPrefix(specifier, "#"):
 		return r.privateImport(dir, specifier, how)
 	}

@@ -1,6 +1,8 @@
 package modules
 
 import (
+	"path"
+
 	"github.com/triggerfish/triggerfish/internal/scan/scope"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
@@ -8,12 +10,42 @@ import (
 
 // script is what the bundle needs to know of a file once its tree is gone.
 type script struct {
-	// commonJS is set for a file without the syntax of an ES module, and plain if it is JavaScript without import() too.
-	commonJS, plain bool
+	// commonJS is set for a file without the syntax of an ES module.
+	commonJS bool
+	// imports is set if it calls import(), and attributes if such a call has options.
+	imports, attributes bool
 	// sloppy is set if it would work differently as part of an ES module.
 	sloppy bool
 	// literalRequires are the names in its calls of require that a bundler can see.
 	literalRequires map[string]bool
+}
+
+// manner is what decides, besides its text, whether a file is CommonJS.
+type manner struct {
+	// kind is the "type" of the nearest package.json.
+	kind     string
+	required bool
+}
+
+func (r *Resolver) noteManner(name string, require bool) {
+	if source.IsCode(name) && source.Extension(name) != ".js" {
+		return
+	}
+	noted, known := r.manners[name]
+	if !known {
+		if around := r.packageAround(path.Dir(name)); around != nil {
+			noted.kind = around.kind
+		}
+	}
+	noted.required = noted.required || require
+	r.manners[name] = noted
+}
+
+// isScript reports whether Deno runs a file as JavaScript in CommonJS.
+func (p *Program) isScript(module *Module) bool {
+	manner, known := p.manners[module.Name]
+	return module.script.commonJS && (source.Extension(module.Name) == ".cjs" ||
+		known && manner.kind != "module" && (manner.required || IsInstalled(module.Name) || manner.kind == "commonjs" && source.IsCode(module.Name)))
 }
 
 func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) {
@@ -21,7 +53,7 @@ func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) 
 	if extension == ".json" || extension == ".mjs" || extension == ".mts" || tree.Find(0, syntax.Import) != 0 || tree.Find(0, syntax.Export) != 0 {
 		return script{}
 	}
-	s = script{commonJS: true, plain: extension == ".cjs" || IsInstalled(name) && (extension == ".js" || !source.IsCode(name)), literalRequires: map[string]bool{}}
+	s = script{commonJS: true, literalRequires: map[string]bool{}}
 	isGlobal := func(n syntax.ID) bool {
 		_, declared := scopes.Lookup(n)
 		return tree.Kind(n) == syntax.Identifier && !declared
@@ -45,7 +77,7 @@ func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) 
 			}
 			s.sloppy = s.sloppy || lax && tree.Kind(n) == syntax.ForIn && isGlobal(tree.Target(n))
 		case syntax.ImportKeyword:
-			s.plain = false
+			s.imports = true
 		case syntax.Identifier:
 			s.sloppy = s.sloppy || (tree.Text(n) == "__dirname" || tree.Text(n) == "__filename") && isGlobal(n)
 		case syntax.Property:
@@ -54,9 +86,12 @@ func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) 
 			s.sloppy = s.sloppy || lax && isGlobal(tree.Target(n)) && tree.Text(tree.Target(n)) != "exports"
 		case syntax.Call:
 			callee, first := tree.Callee(n), tree.Operand(tree.Arguments(n))
-			if tree.Kind(callee) == syntax.Function {
+			switch {
+			case tree.Kind(callee) == syntax.Function:
 				s.sloppy = s.sloppy || lax && !tree.IsStrict(tree.Body(callee)) && usesThis(tree, callee)
-			} else if isGlobal(callee) && tree.Text(callee) == "require" && tree.Kind(first) == syntax.String {
+			case tree.Kind(callee) == syntax.ImportKeyword:
+				s.attributes = s.attributes || tree.Last(tree.Arguments(n)) != first
+			case isGlobal(callee) && tree.Text(callee) == "require" && tree.Kind(first) == syntax.String:
 				s.literalRequires[tree.Name(first)] = true
 			}
 		}

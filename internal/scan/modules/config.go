@@ -1,0 +1,142 @@
+package modules
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// config is what the deno.json of the plugin, of each directory above it and of their workspaces' members say together.
+type config struct {
+	// mappings has the narrowest scope first, and in it the longest key.
+	mappings       []mapping
+	members        []string
+	nodeModulesDir string
+	// unread names a file that may hold a map, but could not be read.
+	unread string
+}
+
+// configFile has its fields by their exact case.
+type configFile struct {
+	*source.File
+	fields map[string]json.RawMessage
+}
+
+// field is empty when the file lacks it, or has another type there.
+func field[T any](file configFile, name string) (value T) {
+	_ = json.Unmarshal(file.fields[name], &value)
+	return value
+}
+
+// The ranks of the tables that serve one directory.
+const (
+	ownName = iota
+	topLevel
+	scoped
+	ranks
+)
+
+func (r *Resolver) readConfigs() *config {
+	all, seen := &config{}, map[string]bool{}
+	for dir := range r.snapshot.Upwards(".") {
+		file := r.configIn(all, dir)
+		all.nodeModulesDir = cmp.Or(all.nodeModulesDir, field[string](file, "nodeModulesDir"))
+		r.addMappings(all, file, dir, dir)
+		for _, member := range append(field[[]string](file, "workspace"), field[struct{ Members []string }](file, "workspace").Members...) {
+			if name, inside := r.snapshot.Join(dir, member); inside && !seen[name] {
+				seen[name], all.members = true, append(all.members, name)
+				r.addMappings(all, r.configIn(all, name), name, dir)
+			}
+		}
+	}
+	slices.SortFunc(all.mappings, func(a, b mapping) int {
+		return cmp.Or(b.depth-a.depth, len(b.key)-len(a.key), strings.Compare(a.key, b.key), strings.Compare(a.value, b.value))
+	})
+	return all
+}
+
+// addMappings takes those of the deno.json in dir, whose name serves the whole of its workspace.
+func (r *Resolver) addMappings(all *config, file configFile, dir, workspace string) {
+	add := func(scope string, rank int, table map[string]any, template mapping) {
+		template.file, template.scope = file.File, scope
+		template.depth = rank + ranks*len(slices.Collect(r.snapshot.Upwards(scope)))
+		for key, value := range table {
+			if key != "" {
+				template.key = key
+				template.value, _ = value.(string)
+				all.mappings = append(all.mappings, template)
+			}
+		}
+	}
+	if name := field[string](file, "name"); name != "" {
+		exports := map[string]any{}
+		if main := field[string](file, "exports"); main != "" {
+			exports[name] = main
+		}
+		for subpath, target := range field[map[string]any](file, "exports") {
+			exports[name+strings.TrimPrefix(subpath, ".")] = target
+		}
+		add(workspace, ownName, exports, mapping{})
+	}
+	inline := field[map[string]any](file, "imports") != nil || field[map[string]any](file, "scopes") != nil
+	if external := field[string](file, "importMap"); external != "" && !inline {
+		if name, inside := r.snapshot.Join(dir, external); inside {
+			file = r.readConfig(all, name)
+		}
+	}
+	add(dir, topLevel, field[map[string]any](file, "imports"), mapping{hasSubpaths: inline})
+	for scope, table := range field[map[string]map[string]any](file, "scopes") {
+		scope = urlPath(scope)
+		if name, inside := r.snapshot.Join(path.Dir(file.Name), scope); inside {
+			add(name, scoped, table, mapping{hasSubpaths: inline, oneFile: !strings.HasSuffix(scope, "/")})
+		}
+	}
+}
+
+func (r *Resolver) configIn(all *config, dir string) configFile {
+	if file := r.readConfig(all, path.Join(dir, "deno.json")); file.File != nil {
+		return file
+	}
+	return r.readConfig(all, path.Join(dir, "deno.jsonc"))
+}
+
+func (r *Resolver) readConfig(all *config, name string) configFile {
+	var fields map[string]json.RawMessage
+	file, err := r.snapshot.File(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return configFile{}
+	case err == nil && strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > maxConfigValues:
+		err = errors.New("it holds too many arrays and objects")
+	case err == nil && strings.TrimSpace(file.Text) != "":
+		var plain []byte
+		if plain, err = hujson.Standardize([]byte(file.Text + "\n")); err == nil {
+			err = json.Unmarshal(plain, &fields)
+		}
+	}
+	if err != nil {
+		r.note(name, Problem{"unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file."})
+		all.unread = cmp.Or(all.unread, name)
+		return configFile{}
+	}
+	return configFile{file, fields}
+}
+
+// maxConfigValues bounds the nesting, which the parser of comments does not.
+const maxConfigValues = 10_000
+
+func cause(err error) string {
+	if fault, ok := errors.AsType[*source.Fault](err); ok {
+		return fault.Reason
+	}
+	return strings.TrimPrefix(err.Error(), "hujson: ")
+}
