@@ -13,7 +13,7 @@ import (
 )
 
 // Lock returns a deno.lock for the plugin in dir, or nil if its packages are pinned already. It writes nothing.
-// Deno chooses the versions, from the packages' names alone, and keeps those that are pinned or installed.
+// Deno chooses the versions, from the packages' names alone, and keeps those that are pinned or installed. It needs Options.Fetch.
 func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
 	var wanted modules.Wanted
 	var before *source.File
@@ -24,6 +24,9 @@ func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
 	})
 	if err != nil || wanted.Pinned {
 		return nil, err
+	}
+	if !s.options.Fetch {
+		ctx = fetch.Forbid(ctx, fetch.ErrOffline)
 	}
 	lock, text := lockfile.NewDeno(), ""
 	if unread == nil {

@@ -122,7 +122,7 @@ func TestRefusedPluginsNeverRun(t *testing.T) {
 	}
 	remote, misnamed := plugin, plugin
 	remote.top += ` import "npm:left-pad";`
-	wantError(t, install(remote), "node_modules/")
+	wantError(t, install(remote), "plugin lock", "fetching is turned off")
 	misnamed.name = "other"
 	wantError(t, install(misnamed), `named "other", not "probe"`)
 	_, err = s.Install(t.Context(), "../probe", "")
@@ -212,7 +212,7 @@ func TestOnlyATrustedPluginImportsAtRunTime(t *testing.T) {
 	s.install(source{name: "hopeful", trust: "trusted", endpoint: url, body: "return (await import(input.mode)).word;"})
 	for _, specifier := range []string{url, "npm:left-pad"} {
 		_, err := s.run("hopeful", specifier)
-		wantError(t, err, "its own node_modules/")
+		wantError(t, err, "`triggerfish plugin lock`")
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,7 +20,7 @@ export const manifest = { name: "stubborn", version: "1.0.0", description: "Will
 export const toolDefinitions = [{ name: "spin", description: "Loops.", parameters: {} }];
 export const createExecutor = (context) => () => {
   Deno.addSignalListener("SIGTERM", () => {});
-  context.log.info("pid" + Deno.pid);
+  context.log.info("spinning");
   for (;;);
 };`
 
@@ -57,7 +56,8 @@ func TestNoDenoOutlivesTheServer(t *testing.T) {
 			_, err = io.WriteString(stdin, callStubborn)
 			check(err)
 
-			pid := loggedPID(t, stderr)
+			awaitCall(t, stderr)
+			pid := denoOf(t, server.Process)
 			if !isRunning(pid) {
 				t.Fatal("the plugin is not running")
 			}
@@ -74,16 +74,28 @@ func TestNoDenoOutlivesTheServer(t *testing.T) {
 	}
 }
 
-func loggedPID(t *testing.T, log io.Reader) string {
+func awaitCall(t *testing.T, log io.Reader) {
 	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if match := regexp.MustCompile(`text=pid(\d+)`).FindStringSubmatch(lines.Text()); match != nil {
-			return match[1]
+		if strings.Contains(lines.Text(), "text=spinning") {
+			return
 		}
 		if strings.Contains(lines.Text(), "level=ERROR") {
 			t.Fatal(lines.Text())
 		}
 	}
 	t.Fatal("the plugin was not called")
+}
+
+// denoOf returns the process that runs the plugin, which is not told its own number.
+func denoOf(t *testing.T, server *os.Process) string {
+	statuses, _ := filepath.Glob("/proc/[0-9]*/status")
+	for _, path := range statuses {
+		status, _ := os.ReadFile(path)
+		if program, _ := os.Readlink(filepath.Dir(path) + "/exe"); filepath.Base(program) == "deno" && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", server.Pid)) {
+			return filepath.Base(filepath.Dir(path))
+		}
+	}
+	t.Fatal("the server has no Deno")
 	return ""
 }
 

@@ -48,5 +48,6 @@ the plugin's or a package's code runs.`,
 		return nil
 	})
 	addRootFlag(command)
+	addOfflineFlag(command)
 	return command
 }

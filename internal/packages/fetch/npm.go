@@ -24,42 +24,65 @@ import (
 
 var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}
 
-// withNPM has npm put archives in an empty cache, and stores each file there that has a pin's digest.
+// withNPM has npm put archives in an empty cache, and stores those that have their pin's digest.
 // It returns the archives that were refused, and npm's own failure.
 func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pin) (refused map[lockfile.Pin]error, err error) {
 	args := []string{"cache", "add", "--json", "--prefix", string(s), "--cache", s.path("npm"), "--fetch-retries=1", "--fetch-retry-mintimeout=200",
 		"--ignore-scripts", "--no-update-notifier", "--logs-max=0", "--"}
-	wanted := map[string][]lockfile.Pin{}
 	for _, pin := range pins {
-		algorithm, _ := pin.Digest()
-		args, wanted[algorithm] = append(args, pin.String()), append(wanted[algorithm], pin)
+		args = append(args, pin.String())
 	}
 	output, failure := s.run(ctx, "npm", args...)
 	if exit, ok := errors.AsType[exitError](failure); ok {
 		failure = npmError(output, exit)
 	}
+	archives, err := s.cachedArchives()
 	refused = map[lockfile.Pin]error{}
-	err = s.files("npm", func(path string, _ int64) error {
-		file, err := os.Open(path)
+	for _, pin := range pins {
+		if path, cached := archives[pin.String()]; cached {
+			refused[pin] = storeArchive(to, pin, path)
+		}
+	}
+	return refused, cmp.Or(err, failure)
+}
+
+// cachedArchives returns the file that npm got for each name@version. Going by the digest alone would let
+// a lockfile pass one package off as another.
+func (s scratch) cachedArchives() (map[string]string, error) {
+	archives := map[string]string{}
+	return archives, s.files("npm/_cacache/index-v5", func(path string, _ int64) error {
+		index, err := os.ReadFile(path)
 		if err != nil {
 			return machine.Failure(err)
 		}
-		defer func() { _ = file.Close() }()
-		whole := func() io.Reader { return io.NewSectionReader(file, 0, maxScratch) }
-		for algorithm, pins := range wanted {
-			hash := algorithms[algorithm].New()
-			if _, err := io.Copy(hash, whole()); err != nil {
-				return machine.Failure(err)
-			}
-			for _, pin := range pins {
-				if _, sum := pin.Digest(); bytes.Equal(sum, hash.Sum(nil)) {
-					refused[pin] = to.Put(pin, func(add store.AddFile) error { return store.Untar(whole(), add) })
-				}
+		for line := range bytes.Lines(index) {
+			var entry struct{ Key, Integrity string }
+			_, record, _ := bytes.Cut(line, []byte("\t"))
+			_ = json.Unmarshal(record, &entry) // the first line is empty
+			name, isArchive := strings.CutPrefix(entry.Key, "pacote:tarball:")
+			if algorithm, sum := (lockfile.Pin{Integrity: entry.Integrity}).Digest(); isArchive && algorithm != "" {
+				archives[name] = s.path(fmt.Sprintf("npm/_cacache/content-v2/%s/%x/%x/%x", algorithm, sum[:1], sum[1:2], sum[2:]))
 			}
 		}
 		return nil
 	})
-	return refused, cmp.Or(err, failure)
+}
+
+func storeArchive(to store.Store, pin lockfile.Pin, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return machine.Failure(err)
+	}
+	defer func() { _ = file.Close() }()
+	algorithm, sum := pin.Digest()
+	hash := algorithms[algorithm].New()
+	size, err := io.Copy(hash, file)
+	if err != nil {
+		return machine.Failure(err)
+	} else if !bytes.Equal(sum, hash.Sum(nil)) {
+		return errWrongDigest
+	}
+	return to.Put(pin, func(add store.AddFile) error { return store.Untar(io.NewSectionReader(file, 0, size), add) })
 }
 
 var credentials = regexp.MustCompile(`//[^/\s@]+@`)

@@ -114,7 +114,7 @@ func Package(loaded analyzer.Package) string {
 		hosts = append(hosts[:maxHosts:maxHosts], fmt.Sprintf("and %d more", len(hosts)-maxHosts))
 	}
 	add("may request ", hosts)
-	add("has the scripts ", loaded.InstallScripts)
+	add("has install scripts: ", loaded.InstallScripts)
 	return strings.TrimSpace(loaded.Name + "@" + loaded.Version + "  " + strings.Join(parts, "; "))
 }
 
