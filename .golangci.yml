@@ -17,13 +17,17 @@ linters:
         below-the-rules:
           files:
             - "**/scoring/*.go"
-            - "**/internal/{scan,plaintext}/**"
+            - "**/internal/{scan,packages,plaintext}/**"
             - "!**/internal/scan/{report,rules}/**"
             - "!$test"
           deny:
             - { pkg: github.com/triggerfish/triggerfish/rules, desc: the facts know nothing of rules }
             - { pkg: github.com/triggerfish/triggerfish/internal/scan/rules, desc: the facts know nothing of rules }
             - { pkg: github.com/triggerfish/triggerfish/analyzer, desc: the analyzer is above this package }
+        packages-below-the-scanner:
+          files: ["**/internal/packages/**", "!$test"]
+          deny:
+            - { pkg: github.com/triggerfish/triggerfish/internal/scan, desc: fetching sees none of a plugin's files }
         solver-stands-alone:
           files: ["**/flow/solve/*.go", "!$test"]
           deny:

@@ -79,7 +79,7 @@ func (b *bundler) answer(request syntax.Request) (syntax.Answer, error) {
 	switch {
 	case !scanned:
 	case target.Origin == Local:
-		format := FormatOf(target.File.Name, request.Type, request.Require)
+		format := b.FormatOf(target.File, request.Type, request.Require)
 		if specifier := b.exactSpecifier(target); b.KeepImports && !request.Require && specifier != "" {
 			b.mu.Lock()
 			defer b.mu.Unlock()

@@ -1,6 +1,11 @@
 package modules
 
-import "github.com/triggerfish/triggerfish/internal/scan/source"
+import (
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
 
 // Format is how an imported file is taken.
 type Format uint8
@@ -16,7 +21,8 @@ const (
 
 // FormatOf decides by the import's `type` attribute, then by the file's extension.
 // require runs a file of any other extension as JavaScript.
-func FormatOf(name, typeAttribute string, require bool) Format {
+func (p *Program) FormatOf(file *source.File, typeAttribute string, require bool) Format {
+	name := file.Name
 	switch extension := source.Extension(name); {
 	case typeAttribute == "text":
 		return AsText
@@ -26,8 +32,22 @@ func FormatOf(name, typeAttribute string, require bool) Format {
 		return AsWasm
 	case extension == ".node":
 		return AsAddon
-	case source.IsCode(name) || extension == ".json" || extension == "" || require:
+	case source.IsCode(name) || extension == ".json" || extension == "" || require || IsInstalled(name) && p.readsAsCode(file):
 		return AsCode
 	}
 	return AsText
+}
+
+// readsAsCode tells a script with an odd extension, which Deno runs if it is in node_modules, from a
+// style sheet or a template, which a bundler takes as text.
+func (p *Program) readsAsCode(file *source.File) bool {
+	isCode, known := p.oddFiles[file]
+	if !known && file.NotText() == nil {
+		result := p.parse(file)
+		isCode = result.stopped || result.err != nil || result.tree != nil && slices.ContainsFunc(result.tree.Nodes, func(n syntax.Node) bool {
+			return slices.Contains([]syntax.Kind{syntax.Call, syntax.New, syntax.Assign, syntax.Import, syntax.Export}, n.Kind)
+		})
+		p.oddFiles[file] = isCode
+	}
+	return isCode
 }

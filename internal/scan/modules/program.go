@@ -55,8 +55,10 @@ type Program struct {
 	ctx    context.Context
 	pool   *worker.Pool
 	byName map[string]*Module
-	faults []*source.Fault
-	stops  int
+	// oddFiles says which files of an unknown extension are code.
+	oddFiles map[*source.File]bool
+	faults   []*source.Fault
+	stops    int
 	// abandoned is why no more files are parsed.
 	abandoned *source.Fault
 	err       error
@@ -64,7 +66,7 @@ type Program struct {
 
 // Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
 func Load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
-	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, faults: snapshot.Faults}
+	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: snapshot.Faults}
 	for _, name := range snapshot.Code {
 		file, err := snapshot.File(name)
 		switch {

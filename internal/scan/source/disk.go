@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -112,7 +113,7 @@ func (d *disk) follow(name string) (string, error) {
 }
 
 // locate keeps the last element of name: a link to a file stands for a copy of it, whose
-// own extension says how it is run.
+// own extension says how it is run. Only in node_modules does Deno follow it first.
 func (d *disk) locate(name string) (string, error) {
 	if d.plain[name] {
 		return name, nil
@@ -129,6 +130,8 @@ func (d *disk) locate(name string) (string, error) {
 		return "", err
 	} else if isDir {
 		return "", fs.ErrNotExist
+	} else if strings.Contains("/"+name, "/node_modules/") {
+		return target, nil
 	}
 	parent, err := d.follow(path.Dir(name))
 	return path.Join(parent, path.Base(name)), err

@@ -52,7 +52,7 @@ func (p *Program) importTarget(at heap.At, specifier, typeAttribute string, form
 	case modules.Builtin:
 		values = at.NameBuiltin(builtins.Named(target.Builtin))
 	case modules.Local:
-		record.Module, values = p.importFile(at, target.File, modules.FormatOf(target.File.Name, typeAttribute, require), require)
+		record.Module, values = p.importFile(at, target.File, p.modules.FormatOf(target.File, typeAttribute, require), require)
 	default:
 		values = p.unseen(specifier)
 	}
