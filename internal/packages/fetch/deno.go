@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 func (s scratch) deno(ctx context.Context, command string, args ...string) ([]byte, error) {
@@ -24,9 +24,9 @@ func (s scratch) deno(ctx context.Context, command string, args ...string) ([]by
 }
 
 var (
-	causeNumber   = regexp.MustCompile(`^(error|\d+): `)
-	wrongDigest   = regexp.MustCompile(`(?i)checksum did not match|integrity check failed`)
-	registryFault = regexp.MustCompile(`(?i)error sending request|\b(401|5\d\d)\b`)
+	causeNumber   = plaintext.Pattern(`^(error|\d+): `)
+	wrongDigest   = plaintext.Pattern(`(?i)checksum did not match|integrity check failed`)
+	registryFault = plaintext.Pattern(`(?i)error sending request|\b(401|5\d\d)\b`)
 )
 
 // denoError puts a failure and its causes on one line.
@@ -34,15 +34,15 @@ func denoError(stderr string) error {
 	stderr, _, _ = strings.Cut(stderr, "Stack backtrace:")
 	var causes []string
 	for line := range strings.Lines(stderr) {
-		if line = causeNumber.ReplaceAllString(strings.TrimSpace(line), ""); line != "" && line != "Caused by:" && !strings.HasPrefix(line, "at ") {
+		if line = causeNumber().ReplaceAllString(strings.TrimSpace(line), ""); line != "" && line != "Caused by:" && !strings.HasPrefix(line, "at ") {
 			causes = append(causes, line)
 		}
 	}
 	err := fmt.Errorf("Deno failed: %s", firstLine(strings.Join(causes, ": "))) //nolint:staticcheck // a name
 	switch {
-	case wrongDigest.MatchString(stderr):
+	case wrongDigest().MatchString(stderr):
 		return errWrongDigest
-	case registryFault.MatchString(stderr):
+	case registryFault().MatchString(stderr):
 		return registryError{error: err}
 	}
 	return err

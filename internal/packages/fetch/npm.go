@@ -13,13 +13,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}
@@ -85,12 +85,12 @@ func storeArchive(to store.Store, pin lockfile.Pin, path string) error {
 	return to.Put(pin, func(add store.AddFile) error { return store.Untar(io.NewSectionReader(file, 0, size), add) })
 }
 
-var credentials = regexp.MustCompile(`//[^/\s@]+@`)
+var credentials = plaintext.Pattern(`//[^/\s@]+@`)
 
 // firstLine keeps a program's complaint short, and a password out of it.
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return credentials.ReplaceAllString(line[:min(len(line), 400)], "//")
+	return credentials().ReplaceAllString(line[:min(len(line), 400)], "//")
 }
 
 func npmError(output []byte, exit exitError) error {

@@ -5,11 +5,12 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 // The registries, by the scheme that imports from each.
@@ -33,20 +34,20 @@ func (p Pin) String() string { return p.Name + "@" + p.Version }
 
 // A name is given to npm as an argument, so it must not pass for a flag, a path or an address.
 var (
-	validName    = regexp.MustCompile(`^(@[A-Za-z0-9_~-][\w.~-]*/[\w~-]|[A-Za-z0-9_])[\w.~-]*$`)
-	archiveName  = regexp.MustCompile(`(?i)\.(tgz|tar|tar\.gz)$`)
+	validName    = plaintext.Pattern(`^(@[A-Za-z0-9_~-][\w.~-]*/[\w~-]|[A-Za-z0-9_])[\w.~-]*$`)
+	archiveName  = plaintext.Pattern(`(?i)\.(tgz|tar|tar\.gz)$`)
 	digestLength = map[string]int{"sha512": 64, "sha384": 48, "sha256": 32, "sha1": 20}
 )
 
 const maxNameLength = 214
 
 // ValidName reports whether a registry could hold a package of that name.
-func ValidName(name string) bool { return len(name) <= maxNameLength && validName.MatchString(name) }
+func ValidName(name string) bool { return len(name) <= maxNameLength && validName().MatchString(name) }
 
 func (p Pin) valid() bool {
 	_, err := semver.StrictNewVersion(p.Version)
 	algorithm, _ := p.Digest()
-	return err == nil && !archiveName.MatchString(p.Version) && ValidName(p.Name) && algorithm != ""
+	return err == nil && !archiveName().MatchString(p.Version) && ValidName(p.Name) && algorithm != ""
 }
 
 // Digest returns the strongest digest in Integrity. For JSR, it is that of the version's list of files.

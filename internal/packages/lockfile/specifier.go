@@ -2,10 +2,11 @@ package lockfile
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 // Specifier asks a registry for a package, as in npm:zod@^4.1.
@@ -36,11 +37,11 @@ func ParseSpecifier(registry, text string) (specifier Specifier, subpath string)
 	return NewSpecifier(registry, name, versions), subpath
 }
 
-var wholeRange = regexp.MustCompile(`^(?:\^([1-9]\d*)(?:\.0){0,2}|\^(0\.[1-9]\d*)(?:\.0)?|~(\d+\.\d+)(?:\.0)?|[=v](\d+\.\d+\.\d+.*))$`)
+var wholeRange = plaintext.Pattern(`^(?:\^([1-9]\d*)(?:\.0){0,2}|\^(0\.[1-9]\d*)(?:\.0)?|~(\d+\.\d+)(?:\.0)?|[=v](\d+\.\d+\.\d+.*))$`)
 
 // NewSpecifier shortens the range as Deno does, which writes ^4.0.0 as 4 and ~4.1.0 as 4.1.
 func NewSpecifier(registry, name, versions string) Specifier {
-	return Specifier{registry, name, cmp.Or(wholeRange.ReplaceAllString(versions, "$1$2$3$4"), AnyVersion)}
+	return Specifier{registry, name, cmp.Or(wholeRange().ReplaceAllString(versions, "$1$2$3$4"), AnyVersion)}
 }
 
 func splitVersion(text string) (name, version string) {
@@ -64,7 +65,9 @@ func (s Specifier) Allows(version string) bool {
 	return err == nil && constraint.Check(parsed)
 }
 
-var validRange = regexp.MustCompile(`^[\w.+*^~<>=| -]{1,256}$`)
+var validRange = plaintext.Pattern(`^[\w.+*^~<>=| -]+$`)
 
 // Valid reports whether s names a registry's package, and no path or address.
-func (s Specifier) Valid() bool { return ValidName(s.Name) && validRange.MatchString(s.Range) }
+func (s Specifier) Valid() bool {
+	return ValidName(s.Name) && len(s.Range) <= maxNameLength && validRange().MatchString(s.Range)
+}

@@ -3,10 +3,10 @@ package facts
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -100,8 +100,8 @@ type address struct {
 
 // The option that a client takes its address in. A plain "url" is data too often, unless the call is close to the package's surface.
 var (
-	baseOption = regexp.MustCompile(`(?i)^((base|prefix|api|server|root|service|endpoint)_?(url|uri|path|base|host|endpoint)|endpoint|host|hostname|node)$`)
-	urlOption  = regexp.MustCompile(`(?i)^(url|uri|href|origin)$`)
+	baseOption = plaintext.Pattern(`(?i)^((base|prefix|api|server|root|service|endpoint)_?(url|uri|path|base|host|endpoint)|endpoint|host|hostname|node)$`)
+	urlOption  = plaintext.Pattern(`(?i)^(url|uri|href|origin)$`)
 )
 
 // addressesGiven looks at the calls themselves, since in a large package an address is soon lost among other values.
@@ -121,7 +121,7 @@ func (p *Plugin) addressesGiven() (addresses []address) {
 					continue
 				}
 				text := h.Text(v).Value
-				if mayBeBare && bareHost.MatchString(text) {
+				if mayBeBare && bareHost().MatchString(text) {
 					text = "https://" + text
 				}
 				if endpoint := endpointOf(text); endpoint != nil && !strings.ContainsAny(text, " \n") {
@@ -139,7 +139,7 @@ func (p *Plugin) addressesGiven() (addresses []address) {
 				}
 				for name, values := range h.Written(h.Object(v)) {
 					// After the first argument comes the body of a request, if there is one.
-					if baseOption.MatchString(name) && isShallow && (i == 0 || c.New || tree.Kind(c.Callee) != syntax.Member) || i == 0 && isShallow && urlOption.MatchString(name) {
+					if baseOption().MatchString(name) && isShallow && (i == 0 || c.New || tree.Kind(c.Callee) != syntax.Member) || i == 0 && isShallow && urlOption().MatchString(name) {
 						add(values, strings.HasPrefix(name, "host"))
 					}
 				}
@@ -152,7 +152,7 @@ func (p *Plugin) addressesGiven() (addresses []address) {
 	return addresses
 }
 
-var bareHost = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+(:\d+)?$`)
+var bareHost = plaintext.Pattern(`^[\w-]+(\.[\w-]+)+(:\d+)?$`)
 
 // senders returns for each package a request to a host that the scan lost track of, made by it or by one that it imports.
 func (p *Plugin) senders() map[*modules.Package]Request {

@@ -3,6 +3,7 @@ package rules
 import (
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 )
@@ -24,11 +25,11 @@ var shellPipeline = Rule{
 const shells = `(?:(?:ba|z|da|k|c|tc|fi|a)?sh|pwsh|powershell|iex)`
 
 var (
-	pipeIntoShell = lazyRegexp(`\|&?\s*(?:sudo\s+(?:-\S+\s+)*)?(?:(?:/usr)?(?:/local)?/bin/)?(?:env\s+)?` + shells + "(?:$|[\\s;&|)'\"`]|[.,](?:$|\\s))")
-	shellOfFetch  = lazyRegexp(`\b` + shells + `\s+(?:-c\s+["']?\$\(|<\()\s*(?:curl|wget)\b`)
-	base64Decode  = lazyRegexp(`\bbase64\s+(?:-[a-z]+\s+)*(?:-i?[dD]i?|--decode)\b`)
-	commandWord   = lazyRegexp(`\b(?:curl|wget|echo|cat|printf|nc|base64|xxd|gunzip|zcat|openssl|irm|iwr)\b|://|\s-\w|\./`)
-	shellChoice   = lazyRegexp(`(?:^|[\s(<\[|'"])` + shells + `['"]?\s*$`)
+	pipeIntoShell = plaintext.Pattern(`\|&?\s*(?:sudo\s+(?:-\S+\s+)*)?(?:(?:/usr)?(?:/local)?/bin/)?(?:env\s+)?` + shells + "(?:$|[\\s;&|)'\"`]|[.,](?:$|\\s))")
+	shellOfFetch  = plaintext.Pattern(`\b` + shells + `\s+(?:-c\s+["']?\$\(|<\()\s*(?:curl|wget)\b`)
+	base64Decode  = plaintext.Pattern(`\bbase64\s+(?:-[a-z]+\s+)*(?:-i?[dD]i?|--decode)\b`)
+	commandWord   = plaintext.Pattern(`\b(?:curl|wget|echo|cat|printf|nc|base64|xxd|gunzip|zcat|openssl|irm|iwr)\b|://|\s-\w|\./`)
+	shellChoice   = plaintext.Pattern(`(?:^|[\s(<\[|'"])` + shells + `['"]?\s*$`)
 )
 
 func shellCommands(text string) (snippets []string) {
