@@ -12,6 +12,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -125,11 +126,16 @@ func (r *Resolver) readConfig(all *config, name string) configFile {
 	}
 	if err != nil {
 		r.note(name, Problem{"unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file."})
-		all.unread = cmp.Or(all.unread, name)
+		if file == nil || bearsOnImports().MatchString(file.Text) {
+			all.unread = cmp.Or(all.unread, name)
+		}
 		return configFile{}
 	}
 	return configFile{file, fields}
 }
+
+// bearsOnImports matches each key that is read here, and an escape, which could spell one.
+var bearsOnImports = plaintext.Pattern(`imports|importMap|scopes|exports|workspace|nodeModulesDir|\\`)
 
 // maxConfigValues bounds the nesting, which the parser of comments does not.
 const maxConfigValues = 10_000
