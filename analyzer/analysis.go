@@ -100,7 +100,7 @@ func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
 	if owner := a.PackageOf(found.File); owner != nil {
 		finding.Package, finding.Help = owner.String(), a.packageHelp(owner, found)
-	} else if modules.IsInstalled(found.File.Name) {
+	} else if source.IsInstalled(found.File.Name) {
 		finding.Help = a.installedHelp(finding.Help)
 	}
 	if module, err := a.program.Named(found.File.Name); err == nil && a.Exports != nil && !a.Reached[module] {

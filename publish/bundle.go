@@ -14,7 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/rules"
 	"github.com/triggerfish/triggerfish/scoring"
 )
@@ -79,7 +79,7 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 // computedImport passes over packages, which mostly load optional parts that way.
 func computedImport(sources *analyzer.Result) (analyzer.Location, bool) {
 	for _, capability := range sources.Capabilities {
-		if capability.Kind == "import" && capability.Name == "" && !modules.IsInstalled(capability.File) {
+		if capability.Kind == "import" && capability.Name == "" && !source.IsInstalled(capability.File) {
 			return capability.Location, true
 		}
 	}

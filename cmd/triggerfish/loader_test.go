@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -40,15 +39,15 @@ func TestLoaderScripts(t *testing.T) {
 	})
 }
 
+// runMCPClient runs a script of testdata/loader, in an empty directory.
+func runMCPClient(t *testing.T, name string, env ...string) {
+	t.Helper()
+	dir, script := t.TempDir(), filepath.Join(testtools.Root(), "cmd", "triggerfish", "testdata", "loader", name)
+	if output, code := run(t, dir, append(env, "TRIGGERFISH_DATA_DIR="+filepath.Join(dir, "data")), "node", script, testtools.NodeModules(t)); code != 0 {
+		t.Fatalf("exit %d\n%s", code, output)
+	}
+}
+
 func TestAnIndependentMCPClient(t *testing.T) {
-	script, err := filepath.Abs(filepath.Join("testdata", "loader", "client.mjs"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	client := exec.CommandContext(t.Context(), "node", script, testtools.NodeModules(t))
-	client.Dir = t.TempDir()
-	client.Env = append(os.Environ(), "TRIGGERFISH_DENO="+testtools.Deno(t), "TRIGGERFISH_DATA_DIR="+filepath.Join(client.Dir, "data"))
-	if output, err := client.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	runMCPClient(t, "client.mjs", "TRIGGERFISH_DENO="+testtools.Deno(t))
 }

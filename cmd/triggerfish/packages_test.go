@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
-	"github.com/triggerfish/triggerfish/internal/testtools"
 )
 
 // Each directory below a script's registry/ is a package in a registry of its own.
@@ -83,14 +81,7 @@ export const createExecutor = (context) => async () => String(await run(context.
 func TestAnAgentUsesAPackage(t *testing.T) {
 	registry := packagetest.Start(t)
 	registry.AddInstalled("zod")
-	script, err := filepath.Abs(filepath.Join("testdata", "loader", "packages.mjs"))
-	reeftest.Must(t, err)
-	client := exec.CommandContext(t.Context(), "node", script, testtools.NodeModules(t))
-	client.Dir = t.TempDir()
-	client.Env = append(append(os.Environ(), registry.Env...), "TRIGGERFISH_DATA_DIR="+filepath.Join(client.Dir, "data"))
-	if output, err := client.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	runMCPClient(t, "packages.mjs", registry.Env...)
 	if asked := strings.Join(registry.Requests(), " "); !strings.Contains(asked, "zod") || strings.Contains(asked, "secret") {
 		t.Errorf("the registry was asked for %s", asked)
 	}

@@ -80,7 +80,7 @@ func (s scratch) withDeno(ctx context.Context, to store.Store, pins []lockfile.P
 	}
 	refused = map[lockfile.Pin]error{}
 	for _, pin := range asked {
-		dir := "node_modules/.deno/" + strings.ReplaceAll(pin.String(), "/", "+") + "/node_modules/" + pin.Name
+		dir := lockfile.DenoDir(pin.Name, pin.Version)
 		if _, err := os.Stat(s.path(dir)); err == nil && used.NPM[pin.String()].Integrity == pin.SRI() {
 			refused[pin] = to.Put(pin, func(add store.AddFile) error { return s.copyFiles(dir, add) })
 		}

@@ -65,9 +65,11 @@ func (s Specifier) Allows(version string) bool {
 	return err == nil && constraint.Check(parsed)
 }
 
+const maxRangeLength = 256
+
 var validRange = plaintext.Pattern(`^[\w.+*^~<>=| -]+$`)
 
 // Valid reports whether s names a registry's package, and no path or address.
 func (s Specifier) Valid() bool {
-	return ValidName(s.Name) && len(s.Range) <= maxNameLength && validRange().MatchString(s.Range)
+	return ValidName(s.Name) && len(s.Range) <= maxRangeLength && validRange().MatchString(s.Range)
 }

@@ -3,6 +3,7 @@ package facts
 import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Import is an import, a require or a Worker whose code was not read.
@@ -17,7 +18,7 @@ type Import struct {
 
 // isOptional reports whether an import may find nothing: its failure is caught, and the bundle has it fail.
 func isOptional(record lower.Import) bool {
-	return record.Optional && (record.Origin == modules.Missing || record.Origin == modules.Remote && modules.IsInstalled(record.Site.Module.Name))
+	return record.Optional && (record.Origin == modules.Missing || record.Origin == modules.Remote && source.IsInstalled(record.Site.Module.Name))
 }
 
 func (p *Plugin) gatherImports(entry *modules.Module) {

@@ -75,11 +75,11 @@ func (b *bundler) answer(request syntax.Request) (syntax.Answer, error) {
 	} else if name != "" {
 		return syntax.Answer{External: name, Builtin: true}, nil
 	}
-	mayLack := request.Require || request.Lazy && IsInstalled(from)
+	mayLack := request.Require || request.Lazy && source.IsInstalled(from)
 	switch {
 	case !scanned:
 	case target.Origin == Local:
-		format := b.FormatOf(target.File, request.Type, request.Require)
+		format := formatOf(target.File.Name, request.Type, request.Require, func() bool { return b.oddFiles[target.File] })
 		if specifier := b.exactSpecifier(target); b.KeepImports && !request.Require && specifier != "" {
 			b.mu.Lock()
 			defer b.mu.Unlock()
@@ -123,7 +123,7 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 		if answer, ok := b.asScript(module); ok {
 			return answer, nil
 		}
-	case module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && IsInstalled(name):
+	case module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && source.IsInstalled(name):
 		// esbuild would take a file that looks for `module`, as UMD does, for CommonJS.
 		return syntax.Answer{Name: name, Content: module.Text + "\nexport {};"}, nil
 	}

@@ -121,7 +121,7 @@ func (p *packageJSON) mains(how search) (names []string) {
 	stems := []string{"index"}
 	if main = path.Clean(p.main); p.main != "" {
 		names, stems = []string{main}, []string{main, main + "/index", "index"}
-		if main == "." && IsInstalled(p.dir) {
+		if main == "." && source.IsInstalled(p.dir) {
 			stems[0] = "../" + path.Base(p.dir) // the extension goes on the directory's own name
 		}
 	}

@@ -22,7 +22,10 @@ const (
 // FormatOf decides by the import's `type` attribute, then by the file's extension.
 // require runs a file of any other extension as JavaScript.
 func (p *Program) FormatOf(file *source.File, typeAttribute string, require bool) Format {
-	name := file.Name
+	return formatOf(file.Name, typeAttribute, require, func() bool { return p.readsAsCode(file) })
+}
+
+func formatOf(name, typeAttribute string, require bool, readsAsCode func() bool) Format {
 	switch extension := source.Extension(name); {
 	case typeAttribute == "text":
 		return AsText
@@ -32,7 +35,7 @@ func (p *Program) FormatOf(file *source.File, typeAttribute string, require bool
 		return AsWasm
 	case extension == ".node":
 		return AsAddon
-	case source.IsCode(name) || extension == ".json" || extension == "" || require || IsInstalled(name) && p.readsAsCode(file):
+	case source.IsCode(name) || extension == ".json" || extension == "" || require || source.IsInstalled(name) && readsAsCode():
 		return AsCode
 	}
 	return AsText

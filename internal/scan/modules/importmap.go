@@ -39,7 +39,7 @@ func isBare(specifier string) bool {
 // applyMap returns the entry that an import falls under, and what that makes of it.
 func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, string) {
 	mappings := r.importMaps()
-	if len(mappings) == 0 || IsInstalled(from) {
+	if len(mappings) == 0 || source.IsInstalled(from) {
 		return nil, ""
 	}
 	scopes := slices.Collect(r.snapshot.Upwards(from))
@@ -85,7 +85,7 @@ func (r *Resolver) throughMap(from, specifier string, how search) Target {
 	if entry == nil || how.require {
 		target := r.unmapped(path.Dir(from), specifier, how)
 		// Deno reads looser JSON than we do.
-		if unread := r.config().unread; unread != "" && target.Origin == Local && !how.require && isBare(specifier) && !IsInstalled(from) {
+		if unread := r.config().unread; unread != "" && target.Origin == Local && !how.require && isBare(specifier) && !source.IsInstalled(from) {
 			target.Problem = &Problem{"import-map", fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier), "Mend that file: see the notes."}
 		}
 		return target

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // layout is a plugin's files, and what is asked of them. In testdata/layouts it is written as:
@@ -97,7 +97,7 @@ func namesItself(name string) string {
 	switch extension := path.Ext(name); {
 	case extension == ".json":
 		return fmt.Sprintf(`{"file": %q}`, name)
-	case extension == ".mjs" || extension == ".ts" || extension != ".cjs" && !modules.IsInstalled(name):
+	case extension == ".mjs" || extension == ".ts" || extension != ".cjs" && !source.IsInstalled(name):
 		return fmt.Sprintf("export const file = %q;", name)
 	}
 	return fmt.Sprintf("exports.file = %q;", name)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // bare finds a package by its name alone.
@@ -19,7 +20,7 @@ func (r *Resolver) bare(dir, specifier string, how search) Target {
 			return target
 		}
 	}
-	if target := r.installed(dir, name, subpath, how); target.Origin != Remote || around == nil || IsInstalled(dir) {
+	if target := r.installed(dir, name, subpath, how); target.Origin != Remote || around == nil || source.IsInstalled(dir) {
 		return target
 	}
 	// Deno pins the dependencies of a package.json in its own lockfile, and needs no node_modules.
@@ -33,7 +34,7 @@ func (r *Resolver) bare(dir, specifier string, how search) Target {
 
 // inPlaceOfBuiltin finds a declared dependency that has a built-in's name. Own code imports that where Deno manages the packages.
 func (r *Resolver) inPlaceOfBuiltin(dir, specifier string, how search) Target {
-	if mode := r.config().nodeModulesDir; (mode == "auto" || mode == "none") && !how.require && !IsInstalled(dir) {
+	if mode := r.config().nodeModulesDir; (mode == "auto" || mode == "none") && !how.require && !source.IsInstalled(dir) {
 		name, _ := lockfile.SplitName(specifier)
 		if _, declared := r.memberAround(dir).dependency(name); declared {
 			return r.bare(dir, specifier, how)
@@ -121,7 +122,7 @@ func (r *Resolver) mapped(root, relative string, how search) Target {
 
 func (r *Resolver) privateImport(dir, specifier string, how search) Target {
 	around := r.packageAround(dir)
-	if !how.require && !how.lenient && !IsInstalled(dir) {
+	if !how.require && !how.lenient && !source.IsInstalled(dir) {
 		around = r.memberAround(dir)
 	}
 	if around == nil || around.imports == nil {
@@ -168,6 +169,3 @@ func (r *Resolver) memberAround(dir string) *packageJSON {
 	}
 	return nil
 }
-
-// IsInstalled reports whether a file or directory is below a node_modules.
-func IsInstalled(name string) bool { return strings.Contains("/"+name+"/", "/node_modules/") }

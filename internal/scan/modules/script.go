@@ -45,7 +45,7 @@ func (r *Resolver) noteManner(name string, require bool) {
 func (p *Program) isScript(module *Module) bool {
 	manner, known := p.manners[module.Name]
 	return module.script.commonJS && (source.Extension(module.Name) == ".cjs" ||
-		known && manner.kind != "module" && (manner.required || IsInstalled(module.Name) || manner.kind == "commonjs" && source.IsCode(module.Name)))
+		known && manner.kind != "module" && (manner.required || source.IsInstalled(module.Name) || manner.kind == "commonjs" && source.IsCode(module.Name)))
 }
 
 func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) {

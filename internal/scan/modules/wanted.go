@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Wanted is what a plugin asks of the registries, by name alone.
@@ -43,7 +44,7 @@ func (p *Program) Wanted() (wanted Wanted) {
 	needed, wanted.Pinned = append(needed, wanted.Imports...), true
 	for from, answers := range p.answers {
 		for _, target := range answers {
-			if found := target.entered; found != nil && IsInstalled(found.dir) && p.snapshot.Has(found.dir) && p.locks().byVersion[found.name+"@"+found.version] == nil {
+			if found := target.entered; found != nil && source.IsInstalled(found.dir) && p.snapshot.Has(found.dir) && p.locks().byVersion[found.name+"@"+found.version] == nil {
 				if exact := lockfile.NewSpecifier(lockfile.NPM, found.name, found.version); exact.Valid() && found.version != "" && !p.locks().Development[found.dir] {
 					wanted.Installed, wanted.Pinned = append(wanted.Installed, exact), false
 				}
@@ -52,7 +53,7 @@ func (p *Program) Wanted() (wanted Wanted) {
 				continue
 			}
 			// A lock of JSR's packages may lack what one of their modules imports.
-			if wanted.Pinned = wanted.Pinned && target.Origin != Remote; IsInstalled(from) {
+			if wanted.Pinned = wanted.Pinned && target.Origin != Remote; source.IsInstalled(from) {
 				continue
 			}
 			if needed = append(needed, target.Wanted); target.Wanted.Registry == lockfile.JSR {

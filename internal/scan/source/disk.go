@@ -12,7 +12,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -130,7 +129,7 @@ func (d *disk) locate(name string) (string, error) {
 		return "", err
 	} else if isDir {
 		return "", fs.ErrNotExist
-	} else if strings.Contains("/"+name, "/node_modules/") {
+	} else if IsInstalled(path.Dir(name)) {
 		return target, nil
 	}
 	parent, err := d.follow(path.Dir(name))

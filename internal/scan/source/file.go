@@ -130,3 +130,6 @@ func IsDeclaration(name string) bool {
 
 // IsSkippedDir reports whether a directory of this name is read only as far as imports reach.
 func IsSkippedDir(name string) bool { return name == ".git" || name == "node_modules" }
+
+// IsInstalled reports whether a file or directory is below a node_modules.
+func IsInstalled(name string) bool { return strings.Contains("/"+name+"/", "/node_modules/") }

@@ -1,18 +1,16 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 // A mask hides from the grammars what they don't know. Every offset stays, and names
 // and strings are read from the code itself, so a mask that falls in a string does no harm.
 
 // importPhase matches `import defer`, `import source` and their calls, but no member that is named import.
-var importPhase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\.\.\.|[^\w$.#[:^ascii:]])import(?:(\.defer|\.source)\(|( defer)\*|( source) [^ "'` + "`" + `]+ from")`)
-})
+var importPhase = plaintext.Pattern(`(?:^|\.\.\.|[^\w$.#[:^ascii:]])import(?:(\.defer|\.source)\(|( defer)\*|( source) [^ "'` + "`" + `]+ from")`)
 
 // maskImportPhases makes each import with a phase a plain one.
 func maskImportPhases(code string) string {
@@ -32,9 +30,7 @@ func maskImportPhases(code string) string {
 	}
 }
 
-var rarity = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|u\{[[:xdigit:]]+\}|.)|undefined|\)\?\.\(`)
-})
+var rarity = plaintext.Pattern(`\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|u\{[[:xdigit:]]+\}|.)|undefined|\)\?\.\(`)
 
 // maskRarities hides the malformed \u and \x that a tagged template may hold; `undefined`, which
 // the grammars take for a keyword, so not for a label or a shorthand; and the `?.` of `new A()?.()`.

@@ -3,7 +3,7 @@ package lower
 import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Precision goes to the plugin's own code that mod.ts leads to: the manifest is read from that, and secrets start there.
@@ -21,7 +21,7 @@ func (p *Program) newRoot(name string, nodes int) *heap.Activation {
 	allowance, copies := solve.Allowance{Surplus: 200 + nodes/20, Steps: 1_000 + 10*nodes}, heap.NewCopies(50+nodes/16)
 	switch {
 	case !p.loading:
-	case modules.IsInstalled(name):
+	case source.IsInstalled(name):
 		copies = p.packageCopies
 		allowance.Steps += packageSteps
 	default:
