@@ -30,9 +30,10 @@ func (a *analysis) capabilities() []Capability {
 			add(Capability{Kind: "host"}, request.Site)
 		}
 	}
+	optional := a.OptionalSettings()
 	for _, access := range a.Accesses {
 		if !strings.Contains(access.Name, facts.Hole) { // a symbol
-			add(Capability{Kind: access.Kind, Name: access.Name}, access.Site)
+			add(Capability{Kind: access.Kind, Name: access.Name, Optional: access.Kind == facts.ConfigAccess && optional[access.Name]}, access.Site)
 		}
 	}
 	for _, unseen := range a.Imports {

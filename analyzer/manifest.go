@@ -1,6 +1,10 @@
 package analyzer
 
-import "github.com/triggerfish/triggerfish/internal/scan/manifest"
+import (
+	"encoding/json"
+
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
 
 // Manifest is a plugin's `manifest` export.
 type Manifest struct {
@@ -20,6 +24,10 @@ type Tool struct {
 	Description string
 	// Parameters are in the order the author wrote them.
 	Parameters []Parameter
+	// InputSchema is Parameters as valid JSON Schema, with all their keywords. It is nil if the tool has a problem.
+	InputSchema json.RawMessage
+	// Annotations is MCP's object of that name, or nil.
+	Annotations json.RawMessage
 }
 
 // Parameter is one input of a Tool.
@@ -40,7 +48,7 @@ func publicTools(tools []manifest.Tool) (public []Tool) {
 		for _, parameter := range tool.Parameters {
 			parameters = append(parameters, Parameter(parameter))
 		}
-		public = append(public, Tool{tool.Name, tool.Description, parameters})
+		public = append(public, Tool{tool.Name, tool.Description, parameters, tool.InputSchema, tool.Annotations})
 	}
 	return public
 }

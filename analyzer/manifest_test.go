@@ -69,10 +69,11 @@ func TestToolsAndPromptAreRead(t *testing.T) {
 		{Name: "one", Description: "One", Parameters: []analyzer.Parameter{
 			{Name: "city", Type: "string", Description: "City", Required: true},
 			{Name: "unit", Type: "string", Description: "Unit", Enum: []any{"c", "f"}},
-		}},
+		}, InputSchema: []byte(`{"type":"object","properties":{"city":{"type":"string","description":"City"},` +
+			`"unit":{"type":"string","description":"Unit","enum":["c","f"]}},"required":["city"]}`)},
 		{Name: "two", Description: "Two", Parameters: []analyzer.Parameter{
 			{Name: "ids", Type: "array", Description: "IDs", Items: map[string]any{"type": "number"}},
-		}},
+		}, InputSchema: []byte(`{"type":"object","properties":{"ids":{"type":"array","description":"IDs","items":{"type":"number"}}},"required":[]}`)},
 	}
 	if !reflect.DeepEqual(result.Tools, want) || result.SystemPrompt != "Use one then two." || !result.Loadable() {
 		t.Errorf("got %+v, %q, %+v", result.Tools, result.SystemPrompt, result.Problems)

@@ -45,6 +45,9 @@ func (a *analysis) notes() (notes []Remark) {
 	for _, note := range a.program.Notes {
 		notes = append(notes, Remark{note.ID, locate(source.Span{File: &source.File{Name: note.File}}), note.Message, note.Help})
 	}
+	for _, note := range a.Definition.Notes {
+		notes = append(notes, Remark{note.ID, locate(note.Place.Span()), note.Message, note.Help})
+	}
 	if a.Manifest != nil {
 		notes = append(notes, a.unusedEndpoints()...)
 	}

@@ -74,6 +74,8 @@ type Capability struct {
 	Name string
 	// Declared tells whether a host is inside declaredEndpoints.
 	Declared bool
+	// Optional tells whether the code tests a setting for a value, or has a fallback for it.
+	Optional bool
 	Location
 }
 

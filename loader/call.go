@@ -1,7 +1,7 @@
 package loader
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,11 +9,9 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
-// ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld.
+// ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld, and of a load that the taint forbids.
 var ErrRefused = errors.New("refused")
 
 const (
@@ -26,7 +24,7 @@ type ToolCall struct {
 	// Plugin and Tool are the names that the author gave. For a snippet they are its name and "inline".
 	Plugin, Tool   string
 	Classification string
-	// Input is a JSON object.
+	// Input is the JSON object that the tool gets, defaults included.
 	Input json.RawMessage
 }
 
@@ -37,11 +35,10 @@ func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (
 	if err != nil {
 		return "", err
 	}
-	if trimmed := string(bytes.TrimSpace(input)); trimmed == "" || trimmed == "null" {
-		input = json.RawMessage("{}")
-	}
+	defer p.release()
+	input, invalid := tool.schema.Check(input)
 	call := ToolCall{Plugin: p.name, Tool: tool.Name, Classification: p.classification.String(), Input: input}
-	if err := p.beforeCall(ctx, call, tool.Parameters); err != nil {
+	if err := p.beforeCall(ctx, call, invalid); err != nil {
 		return "", err
 	}
 	result, failure := p.call(ctx, tool.Name, input)
@@ -53,29 +50,30 @@ func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (
 	return result, failure
 }
 
-// route finds a tool. No plugin's name holds "_", so the longest matching prefix is the only one.
-func (l *Loader) route(name string) (*plugin, manifest.Tool, error) {
+// route finds a tool, and holds its plugin for the caller to release. No plugin's name holds "_", so the longest matching prefix is the only one.
+func (l *Loader) route(name string) (*plugin, tool, error) {
 	rest, prefixed := strings.CutPrefix(name, "plugin_")
 	pluginName, toolName, _ := strings.Cut(rest, "_")
-	p := l.plugin(pluginName)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.plugins[pluginName]
 	if !prefixed || p == nil {
-		return nil, manifest.Tool{}, fmt.Errorf("no loaded plugin has the tool %q", name)
+		return nil, tool{}, fmt.Errorf("no loaded plugin has the tool %q", name)
 	}
 	var names []string
 	for _, tool := range p.tools {
+		if tool.Name == toolName {
+			p.holds.Add(1)
+			return p, tool, nil
+		}
 		names = append(names, tool.Name)
 	}
-	if index := slices.Index(names, toolName); index >= 0 {
-		return p, p.tools[index], nil
-	}
-	return nil, manifest.Tool{}, fmt.Errorf("%s has no tool %q; its tools are: %s", p.name, toolName, strings.Join(names, ", "))
+	return nil, tool{}, fmt.Errorf("%s has no tool %q; its tools are: %s", p.name, toolName, strings.Join(names, ", "))
 }
 
-func (t *tenant) beforeCall(ctx context.Context, call ToolCall, parameters []manifest.Parameter) error {
-	refusal := t.loader.session.checkWriteDown(t.name, t.classification)
-	if refusal == nil {
-		refusal = checkInput(call.Input, parameters)
-	}
+// beforeCall is told what is wrong with the input, if anything.
+func (t *tenant) beforeCall(ctx context.Context, call ToolCall, invalid error) error {
+	refusal := cmp.Or(t.loader.session.checkWriteDown(t.name, t.classification), invalid)
 	if hook := t.loader.options.PreToolCall; refusal == nil && hook != nil {
 		refusal = hook(ctx, call)
 	}

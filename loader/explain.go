@@ -1,68 +1,26 @@
 package loader
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/go-sourcemap/sourcemap"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
-const (
-	// A setting shorter than this, such as "en" or 10, would turn up in every message by chance.
-	minSecretBytes = 4
-	maxTextBytes   = 16 << 10
-)
+const maxTextBytes = 16 << 10
 
 // explainer makes text from the sandbox fit for an author: positions in their own files, and no settings.
 type explainer struct {
+	redactor
 	// locate is nil unless a bundle runs.
 	locate func(line, column int) (place string, ok bool)
-
-	mu       sync.Mutex
-	secrets  map[string]string
-	redactor *strings.Replacer
-}
-
-// hide makes the explainer show a secret, in any of its usual spellings, as [label].
-func (e *explainer) hide(secret, label string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	quoted := strconv.Quote(secret)
-	spellings := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1 : len(quoted)-1], encodeURIComponent(secret)}
-	// Output is logged line by line, and a key file has several.
-	for _, spelling := range append(spellings, strings.Split(secret, "\n")...) {
-		if spelling = strings.TrimSpace(spelling); len(spelling) >= minSecretBytes {
-			e.secrets[spelling], e.redactor = "["+label+"]", nil
-		}
-	}
-}
-
-func encodeURIComponent(text string) string {
-	return strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(url.QueryEscape(text))
-}
-
-func (e *explainer) redact(text string) string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.redactor == nil {
-		var pairs []string
-		longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-		for _, secret := range slices.SortedFunc(maps.Keys(e.secrets), longestFirst) {
-			pairs = append(pairs, secret, e.secrets[secret])
-		}
-		e.redactor = strings.NewReplacer(pairs...)
-	}
-	return e.redactor.Replace(text)
 }
 
 func (e *explainer) text(text string) string {
@@ -75,10 +33,7 @@ func (e *explainer) text(text string) string {
 	if strings.Contains(text, "but --no-npm is specified") || strings.Contains(text, "Requires import access") {
 		text += "\nSandboxed code cannot import remote modules. A plugin can import a package that `triggerfish plugin lock` has pinned."
 	}
-	if text = e.redact(text); len(text) > maxTextBytes {
-		text = strings.ToValidUTF8(text[:maxTextBytes], "") + "…"
-	}
-	return text
+	return plaintext.Cut(e.redact(text), maxTextBytes)
 }
 
 // error keeps the identity of an error that did not come from the sandbox, such as a context's.

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/agentscan"
@@ -18,6 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
@@ -58,27 +56,16 @@ type origin struct {
 	installed, workspace bool
 }
 
-// LoadEnabled loads the installed plugins that have `enabled: true`. One that fails is logged, and the rest go on.
-func (l *Loader) LoadEnabled(ctx context.Context) {
-	var group errgroup.Group
-	group.SetLimit(4 * runtime.NumCPU())
-	for _, name := range l.config.Enabled() {
-		group.Go(func() error {
-			if _, err := l.Install(ctx, name, ""); err != nil {
-				l.options.Logger.Error("not loaded", "plugin", name, "reason", err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // no goroutine returns an error
-}
-
 // Install loads a plugin at an agent's request: from path, or if that is empty the installed plugin of that
 // name. It replaces a loaded plugin of the same name, as Reload does.
 //
-// From a path outside <data>/plugins the plugin is always sandboxed, and it
-// gets neither the settings nor the host grants of an installed namesake.
+// From a path outside <data>/plugins the plugin is always sandboxed, and it gets neither the settings nor the host
+// grants of an installed namesake. Once the taint is above PUBLIC, it gains no host or classification but from the config.
 func (l *Loader) Install(ctx context.Context, name, path string) (Plugin, error) {
+	return l.install(ctx, name, path, func() {})
+}
+
+func (l *Loader) install(ctx context.Context, name, path string, running func()) (Plugin, error) {
 	if err := manifest.CheckName(name); err != nil {
 		return Plugin{}, err
 	}
@@ -92,7 +79,11 @@ func (l *Loader) Install(ctx context.Context, name, path string) (Plugin, error)
 		return Plugin{}, err
 	}
 	from.workspace = !from.installed
-	return l.load(ctx, name, from)
+	plugin, err := l.load(ctx, name, from, running)
+	if err != nil && from.installed && filepath.Base(from.dir) == name {
+		l.failures.Store(name, err.Error())
+	}
+	return plugin, err
 }
 
 // Load loads the plugin in a directory that a person chose, with the settings and trust that the config gives its name.
@@ -101,7 +92,7 @@ func (l *Loader) Load(ctx context.Context, path string) (Plugin, error) {
 	if err != nil {
 		return Plugin{}, err
 	}
-	return l.load(ctx, "", from)
+	return l.load(ctx, "", from, func() {})
 }
 
 // Reload scans and loads a plugin again from where it came. If any step fails, the
@@ -111,7 +102,7 @@ func (l *Loader) Reload(ctx context.Context, name string) (Plugin, error) {
 	if old == nil {
 		return Plugin{}, fmt.Errorf("no plugin named %q is loaded", name)
 	}
-	return l.load(ctx, name, old.origin)
+	return l.load(ctx, name, old.origin, func() {})
 }
 
 func (l *Loader) originOf(path string) (origin, error) {
@@ -128,15 +119,24 @@ func (l *Loader) originOf(path string) (origin, error) {
 	return origin{dir: installed.Dir(l.options.DataDir, filepath.Base(dir)), installed: true}, nil
 }
 
-// load takes the plugin's name from its manifest if name is empty.
-func (l *Loader) load(ctx context.Context, name string, from origin) (Plugin, error) {
+// load calls running as the plugin's code begins. Only a person's Load gives no name, and takes the manifest's.
+func (l *Loader) load(ctx context.Context, name string, from origin, running func()) (Plugin, error) {
 	defer l.lockLoading(from.dir)()
 	p, err := l.prepare(ctx, name, from)
+	if err == nil && name != "" && !from.installed {
+		err = p.holdToTaint(l.plugin(name))
+	}
 	if err != nil {
 		return Plugin{}, err
 	}
-	process, err := p.acquire(ctx)
+	for _, warning := range p.warnings {
+		p.log.Warn("missing setting", "reason", warning)
+	}
+	p.lifetime, p.end = context.WithCancelCause(l.open)
+	p.holds.Add(1)
+	process, err := p.acquire(ctx, running)
 	if err != nil {
+		p.release()
 		return Plugin{}, fmt.Errorf("loading %s: %w", p.name, err)
 	}
 	process.Release()
@@ -146,7 +146,7 @@ func (l *Loader) load(ctx context.Context, name string, from origin) (Plugin, er
 	l.plugins[p.name] = p
 	l.mu.Unlock()
 	if old != nil {
-		old.retire()
+		old.release()
 	}
 	loaded := p.describe()
 	p.log.Info("loaded", "version", loaded.Version, "classification", loaded.Classification, "trust", loaded.Trust, "source", loaded.Source)
@@ -167,7 +167,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		return nil, err
 	}
 	declared := (*manifest.Manifest)(scan.Manifest)
-	settings, err := l.settingsFor(declared.Name, from)
+	settings, err := l.settingsFor(ctx, declared.Name, from)
 	if err != nil {
 		return nil, err
 	}
@@ -186,22 +186,29 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 	if t.trusted {
 		home = from.dir
 	}
+	tools := make([]tool, len(scan.Tools))
+	for i, scanned := range scan.Tools {
+		schema, err := toolinput.New(scanned.InputSchema)
+		if err != nil {
+			return nil, err
+		}
+		tools[i] = tool{scanned, schema}
+	}
 	return &plugin{
-		tenant: t, origin: from, manifest: declared, tools: scannedTools(scan), systemPrompt: scan.SystemPrompt,
-		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")),
+		tenant: t, origin: from, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
+		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: missingSettings(scan, settings),
 	}, nil
 }
 
-// scannedTools returns the scan's tools in the form that those read at run time are compared with.
-func scannedTools(scan *analyzer.Result) (tools []manifest.Tool) {
-	for _, tool := range scan.Tools {
-		var parameters []manifest.Parameter
-		for _, parameter := range tool.Parameters {
-			parameters = append(parameters, manifest.Parameter(parameter))
+// missingSettings names the settings that the code counts on and the config lacks.
+func missingSettings(scan *analyzer.Result, settings config.Settings) (warnings []string) {
+	for _, read := range scan.Capabilities {
+		if read.Kind == "config" && read.Name != "" && !read.Optional && settings.Values[read.Name] == nil {
+			warnings = append(warnings, fmt.Sprintf("%s:%d reads the setting %s, but gets no plugins.%s.%[3]s from triggerfish.yaml",
+				read.File, read.Line, read.Name, scan.Manifest.Name))
 		}
-		tools = append(tools, manifest.Tool{Name: tool.Name, Description: tool.Description, Parameters: parameters})
 	}
-	return tools
+	return warnings
 }
 
 // scan is the gate.
@@ -243,11 +250,11 @@ func checkRecord(scan *analyzer.Result, dir string) error {
 	return err
 }
 
-func (l *Loader) settingsFor(name string, from origin) (config.Settings, error) {
+func (l *Loader) settingsFor(ctx context.Context, name string, from origin) (config.Settings, error) {
 	if from.workspace && l.isInstalled(name) {
 		return config.Settings{Values: map[string]any{}}, nil
 	}
-	return l.config.Settings(name)
+	return l.settings(ctx, name)
 }
 
 func (l *Loader) isInstalled(name string) bool {

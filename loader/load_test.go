@@ -94,7 +94,7 @@ func TestLoadEnabledCarriesOnPastFailures(t *testing.T) {
 		Name: "good", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: filepath.Join(s.pluginsDir, "good"),
 		Tools: []loader.Tool{{
 			Name: "plugin_good_run", Description: "[Plugin: good] Runs.",
-			InputSchema: []byte(`{"type":"object","properties":{"mode":{"description":"How.","type":"string"}},"required":[]}`),
+			InputSchema: []byte(`{"type":"object","properties":{"mode":{"type":"string","description":"How."}},"required":[]}`),
 		}},
 	}}
 	if got := s.Plugins(); !reflect.DeepEqual(got, want) {

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,8 @@ type Options struct {
 	Channel string
 	// AllowPrivateNetwork lets every plugin reach those of its endpoints that have private, loopback or link-local addresses.
 	AllowPrivateNetwork bool
+	// Secret looks up the NAME of each `secret:NAME` in the config, whenever its plugin loads. Without it, such a plugin fails to.
+	Secret func(ctx context.Context, name string) (string, error)
 
 	// PreToolCall runs after the built-in checks have allowed a call. An error refuses the call.
 	PreToolCall func(ctx context.Context, call ToolCall) error
@@ -66,6 +69,8 @@ type Plugin struct {
 	Source       string
 	SystemPrompt string
 	Tools        []Tool
+	// Warnings name the settings that its code counts on and the config lacks.
+	Warnings []string
 }
 
 // Tool is a plugin's tool as an agent sees it.
@@ -74,6 +79,8 @@ type Tool struct {
 	Name, Description string
 	// InputSchema is a JSON Schema of type object.
 	InputSchema json.RawMessage
+	// Annotations is MCP's object of that name, as the author gave it, or nil.
+	Annotations json.RawMessage
 }
 
 // Loader holds the plugins of one session. It is safe for concurrent use.
@@ -92,6 +99,10 @@ type Loader struct {
 
 	// loading holds a mutex by directory, so that an older snapshot cannot overtake a newer one.
 	loading sync.Map
+	// failures holds, by name, why an installed plugin last failed to load.
+	failures sync.Map
+	// booting is a semaphore, so that many starts at once do not slow each other past their timeouts.
+	booting chan struct{}
 	deno    atomic.Pointer[string]
 }
 
@@ -108,7 +119,7 @@ func New(options Options) (*Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loader{options: options, config: file, session: session, plugins: map[string]*plugin{}}
+	l := &Loader{options: options, config: file, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
 	l.open, l.close = context.WithCancelCause(context.Background())
 	return l, nil
 }

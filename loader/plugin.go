@@ -5,35 +5,62 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
-// loadTimeout keeps a plugin that hangs at start-up from outlasting the patience of an MCP client.
-const loadTimeout = 20 * time.Second
+const (
+	// stuckAfter is how long a process with a cancelled call in it may leave a ping unanswered.
+	stuckAfter      = time.Second
+	maxPrintedBytes = 300
+)
 
 // plugin is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
 type plugin struct {
 	*tenant
 	origin       origin
 	manifest     *manifest.Manifest
-	tools        []manifest.Tool
+	tools        []tool
 	systemPrompt string
 	code         string
+	warnings     []string
 
-	mu       sync.Mutex
-	process  *sandbox.Process
-	replaced bool
+	// holds counts the calls in flight, and the loader while this version is current. The last to let go ends it.
+	holds atomic.Int64
+	// lifetime is that of its processes.
+	lifetime context.Context
+	end      context.CancelCauseFunc
+
+	mu      sync.Mutex
+	process *sandbox.Process
+	launch  *launch
+	// stuck is the last process that was given up on for a cancelled call.
+	stuck *sandbox.Process
+}
+
+type tool struct {
+	analyzer.Tool
+	schema *toolinput.Schema
+}
+
+func (p *plugin) release() {
+	if p.holds.Add(-1) == 0 {
+		p.end(sandbox.ErrStopped)
+	}
 }
 
 func (p *plugin) describe() Plugin {
 	description := Plugin{
 		Name: p.name, Version: p.manifest.Version, Classification: p.classification.String(),
-		Trust: manifest.Sandboxed, Source: p.origin.dir, SystemPrompt: p.systemPrompt,
+		Trust: manifest.Sandboxed, Source: p.origin.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
 	}
 	if p.trusted {
 		description.Trust = manifest.Trusted
@@ -42,116 +69,89 @@ func (p *plugin) describe() Plugin {
 		description.Tools = append(description.Tools, Tool{
 			Name:        manifest.RegisteredName(p.name, tool.Name),
 			Description: "[Plugin: " + p.name + "] " + tool.Description,
-			InputSchema: inputSchema(tool.Parameters),
+			InputSchema: tool.schema.Served, Annotations: tool.Annotations,
 		})
 	}
 	return description
 }
 
 func (p *plugin) call(ctx context.Context, tool string, input json.RawMessage) (string, error) {
-	process, err := p.acquire(ctx)
+	if err := context.Cause(ctx); err != nil {
+		return "", err
+	}
+	process, err := p.acquire(ctx, func() {})
 	if err != nil {
 		return "", fmt.Errorf("restarting %s: %w", p.name, err)
 	}
 	defer process.Release()
-	ctx, cancel := p.withTimeout(ctx)
-	defer cancel()
 
+	var result string
+	var failure error
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		result, failure = p.execute(process, tool, input)
+	}()
+	select {
+	case <-finished:
+		return result, failure
+	case <-ctx.Done():
+		p.abandon(process, finished)
+		return "", fmt.Errorf("%s failed: %w", p.name, context.Cause(ctx))
+	}
+}
+
+// execute lasts as long as the plugin works on the call, even if the caller has left.
+func (p *plugin) execute(process *sandbox.Process, tool string, input json.RawMessage) (string, error) {
+	ctx, cancel := p.withTimeout(context.Background())
+	defer cancel()
 	var result *string
-	process.ResetOutput()
-	err = process.Call(ctx, "call", map[string]any{"tool": tool, "input": input}, &result)
+	printed := process.Tail()
+	err := process.Call(ctx, "call", map[string]any{"tool": tool, "input": input}, &result)
 	if err == nil && result == nil {
 		err = fmt.Errorf("its executor returned null: it does not handle the tool %q", tool)
 	}
 	if err == nil {
 		return *result, nil
 	}
-	// Abandoned work cannot be stopped from outside, and memory that ran out may still be held.
-	if ctx.Err() != nil || sandbox.MentionsMemory([]byte(err.Error())) {
+	// Work that timed out cannot be stopped from outside, and memory that ran out may still be held.
+	if ctx.Err() != nil || sandbox.RanOutOfMemory(err) {
 		process.Retire()
 	}
-	return "", fmt.Errorf("%s failed: %w", p.name, p.explainer.error(err))
+	return "", fmt.Errorf("%s failed: %w%s", p.name, p.explainer.error(err), p.quote(printed()))
 }
 
-// acquire returns a working process, which the caller must Release.
-func (p *plugin) acquire(ctx context.Context) (*sandbox.Process, error) {
+func (p *plugin) quote(printed []string) string {
+	if len(printed) == 0 {
+		return ""
+	}
+	for i, line := range printed {
+		printed[i] = plaintext.Line(plaintext.Cut(p.explainer.text(line), maxPrintedBytes))
+	}
+	return "\nThe last lines that it printed:\n  " + strings.Join(printed, "\n  ")
+}
+
+// abandon leaves a cancelled call in a process that goes on serving the others, unless the call has it stuck in a loop.
+func (p *plugin) abandon(process *sandbox.Process, finished <-chan struct{}) {
+	over := process.Abandon()
+	go func() {
+		defer over()
+		ctx, cancel := context.WithTimeout(context.Background(), stuckAfter)
+		defer cancel()
+		if process.Ping(ctx) != nil {
+			p.giveUpOn(process)
+		}
+		<-finished
+	}()
+}
+
+// giveUpOn retires one process at a time, so that cancellations cannot pile them up.
+func (p *plugin) giveUpOn(process *sandbox.Process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.process != nil && p.process.Acquire() {
-		return p.process, nil
-	}
-	process, err := p.start(ctx, sandbox.Config{Program: sandbox.Plugin, Notices: map[string]sandbox.Notice{"escalate": p.escalate}})
-	if err != nil {
-		return nil, err
-	}
-	if err := p.initialize(ctx, process); err != nil {
-		process.Stop()
-		return nil, p.explainer.error(err)
-	}
-	if !process.Acquire() {
-		return nil, p.explainer.error(process.Err())
-	}
-	if p.replaced {
+	if p.stuck == nil || p.stuck.Err() != nil {
+		p.stuck = process
 		process.Retire()
-	}
-	p.process = process
-	go p.watch(process)
-	return process, nil
-}
-
-// retire ends the plugin once its calls in flight have finished.
-func (p *plugin) retire() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.replaced = true
-	p.process.Retire()
-}
-
-// initialize runs the bundle, and hands over the settings only if its exports are those that the scan read.
-func (p *plugin) initialize(ctx context.Context, process *sandbox.Process) error {
-	limit := min(p.timeout, loadTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s while loading", limit))
-	defer cancel()
-	var exports struct {
-		Manifest, ToolDefinitions json.RawMessage
-		SystemPrompt              string
-	}
-	if err := process.Call(ctx, "load", map[string]any{"code": p.code, "sandboxed": !p.trusted}, &exports); err != nil {
-		return err
-	}
-	declared, tools, err := manifest.FromJSON(exports.Manifest, exports.ToolDefinitions)
-	for name, same := range map[string]bool{
-		"manifest":        reflect.DeepEqual(declared, p.manifest),
-		"toolDefinitions": reflect.DeepEqual(tools, p.tools),
-		"systemPrompt":    exports.SystemPrompt == p.systemPrompt,
-	} {
-		if err == nil && !same {
-			err = fmt.Errorf("%s differs", name)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("the exports at run time are not those that the scan read: %w", err)
-	}
-	return process.Call(ctx, "start", map[string]any{"name": p.name, "config": p.settings.Values, "levels": levelNames()}, nil)
-}
-
-// watch ends a process that loops between calls, and logs the end of one that failed.
-func (p *plugin) watch(process *sandbox.Process) {
-	for {
-		select {
-		case <-process.Exited():
-			if err := process.Err(); !errors.Is(err, sandbox.ErrStopped) && !errors.Is(err, errClosed) {
-				p.log.Warn("process ended", "reason", p.explainer.text(err.Error()))
-			}
-			return
-		case <-time.After(p.timeout):
-			ctx, cancel := p.withTimeout(context.Background())
-			if process.Ping(ctx) != nil && process.Err() == nil {
-				process.Retire()
-				p.log.Warn("process stopped answering")
-			}
-			cancel()
-		}
 	}
 }
 

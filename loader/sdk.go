@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
@@ -77,7 +78,7 @@ func (s *sdk) open(ctx context.Context, name string) (Service, error) {
 	if err != nil {
 		return Service{}, fmt.Errorf("refused: %w", err)
 	}
-	s.explainer.hide(service.Credential, "credential of "+name)
+	s.explainer.hide(service.Credential, config.Secret{Key: "credential of " + name})
 	return service, nil
 }
 

@@ -57,7 +57,7 @@ type Emission struct {
 // RunSnippet runs a snippet in a fresh sandbox, between the same hooks as a tool call, and returns what it emitted.
 // If the snippet fails, that is what it had emitted until then. TypeScript is scanned first; Python is not.
 func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, error) {
-	s, err := l.newSDK(snippet)
+	s, err := l.newSDK(ctx, snippet)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +85,14 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	return s.emitted, failure
 }
 
-func (l *Loader) newSDK(snippet Snippet) (*sdk, error) {
+func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	for _, endpoint := range snippet.Endpoints {
 		if _, err := manifest.ParseEndpoint(endpoint); err != nil {
 			return nil, err
 		}
 	}
 	name := cmp.Or(snippet.Name, strings.TrimSuffix(filepath.Base(snippet.File), filepath.Ext(snippet.File)))
-	settings, err := l.config.Settings(name)
+	settings, err := l.settings(ctx, name)
 	if err != nil {
 		return nil, err
 	}

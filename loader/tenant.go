@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -37,6 +38,13 @@ type tenant struct {
 	log            *slog.Logger
 }
 
+func (l *Loader) settings(ctx context.Context, name string) (config.Settings, error) {
+	if l.options.Secret == nil {
+		return l.config.Settings(name, nil)
+	}
+	return l.config.Settings(name, func(secret string) (string, error) { return l.options.Secret(ctx, secret) })
+}
+
 // newTenant applies the config to what a plugin or snippet says about itself.
 func (l *Loader) newTenant(name, classification string, settings config.Settings, network egress.Policy) (*tenant, error) {
 	level, err := manifest.ParseLevel(cmp.Or(l.config.Grant(name).Classification, classification))
@@ -48,16 +56,16 @@ func (l *Loader) newTenant(name, classification string, settings config.Settings
 	t := &tenant{
 		loader: l, name: name, classification: level, settings: settings, network: network,
 		timeout:   cmp.Or(settings.Host.Timeout, defaultTimeout),
-		explainer: &explainer{secrets: map[string]string{}},
+		explainer: &explainer{},
 		log:       l.options.Logger.With("plugin", name),
 	}
-	for secret, key := range settings.Secrets {
-		t.explainer.hide(secret, key)
+	for text, secret := range settings.Secrets {
+		t.explainer.hide(text, secret)
 	}
 	return t, nil
 }
 
-// start runs a program under the tenant's limits, with fetch added to its requests.
+// start runs a program under the tenant's limits, until ctx ends at the latest.
 func (t *tenant) start(ctx context.Context, c sandbox.Config) (*sandbox.Process, error) {
 	l := t.loader
 	deno, err := l.findDeno(ctx)
@@ -65,12 +73,9 @@ func (t *tenant) start(ctx context.Context, c sandbox.Config) (*sandbox.Process,
 		return nil, err
 	}
 	client := egress.New(t.network)
-	if c.Requests == nil {
-		c.Requests = map[string]sandbox.Request{}
-	}
-	c.Requests["fetch"] = sandbox.Fetch(func(ctx context.Context, request egress.Request) (egress.Response, error) {
+	c.Fetch = func(ctx context.Context, request egress.Request) (egress.Response, error) {
 		return t.fetch(ctx, client, request)
-	})
+	}
 	c.Deno, c.Trusted, c.Memory, c.RequestTimeout = deno, t.trusted, cmp.Or(t.settings.Host.Memory, defaultMemory), t.timeout
 	c.Taint = func() int { return int(l.session.level()) }
 	c.Log = t.logOutput
@@ -78,16 +83,17 @@ func (t *tenant) start(ctx context.Context, c sandbox.Config) (*sandbox.Process,
 	if !l.countProcess() {
 		return nil, errClosed
 	}
-	// The process outlives the caller's context, but only once it has started.
-	lifetime, end := context.WithCancel(l.open)
-	detach := context.AfterFunc(ctx, end)
-	defer detach()
+	lifetime, end := context.WithCancelCause(l.open)
+	detach := context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })
+	l.booting <- struct{}{}
 	process, err := sandbox.Start(lifetime, c)
+	<-l.booting
 	go func() {
 		if err == nil {
 			<-process.Exited()
 		}
-		end()
+		detach()
+		end(nil)
 		client.Close()
 		l.processes.Done()
 	}()
@@ -150,4 +156,10 @@ func withModuleURL(code []byte, file string) string {
 		line += "//"
 	}
 	return line + string(code)
+}
+
+// toJSON encodes a value that came from JSON, and so cannot fail.
+func toJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
 }

@@ -36,7 +36,7 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	grants, err := config.Load(options.Config)
+	file, err := config.Load(options.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 			if err != nil {
 				return err
 			}
-			plugins[i] = describe(name, state, scan, grants.Grant(name))
+			plugins[i] = describe(name, state, scan, file)
 			return nil
 		})
 	}
@@ -68,7 +68,8 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	return plugins, nil
 }
 
-func describe(name string, state onDisk, scan *analyzer.Result, grant config.Grant) Plugin {
+func describe(name string, state onDisk, scan *analyzer.Result, file *config.File) Plugin {
+	grant := file.Grant(name)
 	plugin := Plugin{Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: "local", Integrity: "unrecorded"}
 	if scan.Manifest != nil {
 		plugin.Classification = cmp.Or(grant.Classification, scan.Manifest.Classification)
@@ -83,6 +84,8 @@ func describe(name string, state onDisk, scan *analyzer.Result, grant config.Gra
 		plugin.Integrity = "ok"
 	}
 	if err := cmp.Or(state.recordErr, gate.Check(scan)); err != nil {
+		plugin.Broken = err.Error()
+	} else if err := file.Check(name); err != nil && plugin.Broken == "" {
 		plugin.Broken = err.Error()
 	}
 	return plugin

@@ -39,7 +39,7 @@ func TestList(t *testing.T) {
 		{Name: "asks", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "reef", Integrity: "ok"},
 		{Name: "edited", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "reef", Integrity: "modified", Broken: "recorded hash"},
 		{Name: "evil", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "local", Integrity: "unrecorded", Broken: "(eval)"},
-		{Name: "granted", Version: "1.0.0", Classification: "RESTRICTED", Trust: "trusted", Enabled: true, Source: "reef", Integrity: "ok"},
+		{Name: "granted", Version: "1.0.0", Classification: "RESTRICTED", Trust: "trusted", Enabled: true, Source: "reef", Integrity: "ok", Broken: "NOT_SET_ANYWHERE is not set"},
 		{Name: "hollow", Source: "local", Integrity: "unrecorded", Broken: "mod.ts"},
 		{Name: "mine", Version: "0.1.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "local", Integrity: "unrecorded"},
 	}

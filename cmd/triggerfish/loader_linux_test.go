@@ -2,6 +2,8 @@ package main
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 )
 
@@ -103,4 +106,28 @@ func denoOf(t *testing.T, server *os.Process) string {
 func isRunning(pid string) bool {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%s/status", pid))
 	return err == nil && !strings.Contains(string(status), "zombie")
+}
+
+func TestAnUnreadStderrStallsNothing(t *testing.T) {
+	data := t.TempDir()
+	reeftest.Write(t, data, map[string]string{
+		"triggerfish.yaml":        "plugins: {stubborn: {enabled: true}}",
+		"plugins/stubborn/mod.ts": strings.Replace(stubbornPlugin, "for (;;);", `for (let i = 0; i < 1000; i++) console.log("x".repeat(1000)); return "printed";`, 1),
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	server := exec.CommandContext(ctx, "triggerfish", "plugin", "serve")
+	server.Env = append(os.Environ(), "TRIGGERFISH_DENO="+testtools.Deno(t), "TRIGGERFISH_DATA_DIR="+data)
+	stdin, stdinErr := server.StdinPipe()
+	stdout, stdoutErr := server.StdoutPipe()
+	_, stderrErr := server.StderrPipe()
+	reeftest.Must(t, errors.Join(stdinErr, stdoutErr, stderrErr, server.Start()))
+	_, err := io.WriteString(stdin, callStubborn)
+	reeftest.Must(t, err)
+	for lines := bufio.NewScanner(stdout); !strings.Contains(lines.Text(), "printed"); {
+		if !lines.Scan() {
+			t.Fatal("the call got no answer")
+		}
+	}
+	reeftest.Must(t, errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()))
 }

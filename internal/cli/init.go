@@ -15,8 +15,12 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-//go:embed starter/mod.ts
-var starter string
+var (
+	//go:embed starter/mod.ts
+	starter string
+	//go:embed starter/triggerfish.d.ts
+	starterTypes []byte
+)
 
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
@@ -36,6 +40,9 @@ func newInitCommand() *cobra.Command {
 				if errors.Is(err, fs.ErrExist) {
 					return fmt.Errorf("./%s already exists: choose another name, or move it away", name)
 				}
+				return err
+			}
+			if err := os.WriteFile(filepath.Join(name, "triggerfish.d.ts"), starterTypes, 0o666); err != nil {
 				return err
 			}
 			entry := filepath.Join(name, source.Entry)

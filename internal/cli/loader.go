@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader"
 )
@@ -28,31 +26,50 @@ type sessionFlags struct {
 	config              string
 	taint, channel      levelFlag
 	allowPrivateNetwork bool
+	secret              secretCommand
+	verbose             bool
 }
 
 func addSessionFlags(command *cobra.Command) *sessionFlags {
-	f := &sessionFlags{taint: levelFlag{manifest.Public}, channel: levelFlag{manifest.Restricted}}
+	f := &sessionFlags{taint: levelFlag{manifest.Public}, channel: levelFlag{manifest.Restricted}, verbose: true}
 	flags := command.Flags()
 	flags.StringVar(&f.config, "config", "", "read `FILE` in place of triggerfish.yaml in the data directory")
 	flags.Var(&f.taint, "taint", "the session's taint at the start")
 	flags.Var(&f.channel, "channel", "withhold results once the taint is above this level")
 	flags.BoolVar(&f.allowPrivateNetwork, "allow-private-network", false, "let declared endpoints have private, loopback or link-local addresses")
+	flags.Var(&f.secret, "secret-command", "resolve each secret:NAME in the config by running this with NAME as its last argument")
 	addOfflineFlag(command)
 	return f
 }
 
-// run gives job a loader, and leaves no process behind, even on a signal.
-func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, *loader.Loader, *analyzer.Scanner) error) error {
+// session is what a command that runs code works with.
+type session struct {
+	*loader.Loader
+	scanner *analyzer.Scanner
+	log     *slog.Logger
+}
+
+// run gives job a session, and leaves no process behind, even on a signal.
+func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, session) error) error {
 	scanner, err := newScanner(command)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = scanner.Close() }()
-	plugins, err := loader.New(loader.Options{
+	level := slog.LevelDebug
+	if !f.verbose {
+		level = slog.LevelWarn
+	}
+	log, flush := newLogger(command.ErrOrStderr(), level)
+	defer flush()
+	options := loader.Options{
 		Scanner: scanner, ConfigFile: f.config, Taint: f.taint.String(), Channel: f.channel.String(),
-		AllowPrivateNetwork: f.allowPrivateNetwork,
-		Logger:              slog.New(slog.NewTextHandler(logWriter{command.ErrOrStderr()}, &slog.HandlerOptions{Level: slog.LevelDebug})),
-	})
+		AllowPrivateNetwork: f.allowPrivateNetwork, Logger: log,
+	}
+	if f.secret != nil {
+		options.Secret = f.secret.lookUp
+	}
+	plugins, err := loader.New(options)
 	if errors.Is(err, fs.ErrNotExist) {
 		return usageError("%w", err)
 	} else if err != nil {
@@ -61,15 +78,7 @@ func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, *lo
 	defer plugins.Close()
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return job(ctx, plugins, scanner)
-}
-
-// logWriter keeps what plugins log from acting as commands. It gets one whole record a write.
-type logWriter struct{ out io.Writer }
-
-func (w logWriter) Write(record []byte) (int, error) {
-	_, err := io.WriteString(w.out, plaintext.Lines(string(record)))
-	return len(record), err
+	return job(ctx, session{plugins, scanner, log})
 }
 
 // levelFlag is a classification, in any case.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -35,7 +34,8 @@ A bare name means the installed plugin, if there is one; write ./NAME for a dire
 	}
 	input := command.Flags().String("input", "{}", "the tool's input, as a `JSON` object")
 	asJSON := command.Flags().Bool("json", false, "print the exact result and the final taint as JSON")
-	session := addSessionFlags(command)
+	flags := addSessionFlags(command)
+	command.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "also log each decision, and all that the plugin logs or prints")
 	addRootFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := json.Unmarshal([]byte(*input), &map[string]any{}); err != nil {
@@ -45,7 +45,7 @@ A bare name means the installed plugin, if there is one; write ./NAME for a dire
 		if err != nil {
 			return err
 		}
-		return session.run(command, func(ctx context.Context, plugins *loader.Loader, _ *analyzer.Scanner) error {
+		return flags.run(command, func(ctx context.Context, plugins session) error {
 			plugin, err := plugins.Load(ctx, dir)
 			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok {
 				rejected.Scan.Path = dir

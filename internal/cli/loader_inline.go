@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader"
@@ -39,13 +38,13 @@ TypeScript is scanned first. Python runs in Pyodide, and is not scanned.`,
 	command.Flags().StringVar(&snippet.Name, "name", "", "use the entry `NAME` under plugins in triggerfish.yaml (default: the file's name)")
 	command.Flags().Var(&classification, "classification", "the highest label that the snippet may emit")
 	command.Flags().StringArrayVar(&snippet.Endpoints, "endpoint", nil, "let the snippet fetch from `URL`; may be repeated")
-	session := addSessionFlags(command)
+	flags := addSessionFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		snippet.File, snippet.Classification = args[0], classification.String()
 		if err := readSnippet(&snippet); err != nil {
 			return usageError("%w", err)
 		}
-		return session.run(command, func(ctx context.Context, plugins *loader.Loader, _ *analyzer.Scanner) error {
+		return flags.run(command, func(ctx context.Context, plugins session) error {
 			emitted, err := plugins.RunSnippet(ctx, snippet)
 			output := inlineOutput{Emitted: append([]loader.Emission{}, emitted...), Taint: plugins.Taint()}
 			if err != nil {

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/mcpserver"
-	"github.com/triggerfish/triggerfish/loader"
 )
 
 func newServeCommand() *cobra.Command {
@@ -23,17 +23,12 @@ Decisions, and what plugins log, go to stderr.`,
 		Example: "  triggerfish plugin serve\n  triggerfish plugin serve --channel INTERNAL --config ./triggerfish.yaml",
 		Args:    cobra.NoArgs,
 	}
-	session := addSessionFlags(command)
+	flags := addSessionFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		return session.run(command, func(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanner) error {
-			// The server waits for calls in flight before it returns, so a signal must end those.
-			defer context.AfterFunc(ctx, plugins.Close)()
-			plugins.LoadEnabled(ctx)
-			err := mcpserver.New(plugins, scanner).Run(ctx, &mcp.StdioTransport{})
-			if ctx.Err() != nil {
-				return nil
-			}
-			return err
+		// Or else Go would end the program when a client closes its stderr.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		return flags.run(command, func(ctx context.Context, s session) error {
+			return mcpserver.Serve(ctx, s.Loader, s.scanner, s.log, command.InOrStdin(), command.OutOrStdout())
 		})
 	}
 	return command

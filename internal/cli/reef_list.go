@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -81,7 +83,20 @@ the directory is a link, only the link is removed. triggerfish.yaml is left as i
 			return err
 		}
 		run.say("Removed %s", args[0])
+		run.warnOfLeftovers(args[0])
 		return nil
 	})
 	return command
+}
+
+// warnOfLeftovers says nothing of a config that cannot be read, which gives no plugin anything.
+func (r *reefRun) warnOfLeftovers(name string) {
+	dataDir, err := config.DataDir()
+	if err != nil {
+		return
+	}
+	path := config.DefaultPath(dataDir)
+	if file, err := config.Load(path); err == nil && file.Holds(name) {
+		r.warn(fmt.Sprintf("%s still holds settings under plugins.%s, which the next plugin to take that name would get: delete them", path, name))
+	}
 }

@@ -62,6 +62,13 @@ func Load(path string) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if err := checkSpacing(path, text); err != nil {
+		return nil, err
+	}
+	return read(path, text)
+}
+
+func read(path string, text []byte) (*File, error) {
 	root, err := parse(path, text)
 	if err != nil {
 		return nil, err

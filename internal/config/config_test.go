@@ -28,7 +28,7 @@ func weather(t *testing.T, text string) (Grant, Settings, error) {
 	if err != nil {
 		return Grant{}, Settings{}, err
 	}
-	settings, err := file.Settings("weather")
+	settings, err := file.Settings("weather", nil)
 	return file.Grant("weather"), settings, err
 }
 
@@ -73,9 +73,9 @@ func TestFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 			Endpoints: []string{"https://weather.example"}, AllowPrivateNetwork: true, Timeout: 5 * time.Second, Memory: 128 << 20,
 			Services: map[string]Service{"crm": {"https://crm.example/query", "token", "CONFIDENTIAL"}},
 		},
-		Secrets: map[string]string{
-			"key-a: #b": "plugins.weather.api_key", "a: #b": "plugins.weather.api_key", "Zürich": "plugins.weather.city",
-			"token": "plugins.weather.host.services.crm.credential",
+		Secrets: map[string]Secret{
+			"key-a: #b": {Key: "plugins.weather.api_key"}, "a: #b": {Key: "plugins.weather.api_key"}, "Zürich": {"plugins.weather.city", true},
+			"token": {Key: "plugins.weather.host.services.crm.credential"},
 		},
 	}
 	for name, text := range variants {
@@ -90,12 +90,12 @@ func TestSettingsKeepWhatWasWritten(t *testing.T) {
 	_, settings, err := weather(t, `plugins:
   weather:
     a: [1, -2.5, true, null, "3", no]
-    b: {pin: 007, id: 12345678901234567890, day: 2026-01-02, hex: 0x1F}
+    b: {pin: 007, id: 12345678901234567890, day: 2026-01-02, hex: 0x1F, half: .5, phone: +4712345678, far: .inf}
     c: $${HOME} costs $5
     classifications: 2
 `)
 	got, _ := json.Marshal(settings.Values)
-	want := `{"a":[1,-2.5,true,null,"3","no"],"b":{"day":"2026-01-02","hex":"0x1F","id":"12345678901234567890","pin":"007"},"c":"${HOME} costs $5","classifications":2}`
+	want := `{"a":[1,-2.5,true,null,"3","no"],"b":{"day":"2026-01-02","far":".inf","half":0.5,"hex":31,"id":"12345678901234567890","phone":"+4712345678","pin":"007"},"c":"${HOME} costs $5","classifications":2}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -111,7 +111,7 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		"classifacation: hunter2":                       `write this key as "classification"`,
 		"first: hunter2":                                ":4: plugins.weather.first: is already set on line 3",
 		"key: hunter2${UNSET_KEY}":                      ":4: plugins.weather.key: the environment variable UNSET_KEY is not set",
-		"key: [secret:hunter2]":                         ":4: plugins.weather.key[0]: secret: references",
+		"key: [secret:hunter2]":                         ":4: plugins.weather.key[0]: secret: needs --secret-command",
 		"key: *hunter2":                                 ":4: key: not valid YAML: unknown anchor",
 		"key: @hunter2":                                 ":4: key: not valid YAML",
 		"key: hunter2: x":                               ":4: key: not valid YAML",
@@ -137,11 +137,13 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 
 func TestWrongShapes(t *testing.T) {
 	for text, want := range map[string]string{
-		"plugins: [weather]":                      ":1: plugins: must hold",
-		"plugins:\n  weather: true":               ":2: plugins.weather: must hold",
-		"plugins:\n  Weather: {}":                 `:2: plugins.Weather: "Weather" is not a plugin name`,
-		"plugins:\n  weather:\n\tenabled: true":   ":3: enabled: not valid YAML",
-		"plugins:\n  a:\n    b: 1\n   c: 2\nd: 1": ":4: c: not valid YAML",
+		"plugins: [weather]":                                     ":1: plugins: must hold",
+		"plugins:\n  weather: true":                              ":2: plugins.weather: must hold",
+		"plugins:\n  Weather: {}":                                `:2: plugins.Weather: "Weather" is not a plugin name`,
+		"plugins:\n  weather:\n\tenabled: true":                  ":3: this line has a tab",
+		"plugins:\n  weather:\n\u00a0   enabled: true":           ":3: this line has a no-break space",
+		"plugins:\n  weather:\n    enabled:\u00a0true\n    a: 1": ":3: this line has a no-break space",
+		"plugins:\n  a:\n    b: 1\n   c: 2\nd: 1":                ":4: c: not valid YAML",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -167,7 +169,7 @@ func TestAnUnsetVariableConcernsOnlyItsPlugin(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := file.Settings("a"); err != nil || !reflect.DeepEqual(file.Enabled(), []string{"a", "b"}) {
+	if _, err := file.Settings("a", nil); err != nil || !reflect.DeepEqual(file.Enabled(), []string{"a", "b"}) {
 		t.Errorf("got %v, %v", file.Enabled(), err)
 	}
 }
@@ -181,5 +183,32 @@ func TestMissingAndEmptyFilesGrantNothing(t *testing.T) {
 		if grant, settings, err := weather(t, text); err != nil || grant != (Grant{}) || len(settings.Values) != 0 {
 			t.Errorf("%q: got %v, %v, %v", text, grant, settings, err)
 		}
+	}
+}
+
+func TestVariablesExpandAsInAShell(t *testing.T) {
+	t.Setenv("SET", "value")
+	t.Setenv("EMPTY", "")
+	for written, want := range map[string]string{
+		"${SET:-other}": "value", "${UNSET_KEY:-other}": "other", "${EMPTY:-other}": "other", "${EMPTY-other}": "", "${UNSET_KEY-other}": "other",
+		"${UNSET_KEY:-${SET}}/x": "value/x", "${UNSET_KEY:-{a}}": "{a}", "$${SET:-other}": "${SET:-other}", "${first-name}": "${first-name}",
+	} {
+		if _, settings, err := weather(t, "plugins: {weather: {key: '"+written+"'}}"); err != nil || settings.Values["key"] != want {
+			t.Errorf("%s: got %v, %v, want %q", written, settings.Values, err, want)
+		}
+	}
+}
+
+func TestSecretsAreLookedUpOnlyToLoad(t *testing.T) {
+	file, err := load(t, "plugins: {a: {word: 'secret:plugin:a:key'}, b: {word: 'secret:--help'}}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lookUp := func(name string) (string, error) { return "of " + name, nil }
+	if settings, err := file.Settings("a", lookUp); err != nil || settings.Values["word"] != "of plugin:a:key" || len(settings.Secrets) != 1 || file.Check("a") != nil {
+		t.Errorf("got %+v, %v", settings, err)
+	}
+	if _, err := file.Settings("b", lookUp); err == nil || file.Check("b") == nil {
+		t.Error("a name that looks like a flag was accepted")
 	}
 }

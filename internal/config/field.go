@@ -71,7 +71,15 @@ func (f field) errorf(format string, args ...any) error {
 	if f.key != "" {
 		place += ": " + f.key
 	}
-	return fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
+	err := fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
+	if f.node != nil {
+		for _, r := range f.name + f.node.Value {
+			if isOddSpace(r) {
+				return fmt.Errorf("%w; it has %s", err, nameSpace(r))
+			}
+		}
+	}
+	return err
 }
 
 func (f field) child(key, name string, line int, node *yaml.Node) field {

@@ -2,13 +2,14 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
-	"os"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // These bound what anchors that repeat or contain each other can expand to.
@@ -22,30 +23,50 @@ type Settings struct {
 	// Values become the plugin's context.config.
 	Values map[string]any
 	Host   Host
-	// Secrets maps each text that logs and errors must not show to the key it came from.
-	Secrets map[string]string
+	// Secrets are the texts that logs and errors must not show.
+	Secrets map[string]Secret
 }
 
 // Settings reads the named plugin's settings and `host` section. Without an entry they are empty.
-func (f *File) Settings(name string) (Settings, error) {
-	entry := f.entries[name]
-	r := reader{secrets: map[string]string{}, variable: regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`)}
-	values, err := r.object(entry.settings)
+// lookUp resolves the NAME of a `secret:NAME`, and may be nil.
+func (f *File) Settings(name string, lookUp func(name string) (string, error)) (Settings, error) {
+	return f.entries[name].read(&reader{lookUp: lookUp})
+}
+
+// Check returns what Settings would find wrong, short of looking up a secret.
+func (f *File) Check(name string) error {
+	_, err := f.entries[name].read(&reader{dryRun: true})
+	if errors.Is(err, errNotLookedUp) {
+		return nil
+	}
+	return err
+}
+
+// Holds reports whether the named plugin's entry has anything that another plugin of that name should not get.
+func (f *File) Holds(name string) bool {
+	e := f.entries[name]
+	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == manifest.Trusted
+}
+
+func (e entry) read(r *reader) (Settings, error) {
+	r.secrets = map[string]Secret{}
+	values, err := r.object(e.settings)
 	if err != nil {
 		return Settings{}, err
 	}
 	settings := Settings{Values: values, Secrets: r.secrets}
-	if entry.host != nil {
-		settings.Host, err = r.host(*entry.host)
+	if e.host != nil {
+		settings.Host, err = r.host(*e.host)
 	}
 	return settings, err
 }
 
 // reader expands one entry's values, and collects its secrets.
 type reader struct {
-	variable *regexp.Regexp
-	secrets  map[string]string
-	values   int
+	lookUp  func(name string) (string, error)
+	dryRun  bool
+	secrets map[string]Secret
+	values  int
 }
 
 func (r *reader) object(fields []field) (map[string]any, error) {
@@ -88,54 +109,24 @@ func (r *reader) value(f field) (any, error) {
 		return f.boolean()
 	}
 	text, err := r.secret(f)
-	if tag := f.node.ShortTag(); (tag == "!!int" || tag == "!!float") && survivesAsNumber(text) {
-		return json.Number(text), err
+	if number, ok := asNumber(f.node); ok {
+		return number, err
 	}
 	return text, err
 }
 
-// survivesAsNumber is false for keys and ids that only look like numbers: 007, or twenty digits.
-func survivesAsNumber(text string) bool {
-	number, err := strconv.ParseFloat(text, 64)
-	return err == nil && json.Valid([]byte(text)) && math.Abs(number) < 1<<53
-}
+// identifier matches what only looks like a number: 007, or a telephone number.
+var identifier = plaintext.Pattern(`^([-+]?0[\d_]|\+\d{7})`)
 
-// secret is text that logs and errors must not show, whole or by the variables in it.
-func (r *reader) secret(f field) (string, error) {
-	text, variables, err := r.expand(f)
-	for _, part := range append(variables, text) {
-		r.secrets[part] = f.key
+// asNumber also leaves as text what JSON or JavaScript would change: .inf, or twenty digits.
+func asNumber(node *yaml.Node) (json.Number, bool) {
+	var number float64
+	if tag := node.ShortTag(); tag != "!!int" && tag != "!!float" || identifier().MatchString(node.Value) ||
+		node.Decode(&number) != nil || math.IsNaN(number) || math.Abs(number) >= 1<<53 {
+		return "", false
 	}
-	return text, err
-}
-
-func (r *reader) text(f field) (string, error) {
-	text, _, err := r.expand(f)
-	return text, err
-}
-
-// expand returns a scalar with each ${NAME} replaced, and the values put in. $${NAME} stands for ${NAME} itself.
-func (r *reader) expand(f field) (text string, variables []string, err error) {
-	if f.node.Kind != yaml.ScalarNode || f.isNull() {
-		return "", nil, f.errorf("must be a single value")
+	if json.Valid([]byte(node.Value)) {
+		return json.Number(node.Value), true
 	}
-	if !strings.HasPrefix(f.node.ShortTag(), "!!") {
-		return "", nil, f.errorf("starts with !, which YAML reads as a tag; quote the value")
-	}
-	text = r.variable.ReplaceAllStringFunc(f.node.Value, func(reference string) string {
-		if strings.HasPrefix(reference, "$$") {
-			return reference[1:]
-		}
-		name := strings.Trim(reference, "${}")
-		value, set := os.LookupEnv(name)
-		if !set && err == nil {
-			err = f.errorf("the environment variable %s is not set", name)
-		}
-		variables = append(variables, value)
-		return value
-	})
-	if strings.HasPrefix(text, "secret:") {
-		err = f.errorf("secret: references to the agent's keychain are not supported; use ${NAME} and an environment variable")
-	}
-	return text, variables, err
+	return json.Number(strconv.FormatFloat(number, 'f', -1, 64)), true
 }

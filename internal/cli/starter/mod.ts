@@ -1,3 +1,5 @@
+import type { Context, Executor, Manifest, ToolDefinition } from "./triggerfish.d.ts";
+
 export const manifest = {
   name: "PLUGIN_NAME",
   version: "1.0.0",
@@ -7,28 +9,21 @@ export const manifest = {
   trust: "sandboxed",
   // fetch can reach only these, such as "https://api.example.com".
   declaredEndpoints: [],
-} as const;
+} as const satisfies Manifest;
 
 export const toolDefinitions = [{
   name: "greet",
   description: "Returns a greeting.",
   parameters: {
-    name: { type: "string", description: "Whom to greet. The default is the world." },
+    name: { type: "string", description: "Whom to greet.", default: "world" },
   },
-}] as const;
+  annotations: { readOnlyHint: true },
+}] as const satisfies ToolDefinition[];
 
-interface Context {
-  /** This plugin's settings in triggerfish.yaml. */
-  config: Record<string, unknown>;
-}
-
-/** Returns null for a tool that it does not know. It may be async. */
-type Executor = (toolName: string, input: Record<string, unknown>) => string | null | Promise<string | null>;
-
-export function createExecutor(context: Context): Executor {
+export function createExecutor(context: Context): Executor<typeof toolDefinitions> {
   const greeting = context.config.greeting ?? "Hello";
   return (toolName, input) => {
     if (toolName !== "greet") return null;
-    return `${greeting}, ${input.name ?? "world"}!`;
+    return `${greeting}, ${input.name}!`;
   };
 }

@@ -1,6 +1,8 @@
 // Package manifest defines what a plugin says about itself, and validates it.
 package manifest
 
+import "encoding/json"
+
 // Manifest is a plugin's `manifest` export.
 type Manifest struct {
 	Name        string
@@ -19,6 +21,10 @@ type Tool struct {
 	Description string
 	// Parameters are in the order the author wrote them.
 	Parameters []Parameter
+	// InputSchema is Parameters as valid JSON Schema, with all their keywords.
+	InputSchema json.RawMessage
+	// Annotations is MCP's object of that name, or nil.
+	Annotations json.RawMessage
 }
 
 // Parameter is one input of a Tool.

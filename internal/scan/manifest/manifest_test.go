@@ -54,11 +54,11 @@ const (
 
 func TestFromJSONDefaultsTrustAndKeepsTheOrderOfParameters(t *testing.T) {
 	m, tools, err := FromJSON([]byte(manifestJSON), []byte("["+toolJSON+"]"))
-	want := []Tool{{"t", "T", []Parameter{
+	want := []Parameter{
 		{Name: "z", Type: "string", Description: "Z", Required: true},
 		{Name: "a", Type: "number", Description: "A", Enum: []any{1.0}},
-	}}}
-	if err != nil || m.Trust != Sandboxed || !reflect.DeepEqual(tools, want) {
+	}
+	if err != nil || m.Trust != Sandboxed || len(tools) != 1 || !reflect.DeepEqual(tools[0].Parameters, want) {
 		t.Errorf("got %+v, %+v, %v", m, tools, err)
 	}
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,11 +23,17 @@ func (v *validator) tools(list *Value) {
 		if !v.expect(item, Record, "tool-type", path, "Write `{ name, description, parameters }`.") {
 			continue
 		}
+		problems := len(v.problems)
 		tool := Tool{
 			Name: v.checked(item, "name", "tool-name", path, "Give the tool a short name, such as \"forecast\".",
 				func(name string) error { return checkToolName(plugin, name) }),
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
 			Parameters:  v.parameters(item.field("parameters"), path+".parameters"),
+		}
+		if len(v.problems) == problems {
+			v.noteToolName(item.field("name"), RegisteredName(plugin, tool.Name))
+			tool.InputSchema = v.inputSchema(item.field("parameters"), path+".parameters").encode()
+			tool.Annotations = v.annotations(item.field("annotations"), path+".annotations")
 		}
 		if tool.Name != "" && seen[tool.Name] {
 			v.report("tool-duplicate", item.field("name").Place, "Rename or remove one of them.", "two tools are named %q", tool.Name)
@@ -34,6 +41,30 @@ func (v *validator) tools(list *Value) {
 		seen[tool.Name] = true
 		v.Tools = append(v.Tools, tool)
 	}
+}
+
+func (v *validator) annotations(written *Value, path string) json.RawMessage {
+	if written == nil {
+		return nil
+	}
+	ignore := func(value *Value, path string) {
+		v.note("schema-ignored", value.Place, "Annotations are constants: a string `title`, and true or false for "+
+			"`readOnlyHint`, `destructiveHint`, `idempotentHint` and `openWorldHint`.", "`%s` is not served", path)
+	}
+	if written.Kind != Record {
+		ignore(written, path)
+		return nil
+	}
+	kinds := map[string]Kind{"title": String, "readOnlyHint": Boolean, "destructiveHint": Boolean, "idempotentHint": Boolean, "openWorldHint": Boolean}
+	annotations := record()
+	for _, field := range written.Fields {
+		if kind, known := kinds[field.Name]; known && field.Value.Kind == kind {
+			annotations.set(field.Name, field.Value)
+		} else {
+			ignore(field.Value, path+"."+field.Name)
+		}
+	}
+	return annotations.encode()
 }
 
 const (
@@ -72,7 +103,10 @@ func (v *validator) parameter(name string, value *Value, path string) Parameter 
 		}
 		return nil
 	}
-	parameter.Required, _ = optional("required", Boolean).(bool)
+	// An object may list its own required properties instead, as in JSON Schema.
+	if required := value.field("required"); parameter.Type != "object" || required == nil || !isNames(required) {
+		parameter.Required, _ = optional("required", Boolean).(bool)
+	}
 	parameter.Enum, _ = optional("enum", List).([]any)
 	parameter.Items, _ = optional("items", Record).(map[string]any)
 	return parameter

@@ -13,6 +13,8 @@ const (
 	ExecutorExport = "createExecutor"
 )
 
+const maxNotes = 100
+
 // Exports is what mod.ts exports.
 type Exports struct {
 	// Place is the module itself.
@@ -31,6 +33,8 @@ type Definition struct {
 	EndpointPlaces []Place
 	Tools          []Tool
 	SystemPrompt   string
+	// Notes say what is not served as it was written.
+	Notes []Problem
 }
 
 // Problem is one thing wrong with Exports.
@@ -64,10 +68,18 @@ type validator struct {
 	problems []Problem
 	// unreadable counts the values known only at run time.
 	unreadable int
+	// schemas counts those that were mended.
+	schemas int
 }
 
 func (v *validator) report(id string, at Place, help, format string, args ...any) {
 	v.problems = append(v.problems, Problem{id, at, fmt.Sprintf(format, args...), help})
+}
+
+func (v *validator) note(id string, at Place, help, format string, args ...any) {
+	if len(v.Notes) < maxNotes {
+		v.Notes = append(v.Notes, Problem{id, at, fmt.Sprintf(format, args...), help})
+	}
 }
 
 func (v *validator) exported(exports Exports, present bool, name, example string) bool {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -54,6 +56,66 @@ func (v *Value) field(name string) *Value {
 		}
 	}
 	return nil
+}
+
+func text(plain string) *Value      { return &Value{Kind: String, Plain: plain} }
+func list(items ...*Value) *Value   { return &Value{Kind: List, Items: items} }
+func record(fields ...Field) *Value { return &Value{Kind: Record, Fields: fields} }
+
+// set replaces or adds a field, unless value is undefined.
+func (v *Value) set(name string, value *Value) {
+	switch i := slices.IndexFunc(v.Fields, func(f Field) bool { return f.Name == name }); {
+	case value == nil:
+	case i >= 0:
+		v.Fields[i].Value = value
+	default:
+		v.Fields = append(v.Fields, Field{name, value})
+	}
+}
+
+// remove returns the value that the field had.
+func (v *Value) remove(name string) *Value {
+	value := v.field(name)
+	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool { return f.Name == name })
+	return value
+}
+
+// isData reports whether JSON can hold all of v.
+func (v *Value) isData() bool {
+	number, _ := v.Plain.(float64)
+	return v.Kind != Unreadable && v.Kind != Function && !math.IsInf(number, 0) && !math.IsNaN(number) &&
+		!slices.ContainsFunc(v.Items, func(item *Value) bool { return !item.isData() }) &&
+		!slices.ContainsFunc(v.Fields, func(f Field) bool { return !f.Value.isData() })
+}
+
+// distinct returns a list of data without its repeats.
+func distinct(of *Value) *Value {
+	out, seen := &Value{Kind: List, Place: of.Place}, map[string]bool{}
+	for _, item := range of.Items {
+		if key := string(item.encode()); !seen[key] {
+			seen[key], out.Items = true, append(out.Items, item)
+		}
+	}
+	return out
+}
+
+// encode returns data as JSON, with its fields in order.
+func (v *Value) encode() json.RawMessage {
+	var parts [][]byte
+	for _, item := range v.Items {
+		parts = append(parts, item.encode())
+	}
+	for _, field := range v.Fields {
+		parts = append(parts, slices.Concat(text(field.Name).encode(), []byte(":"), field.Value.encode()))
+	}
+	switch v.Kind {
+	case List:
+		return fmt.Appendf(nil, "[%s]", bytes.Join(parts, []byte(",")))
+	case Record:
+		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))
+	}
+	plain, _ := json.Marshal(v.Plain) // only what is not data fails
+	return plain
 }
 
 // FromJSON validates a manifest and tool definitions that were read at run time.

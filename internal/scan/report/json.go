@@ -27,6 +27,7 @@ type jsonResult struct {
 	Manifest     *jsonManifest    `json:"manifest,omitempty"`
 	Capabilities []jsonCapability `json:"capabilities"`
 	Packages     []jsonPackage    `json:"packages"`
+	Omitted      map[string]int   `json:"omitted,omitempty"`
 }
 
 type jsonPackage struct {
@@ -115,7 +116,9 @@ func convert[From, To any](list []From, one func(From) To) []To {
 func positionOf(at analyzer.Location) jsonPosition { return jsonPosition{at.File, at.Line, at.Column} }
 
 // JSON returns the scan's JSON object, for json.Marshal.
-func JSON(result *analyzer.Result) any {
+func JSON(result *analyzer.Result) any { return resultJSON(result) }
+
+func resultJSON(result *analyzer.Result) jsonResult {
 	remark := func(r analyzer.Remark) jsonRemark { return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help} }
 	out := jsonResult{
 		OK: result.OK, Path: result.Path, Loadable: result.Loadable(), Score: result.Score, RulesVersion: rules.Version,

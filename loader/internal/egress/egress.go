@@ -9,18 +9,22 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 const (
-	maxRedirects    = 20 // as the Fetch standard has it
-	maxConnsPerHost = 64
-	maxHeaderBytes  = 1 << 20
+	maxRedirects = 20 // as the Fetch standard has it
+	// maxWaiting bounds the requests that one endpoint has yet to answer. A response whose body is open does not count.
+	maxWaiting     = 256
+	maxIdle        = 16
+	maxHeaderBytes = 1 << 20
 )
 
 // ErrRefused is wrapped by the error of a request that the policy forbids.
@@ -39,6 +43,8 @@ type Policy struct {
 type Client struct {
 	policy    Policy
 	transport *http.Transport
+	// waiting holds a semaphore by manifest.Endpoint.
+	waiting sync.Map
 }
 
 // New returns a client that uses no proxy, since it could not check which address a proxy dials.
@@ -51,7 +57,7 @@ func New(policy Policy) *Client {
 		DialContext:            dialer.DialContext,
 		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
-		MaxConnsPerHost:        maxConnsPerHost,
+		MaxIdleConnsPerHost:    maxIdle,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		TLSHandshakeTimeout:    30 * time.Second,
 		IdleConnTimeout:        90 * time.Second,
@@ -77,51 +83,69 @@ type Request struct {
 	Body        []byte
 	// Redirect is as in the Fetch standard: "manual", "error", or else follow.
 	Redirect string
+	// Resolve reads a redirect's Location. Without it, net/url does.
+	Resolve func(location, base string) (string, error)
 }
 
-// Response is the last response to a Request. Its Request.URL is where it came from.
+// Response is the last response to a Request.
 type Response struct {
 	*http.Response
+	// URL is where it came from.
+	URL        string
 	Redirected bool
 }
 
 // Do sends a request and follows redirects by the Fetch standard, checking every hop.
 // Its errors name no more of a URL than the origin, since the rest may hold a key.
 func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
-	target, err := url.Parse(request.URL)
+	at, err := parseTarget(request.URL)
 	if err != nil {
-		return Response{}, fmt.Errorf("the URL is not valid: %w", errors.Unwrap(err))
+		return Response{}, fmt.Errorf("the URL is not valid: %w", err)
 	}
 	for hop := 0; ; hop++ {
-		response, err := c.send(ctx, target, request)
+		response, err := c.send(ctx, at, request)
 		if err != nil {
 			verb := "request"
 			if hop > 0 {
 				verb = "redirect"
 			}
-			return Response{}, fmt.Errorf("%s to %s: %w", verb, origin(target), err)
+			return Response{}, fmt.Errorf("%s to %s: %w", verb, at.origin, err)
 		}
 		location := response.Header.Get("Location")
 		if !isRedirect(response.StatusCode) || location == "" || request.Redirect == "manual" {
-			return Response{Response: response, Redirected: hop > 0}, nil
+			return Response{Response: response, URL: at.String(), Redirected: hop > 0}, nil
 		}
 		_ = response.Body.Close()
-		next, err := target.Parse(location)
+		next, err := request.next(location, at)
 		switch {
 		case request.Redirect == "error":
-			return Response{}, fmt.Errorf(`%s redirected, and the request's redirect mode is "error"`, origin(target))
+			return Response{}, fmt.Errorf(`%s redirected, and the request's redirect mode is "error"`, at.origin)
 		case hop == maxRedirects:
-			return Response{}, fmt.Errorf("%s redirected more than %d times", origin(target), maxRedirects)
+			return Response{}, fmt.Errorf("%s redirected more than %d times", at.origin, maxRedirects)
+		case ctx.Err() != nil:
+			return Response{}, context.Cause(ctx)
 		case err != nil:
-			return Response{}, fmt.Errorf("%s redirected to a URL that is not valid", origin(target))
+			return Response{}, fmt.Errorf("%s redirected to a URL that is not valid", at.origin)
 		}
-		request.follow(response.StatusCode, origin(next) == origin(target))
-		target = next
+		request.follow(response.StatusCode, *next.origin == *at.origin)
+		at = next
 	}
 }
 
-func (c *Client) send(ctx context.Context, target *url.URL, request Request) (*http.Response, error) {
-	endpoint, err := manifest.EndpointOf(target)
+func (r *Request) next(location string, from target) (target, error) {
+	resolve := r.Resolve
+	if resolve == nil {
+		resolve = resolveURL
+	}
+	resolved, err := resolve(location, from.String())
+	if err != nil {
+		return target{}, err
+	}
+	return parseTarget(resolved)
+}
+
+func (c *Client) send(ctx context.Context, to target, request Request) (*http.Response, error) {
+	endpoint, err := manifest.EndpointOf(to.origin)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
@@ -130,15 +154,21 @@ func (c *Client) send(ctx context.Context, target *url.URL, request Request) (*h
 	case strings.EqualFold(request.Method, http.MethodConnect):
 		return nil, fmt.Errorf("%w: CONNECT would open a tunnel", ErrRefused)
 	}
-	outgoing, err := http.NewRequestWithContext(ctx, request.Method, target.String(), bytes.NewReader(request.Body))
+	outgoing, err := http.NewRequestWithContext(ctx, request.Method, to.origin.String(), bytes.NewReader(request.Body))
 	if err != nil {
 		return nil, err
 	}
-	outgoing.Header = request.Header.Clone()
+	outgoing.URL, outgoing.Header = to.requestURL(), request.Header.Clone()
 	outgoing.Header.Del("Upgrade")
-	if password, _ := target.User.Password(); target.User != nil && outgoing.Header.Get("Authorization") == "" {
-		outgoing.SetBasicAuth(target.User.Username(), password)
+	if to.user != "" && outgoing.Header.Get("Authorization") == "" {
+		outgoing.SetBasicAuth(to.credentials())
 	}
+	stored, _ := c.waiting.LoadOrStore(endpoint, semaphore.NewWeighted(maxWaiting))
+	waiting := stored.(*semaphore.Weighted)
+	if waiting.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer waiting.Release(1)
 	return c.transport.RoundTrip(outgoing)
 }
 
@@ -164,5 +194,3 @@ func isRedirect(status int) bool {
 	}
 	return false
 }
-
-func origin(target *url.URL) string { return target.Scheme + "://" + target.Host }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -17,6 +18,8 @@ const (
 	// A process's open requests may hold so much of our memory, each counted as its size plus requestOverhead.
 	maxRequestBytes = 256 << 20
 	requestOverhead = 32 << 10
+	// flushDelay is how long a failed call waits for a stderr that the program may have closed.
+	flushDelay = time.Second
 )
 
 // Notice handles a message that has no answer, before any later message is read. An error ends the process.
@@ -56,8 +59,14 @@ type conversation struct {
 
 	mu       sync.Mutex
 	lastID   int64
-	calls    map[int64]chan incoming
+	calls    map[int64]openCall
 	requests map[int64]openRequest
+}
+
+type openCall struct {
+	reply chan incoming
+	// flushed says that all that the process wrote to stderr before it failed the call has been read.
+	flushed chan struct{}
 }
 
 type openRequest struct {
@@ -68,42 +77,53 @@ type openRequest struct {
 func newConversation() conversation {
 	return conversation{
 		outbox: make(chan []byte), requestBudget: semaphore.NewWeighted(maxRequestBytes),
-		calls: map[int64]chan incoming{}, requests: map[int64]openRequest{},
+		calls: map[int64]openCall{}, requests: map[int64]openRequest{},
 	}
 }
 
 // Call runs one of the program's operations, and decodes its value into result unless that is nil.
 func (p *Process) Call(ctx context.Context, op string, args, result any) error {
-	replies := make(chan incoming, 1)
+	defer p.output.beginCall()()
+	return p.call(ctx, op, args, result)
+}
+
+func (p *Process) call(ctx context.Context, op string, args, result any) error {
+	call := openCall{reply: make(chan incoming, 1), flushed: make(chan struct{}, 1)}
 	p.mu.Lock()
 	p.lastID++
 	id := p.lastID
-	p.calls[id] = replies
+	p.calls[id] = call
 	p.mu.Unlock()
-	defer p.takeCall(id)
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.calls, id)
+	}()
 
 	if err := p.send(ctx, outgoing{ID: id, Op: op, Args: args}); err != nil {
 		return err
 	}
 	select {
-	case reply := <-replies:
+	case reply := <-call.reply:
+		if reply.Error != "" {
+			select {
+			case <-call.flushed:
+			case <-time.After(flushDelay):
+			}
+		}
 		return reply.decode(result)
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-p.exited:
-		if len(replies) > 0 {
-			return (<-replies).decode(result)
+		if len(call.reply) > 0 {
+			return (<-call.reply).decode(result)
 		}
 		return p.Err()
 	}
 }
 
 // Ping returns once the process has answered, which it cannot do from inside a loop.
-// The output limits start afresh with each ping, as with ResetOutput.
-func (p *Process) Ping(ctx context.Context) error {
-	p.ResetOutput()
-	return p.Call(ctx, "ping", nil, nil)
-}
+func (p *Process) Ping(ctx context.Context) error { return p.Call(ctx, "ping", nil, nil) }
 
 func (m incoming) decode(result any) error {
 	switch {
@@ -115,12 +135,20 @@ func (m incoming) decode(result any) error {
 	return json.Unmarshal(m.Value, result)
 }
 
-func (p *Process) takeCall(id int64) chan incoming {
+func (p *Process) openCall(id int64) openCall {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	replies := p.calls[id]
-	delete(p.calls, id)
-	return replies
+	return p.calls[id]
+}
+
+func (p *Process) markFlushed(id int64) { offer(p.openCall(id).flushed, struct{}{}) }
+
+// offer never blocks, whatever a process repeats or makes up.
+func offer[T any](channel chan<- T, value T) {
+	select {
+	case channel <- value:
+	default:
+	}
 }
 
 func (p *Process) send(ctx context.Context, message outgoing) error {
@@ -159,9 +187,7 @@ func (p *Process) receive(line []byte) error {
 	}
 	switch {
 	case message.Re != 0:
-		if replies := p.takeCall(message.Re); replies != nil {
-			replies <- message
-		}
+		offer(p.openCall(message.Re).reply, message)
 		return nil
 	case message.ID != 0:
 		return p.receiveRequest(message)
@@ -184,10 +210,7 @@ func (p *Process) receiveRequest(message incoming) error {
 	request, isOpen := p.requests[message.ID]
 	switch message.Op {
 	case "more":
-		select {
-		case request.more <- struct{}{}:
-		default:
-		}
+		offer(request.more, struct{}{})
 		return nil
 	case "cancel":
 		if isOpen {
@@ -196,6 +219,9 @@ func (p *Process) receiveRequest(message incoming) error {
 		return nil
 	}
 	handler, weight := p.config.Requests[message.Op], int64(len(message.Args)+requestOverhead)
+	if message.Op == "fetch" {
+		handler = p.fetch
+	}
 	if handler == nil || isOpen {
 		return errors.New("sent the host an unknown request")
 	}

@@ -17,34 +17,37 @@ import (
 
 const bodyChunkBytes = 64 << 10
 
-// Fetch is the host's half of guest/fetch.ts.
-func Fetch(do func(context.Context, egress.Request) (egress.Response, error)) Request {
-	return func(ctx context.Context, args json.RawMessage, part func(any) error) (any, error) {
-		request, err := decodeRequest(args)
-		if err != nil {
-			return nil, err
-		}
-		response, err := do(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = response.Body.Close() }()
-		if err := part(head(response)); err != nil {
-			return nil, err
-		}
-		chunk := make([]byte, bodyChunkBytes)
-		for {
-			size, err := response.Body.Read(chunk)
-			if size > 0 {
-				if err := part(chunk[:size]); err != nil {
-					return nil, err
-				}
-			}
-			if errors.Is(err, io.EOF) {
-				return nil, nil
-			} else if err != nil {
+// fetch is the host's half of guest/fetch.ts.
+func (p *Process) fetch(ctx context.Context, args json.RawMessage, part func(any) error) (any, error) {
+	request, err := decodeRequest(args)
+	if err != nil {
+		return nil, err
+	}
+	// Deno reads a redirect's URL, as it read the first. Its answer is checked like any other URL.
+	request.Resolve = func(location, base string) (resolved string, err error) {
+		err = p.call(ctx, "resolve", []string{headerText(location), base}, &resolved)
+		return resolved, err
+	}
+	response, err := p.config.Fetch(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if err := part(head(response)); err != nil {
+		return nil, err
+	}
+	chunk := make([]byte, bodyChunkBytes)
+	for {
+		size, err := response.Body.Read(chunk)
+		if size > 0 {
+			if err := part(chunk[:size]); err != nil {
 				return nil, err
 			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
 		}
 	}
 }
@@ -70,19 +73,21 @@ func decodeRequest(args json.RawMessage) (egress.Request, error) {
 	return egress.Request{Method: wire.Method, URL: wire.URL, Header: header, Body: wire.Body, Redirect: wire.Redirect}, nil
 }
 
+func headerText(raw string) string {
+	text, _ := charmap.ISO8859_1.NewDecoder().String(raw) // every byte is a character
+	return text
+}
+
 func head(response egress.Response) map[string]any {
 	headers := [][2]string{}
 	for _, name := range slices.Sorted(maps.Keys(response.Header)) {
 		for _, raw := range response.Header[name] {
-			value, _ := charmap.ISO8859_1.NewDecoder().String(raw) // every byte is a character
-			headers = append(headers, [2]string{name, value})
+			headers = append(headers, [2]string{name, headerText(raw)})
 		}
 	}
-	source := *response.Request.URL
-	source.Fragment, source.User = "", nil
 	_, statusText, _ := strings.Cut(response.Status, " ")
 	return map[string]any{
 		"status": response.StatusCode, "statusText": statusText, "headers": headers,
-		"url": source.String(), "redirected": response.Redirected,
+		"url": response.URL, "redirected": response.Redirected,
 	}
 }

@@ -38,14 +38,19 @@ func fetchServer(t *testing.T) string {
 		_, _ = io.WriteString(zip, "unzipped")
 		_ = zip.Close()
 	})
-	mux.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(bytes.Repeat([]byte{7}, 40<<20)) })
+	piece := bytes.Repeat([]byte{7}, 1<<20)
+	mux.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) {
+		for range 40 {
+			_, _ = w.Write(piece)
+		}
+	})
 	mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	hungUp := make(chan struct{}, 8)
 	mux.HandleFunc("/stream", func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "first")
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
-		hungUp <- struct{}{}
+		offer(hungUp, struct{}{})
 	})
 	mux.HandleFunc("/hung-up", func(_ http.ResponseWriter, r *http.Request) {
 		select {
@@ -112,11 +117,16 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 			const first = new TextDecoder().decode((await reader.read()).value);
 			abort.abort();
 			return [first, await failure(reader.read()), (await get("/hung-up")).ok]`, `["first","AbortError",true]`},
-		"cancel a stream": {`await (await get("/stream")).body.cancel(); return (await get("/hung-up")).ok`, `true`},
-		"unread bodies":   {`for (let i = 0; i < 100; i++) await get("/echo"); return true`, `true`},
-		"many at once":    {`return (await Promise.all(Array.from({ length: 200 }, (_, i) => echo("/echo?" + i)))).every((r, i) => r.query == i)`, `true`},
-		"data URL":        {`return (await fetch("data:,local")).text()`, `"local"`},
-		"bad URL":         {`return failure(fetch("not a URL"))`, `"TypeError"`},
+		"cancel a stream":     {`await (await get("/stream")).body.cancel(); return (await get("/hung-up")).ok`, `true`},
+		"unread bodies":       {`for (let i = 0; i < 100; i++) await get("/echo"); return true`, `true`},
+		"unread large bodies": {`for (let i = 0; i < 700; i++) await get("/large"); return true`, `true`},
+		"unread streams":      {`for (let i = 0; i < 300; i++) await get("/stream"); return true`, `true`},
+		"bodies read later": {`const all = await Promise.all(Array.from({ length: 300 }, () => get("/mirror", { method: "PUT", body: "x".repeat(200_000) })));
+			for (const response of all) if ((await response.text()).length !== 200_000) return false;
+			return true`, `true`},
+		"many at once": {`return (await Promise.all(Array.from({ length: 200 }, (_, i) => echo("/echo?" + i)))).every((r, i) => r.query == i)`, `true`},
+		"data URL":     {`return (await fetch("data:,local")).text()`, `"local"`},
+		"bad URL":      {`return failure(fetch("not a URL"))`, `"TypeError"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("DENO_DIR", t.TempDir())
@@ -139,6 +149,17 @@ func TestOpenRequestsAreLimited(t *testing.T) {
 	base := fetchServer(t)
 	_, err := run(t, testConfig(t, false, base), `await Promise.all(Array.from({ length: 9000 }, () => fetch("`+base+`/hang")))`)
 	if err == nil || !strings.Contains(err.Error(), "too many requests open") {
+		t.Errorf("got %.300v", err)
+	}
+}
+
+func TestTheOldestUnreadBodyIsDroppedWithAReason(t *testing.T) {
+	base := fetchServer(t)
+	_, err := run(t, testConfig(t, false, base), `const kept = [];
+		while (kept.length < 513) kept.push(await fetch("`+base+`/stream"));
+		await kept[1].body.getReader().read();
+		await kept[0].text()`)
+	if err == nil || !strings.Contains(err.Error(), "the oldest of 512 that nobody was reading") {
 		t.Errorf("got %.300v", err)
 	}
 }

@@ -125,13 +125,11 @@ func TestHTTPOptionsCannotSteerARequest(t *testing.T) {
 func TestHTTPSAsksTheHostForTheRightURL(t *testing.T) {
 	config := testConfig(t, false)
 	// This host sends nothing: it answers with the URL.
-	config.Requests["fetch"] = Fetch(func(ctx context.Context, request egress.Request) (egress.Response, error) {
+	config.Fetch = func(_ context.Context, request egress.Request) (egress.Response, error) {
 		recorder := httptest.NewRecorder()
 		_, _ = recorder.WriteString(request.URL)
-		response := recorder.Result()
-		response.Request = httptest.NewRequestWithContext(ctx, request.Method, request.URL, nil)
-		return egress.Response{Response: response}, nil
-	})
+		return egress.Response{Response: recorder.Result()}, nil
+	}
 	got, err := runModule(t, config, fmt.Sprintf(httpHelpers, "https://localhost"), `
 		const out = [];
 		for (const target of [base + "/a?b", "https://[::1]:8443", { host: "::1", agent: new https.Agent() }]) {

@@ -7,24 +7,75 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
+	"slices"
+	"strconv"
+	"sync"
 )
 
-// Between two calls of ResetOutput, a process may print maxOutputBytes, of which maxLoggedLines are logged.
+// Each call lets a process print maxOutputBytes, of which maxLoggedLines are logged.
 const (
 	maxOutputBytes = 4 << 20
 	maxLoggedLines = 1000
+	keptLines      = 10
 )
 
+// output is what a process may still print, and what it printed last. A line does not say which call printed it.
 type output struct {
-	printedBytes, printedLines atomic.Int64
-	outOfMemory                atomic.Bool
+	mu                   sync.Mutex
+	calls                int
+	bytesLeft, linesLeft int
+	muted                bool
+	printed              int
+	last                 []string
 }
 
-// ResetOutput starts the limits on output afresh, as at the start of a tool call.
-func (p *Process) ResetOutput() {
-	p.printedBytes.Store(0)
-	p.printedLines.Store(0)
+// beginCall adds one call's allowance. What calls that have ended did not use is not saved up.
+func (o *output) beginCall() (end func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.calls++
+	o.bytesLeft = min(o.bytesLeft+maxOutputBytes, o.calls*maxOutputBytes)
+	o.linesLeft, o.muted = min(o.linesLeft+maxLoggedLines, o.calls*maxLoggedLines), false
+	return func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.calls--
+	}
+}
+
+// take returns how a line is logged: as it is, as the news that no more are, or not at all.
+func (o *output) take(message, fields string) (logged, firstMuted bool, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.bytesLeft -= len(message) + len(fields) + 1; o.bytesLeft < 0 {
+		return false, false, errFlood()
+	}
+	if fields != "" {
+		message += " " + fields
+	}
+	if message == "" {
+		return false, false, nil
+	}
+	o.printed, o.last = o.printed+1, append(o.last[max(0, len(o.last)+1-keptLines):], message)
+	if o.linesLeft > 0 {
+		o.linesLeft--
+		return true, false, nil
+	}
+	firstMuted, o.muted = !o.muted, true
+	return false, firstMuted, nil
+}
+
+// Tail returns a function that gives the last lines printed between now and then.
+func (p *Process) Tail() func() []string {
+	o := &p.output
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	before := o.printed
+	return func() []string {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		return slices.Clone(o.last[max(0, len(o.last)-(o.printed-before)):])
+	}
 }
 
 func (p *Process) stdoutLine(line []byte) error {
@@ -38,21 +89,15 @@ func (p *Process) stdoutLine(line []byte) error {
 }
 
 func (p *Process) stderrLine(line []byte) error {
-	if MentionsMemory(line) {
-		p.outOfMemory.Store(true)
+	line, mark, marked := bytes.Cut(line, p.token)
+	if marked {
+		id, _ := strconv.ParseInt(string(mark), 10, 64)
+		defer p.markFlushed(id)
+	}
+	if mentionsMemory(line) {
+		p.memoryMentioned.Store(true)
 	}
 	return p.print(slog.LevelWarn, string(line), "")
-}
-
-// MentionsMemory reports whether text is how V8, Deno or Python says that an allocation failed.
-func MentionsMemory(text []byte) bool {
-	text = bytes.ToLower(text)
-	for _, phrase := range []string{"out of memory", "allocation failed", "memory allocation of", "could not allocate", "bad_alloc"} {
-		if bytes.Contains(text, []byte(phrase)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *Process) logCall(args json.RawMessage) error {
@@ -67,19 +112,13 @@ func (p *Process) logCall(args json.RawMessage) error {
 }
 
 func (p *Process) print(level slog.Level, message, fields string) error {
-	if p.printedBytes.Add(int64(len(message)+len(fields)+1)) > maxOutputBytes {
-		return errFlood()
-	}
-	if message == "" && fields == "" {
-		return nil
-	}
-	switch lines := p.printedLines.Add(1); {
-	case lines <= maxLoggedLines:
+	logged, firstMuted, err := p.output.take(message, fields)
+	if logged {
 		p.config.Log(level, message, fields)
-	case lines == maxLoggedLines+1:
+	} else if firstMuted {
 		p.config.Log(slog.LevelWarn, fmt.Sprintf("output after %d lines is not logged", maxLoggedLines), "")
 	}
-	return nil
+	return err
 }
 
 func errFlood() error {

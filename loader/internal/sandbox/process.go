@@ -13,7 +13,10 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
 const (
@@ -49,6 +52,8 @@ type Config struct {
 	// Notices and Requests are what the program may send, by name.
 	Notices  map[string]Notice
 	Requests map[string]Request
+	// Fetch carries out the program's HTTP requests.
+	Fetch func(context.Context, egress.Request) (egress.Response, error)
 }
 
 // Process is a running Deno.
@@ -61,11 +66,13 @@ type Process struct {
 	exited chan struct{}
 
 	conversation
-	output
+	output          output
+	memoryMentioned atomic.Bool
 
-	usage   sync.Mutex
-	users   int
-	retired bool
+	usage     sync.Mutex
+	users     int
+	abandoned int
+	retired   bool
 }
 
 // Start returns a booted process, which runs until ctx ends at the latest.
@@ -131,7 +138,7 @@ func (p *Process) execute(started chan<- *os.Process) error {
 	_ = command.Wait() // ProcessState says more
 	stdout.flush()
 	stderr.flush()
-	if p.outOfMemory.Load() {
+	if p.memoryMentioned.Load() && crashed(command.ProcessState) {
 		return fmt.Errorf("ran out of memory: the limit is %d MB (host.memory in triggerfish.yaml)", p.config.Memory>>20)
 	}
 	return fmt.Errorf("the Deno process ended (%s)", command.ProcessState)
@@ -166,11 +173,18 @@ func (p *Process) Release() { p.updateUsage(func() { p.users-- }) }
 // Retire kills the process once all who acquired it have released it.
 func (p *Process) Retire() { p.updateUsage(func() { p.retired = true }) }
 
+// Abandon is for a call that nobody waits for any more. Only a kill can stop its work, so
+// until finished is called, the process is killed as soon as no other call would be lost with it.
+func (p *Process) Abandon() (finished func()) {
+	p.updateUsage(func() { p.abandoned++ })
+	return func() { p.updateUsage(func() { p.abandoned-- }) }
+}
+
 func (p *Process) updateUsage(update func()) {
 	p.usage.Lock()
 	defer p.usage.Unlock()
 	update()
-	if p.retired && p.users == 0 {
+	if (p.retired || p.abandoned > 0) && p.users == 0 {
 		p.kill(ErrStopped)
 	}
 }

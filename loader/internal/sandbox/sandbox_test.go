@@ -25,9 +25,9 @@ func testConfig(t *testing.T, trusted bool, endpoints ...string) Config {
 	t.Cleanup(client.Close)
 	return Config{
 		Deno: testtools.Deno(t), Program: Plugin, Trusted: trusted, Memory: 256 << 20, RequestTimeout: time.Minute,
-		Taint:    func() int { return 0 },
-		Log:      func(_ slog.Level, message, _ string) { t.Logf("%.300s", message) },
-		Requests: map[string]Request{"fetch": Fetch(client.Do)},
+		Taint: func() int { return 0 },
+		Log:   func(_ slog.Level, message, _ string) { t.Logf("%.300s", message) },
+		Fetch: client.Do,
 	}
 }
 

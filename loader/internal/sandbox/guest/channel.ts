@@ -28,7 +28,7 @@ export const session: { taint: number } = { taint: 0 };
 
 const token = Deno.args[0];
 const maxMessageBytes = Number(Deno.args[1]);
-const { stdin, stdout, exit, inspect } = Deno;
+const { stdin, stdout, stderr, exit, inspect } = Deno;
 const { parse, stringify } = JSON;
 const encoder = new TextEncoder();
 const listeners = new Map<number, (reply: Reply) => void>();
@@ -98,6 +98,8 @@ async function answer(operations: Operations, { id, op, args }: Incoming): Promi
     send({ re: id, value: await operations[op](args) });
   } catch (thrown) {
     send({ re: id, error: describe(thrown) });
+    // The host reports a failure with what was printed before it, and stderr may lag behind.
+    Promise.try(() => stderr.writeSync(encoder.encode(`${token}${id}\n`))).catch(() => {});
   }
 }
 
@@ -115,7 +117,7 @@ function receive(operations: Operations, message: Incoming): void {
 
 /** Answers the host until it closes stdin. */
 export async function serve(own: Operations): Promise<never> {
-  const operations: Operations = { boot(): void {}, ping(): void {}, ...own };
+  const operations: Operations = { boot(): void {}, ping(): void {}, resolve: ([url, base]: string[]): string => new URL(url, base).href, ...own };
   // These run as Deno is about to exit, and give the host the reason.
   addEventListener("error", (event) => notify("uncaught", describe(event.error)));
   addEventListener("unhandledrejection", (event) => notify("uncaught", describe(event.reason)));

@@ -11,7 +11,19 @@ export interface Head {
 }
 
 /** How far a body is read ahead. A smaller one frees its connection even if nobody reads it. */
-const readAheadBytes = 1 << 20;
+const readAheadBytes = 64 << 10;
+const maxUnread = 512;
+
+/** The bodies that are still coming, least recently read first. Each entry gives its body up, unless a reader waits for it. */
+const unread = new Set<() => void>();
+
+/** Code that reads only a status leaves its body open, with a connection and a buffer. */
+function makeRoom(): void {
+  for (const giveUp of unread) {
+    if (unread.size < maxUnread) return;
+    giveUp();
+  }
+}
 
 const decodings = new Map([["gzip", "gzip"], ["x-gzip", "gzip"], ["deflate", "deflate"], ["br", "brotli"]]);
 
@@ -54,7 +66,13 @@ function exchange(args: object, signal: AbortSignal): { head: Promise<Reply<Head
   let controller: ReadableByteStreamController;
 
   const host: Exchange = open<Head | string>("fetch", args, ({ value, error, more }) => {
-    if (!more) signal.removeEventListener("abort", abort);
+    unread.delete(giveUp);
+    if (more) {
+      makeRoom();
+      unread.add(giveUp);
+    } else {
+      signal.removeEventListener("abort", abort);
+    }
     if (typeof value === "string") return controller.enqueue(Uint8Array.fromBase64(value));
     head.resolve({ value, error });
     if (error) {
@@ -67,7 +85,14 @@ function exchange(args: object, signal: AbortSignal): { head: Promise<Reply<Head
 
   function cancel(): void {
     signal.removeEventListener("abort", abort);
+    unread.delete(giveUp);
     host.cancel();
+  }
+
+  function giveUp(): void {
+    if (stream.locked && controller.desiredSize! > 0) return;
+    cancel();
+    controller.error(new TypeError(`fetch: this body was dropped, as the oldest of ${maxUnread} that nobody was reading`));
   }
 
   function abort(): void {

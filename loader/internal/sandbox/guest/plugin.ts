@@ -1,19 +1,12 @@
 // The program that hosts one plugin.
 
+import type { Classification, Context } from "../../../../internal/cli/starter/triggerfish.d.ts";
 import { describe, notify, serve, session } from "./channel.ts";
 import { confine } from "./confine.ts";
 import { importBundle } from "./module.ts";
 
 type Executor = (tool: string, input: unknown) => unknown;
-type Log = (message: unknown, fields?: unknown) => void;
-
-interface Context {
-  pluginName: string;
-  config: unknown;
-  getSessionTaint(): string;
-  escalateTaint(level: string): void;
-  log: Record<"debug" | "info" | "warn" | "error", Log>;
-}
+type Log = Context["log"]["info"];
 
 interface Exports {
   manifest: unknown;
@@ -24,9 +17,9 @@ interface Exports {
 
 interface Start {
   name: string;
-  config: unknown;
+  config: Context["config"];
   /** The classification levels, by rank. */
-  levels: string[];
+  levels: Classification[];
 }
 
 let plugin: Exports;
@@ -46,8 +39,8 @@ function createContext({ name, config, levels }: Start): Context {
   return {
     pluginName: name,
     config,
-    getSessionTaint: (): string => levels[session.taint],
-    escalateTaint(level: string): void {
+    getSessionTaint: (): Classification => levels[session.taint],
+    escalateTaint(level: Classification): void {
       const rank = levels.indexOf(level);
       if (rank < 0) throw new TypeError(`escalateTaint takes one of ${levels.join(", ")}, not ${Deno.inspect(level)}`);
       session.taint = Math.max(session.taint, rank);

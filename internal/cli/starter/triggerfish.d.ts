@@ -1,0 +1,103 @@
+// Types for an editor and for `deno check`. Nothing here runs.
+
+export type Classification = "PUBLIC" | "INTERNAL" | "CONFIDENTIAL" | "RESTRICTED";
+
+export interface Manifest {
+  /** The directory's name: lower-case letters, digits and hyphens. */
+  name: string;
+  /** A semantic version. */
+  version: string;
+  description: string;
+  /** The most sensitive data that the plugin handles. */
+  classification: Classification;
+  /** "trusted" lifts the sandbox, if the operator grants it too. */
+  trust: "sandboxed" | "trusted";
+  /** Where fetch may go, such as "https://api.example.com". */
+  declaredEndpoints: readonly string[];
+}
+
+export interface ToolDefinition {
+  /** Letters, digits, "_" and "-". The agent sees plugin_<plugin>_<name>. */
+  name: string;
+  description: string;
+  parameters: Readonly<Record<string, Parameter>>;
+  /** Hints to the client, which may use them to decide whether to ask the user. */
+  annotations?: { title?: string; readOnlyHint?: boolean; destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
+}
+
+export interface Parameter extends Schema {
+  type: Exclude<TypeName, "null">;
+  description: string;
+}
+
+type TypeName = "string" | "number" | "integer" | "boolean" | "array" | "object" | "null";
+
+/** JSON Schema. Input is checked against it before the executor runs. */
+export interface Schema {
+  type?: TypeName | readonly TypeName[];
+  title?: string;
+  description?: string;
+  /** true if this value must be given, or the names of its properties that must. */
+  required?: boolean | readonly string[];
+  default?: unknown;
+  examples?: readonly unknown[];
+  deprecated?: boolean;
+  const?: unknown;
+  enum?: readonly unknown[];
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  /** A hint to the model, which is not enforced. */
+  format?: string;
+  items?: Schema;
+  prefixItems?: readonly Schema[];
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  properties?: Properties;
+  patternProperties?: Properties;
+  additionalProperties?: boolean | Schema;
+  minProperties?: number;
+  maxProperties?: number;
+  allOf?: readonly Schema[];
+  anyOf?: readonly Schema[];
+  oneOf?: readonly Schema[];
+  not?: Schema;
+}
+
+type Properties = Readonly<Record<string, Schema>>;
+
+export interface Context {
+  pluginName: string;
+  /** This plugin's settings in triggerfish.yaml. */
+  config: Readonly<Record<string, unknown>>;
+  getSessionTaint(): Classification;
+  /** For a result more sensitive than the manifest says. A lower level changes nothing. */
+  escalateTaint(level: Classification): void;
+  log: Record<"debug" | "info" | "warn" | "error", (message: unknown, fields?: unknown) => void>;
+}
+
+/** Returns null for a tool that it does not know. Once toolName is tested, input has that tool's parameters. */
+export type Executor<Tools extends readonly ToolDefinition[]> = (...call: Call<Tools[number]>) => string | null | Promise<string | null>;
+
+type Call<Tool> = Tool extends ToolDefinition ? [toolName: Tool["name"], input: Fields<Tool["parameters"], never>] : never;
+
+type Fields<P, Named> =
+  & { -readonly [K in Present<P, Named>]: Value<P[K]> }
+  & { -readonly [K in Exclude<keyof P, Present<P, Named>>]?: Value<P[K]> };
+
+type Present<P, Named> = { [K in keyof P]: K extends Named ? K : P[K] extends { required: true } | { default: unknown } ? K : never }[keyof P];
+
+type Value<S> = S extends { enum: readonly (infer Choice)[] } ? Choice
+  : S extends { type: "string" } ? string
+  : S extends { type: "number" | "integer" } ? number
+  : S extends { type: "boolean" } ? boolean
+  : S extends { type: "array" } ? (S extends { items: infer Item } ? Value<Item> : unknown)[]
+  : S extends { properties: infer P } ? Fields<P, S extends { required: readonly (infer Name)[] } ? Name : never>
+  : S extends { type: "object" } ? Record<string, unknown>
+  : unknown;

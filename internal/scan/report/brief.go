@@ -1,0 +1,84 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+)
+
+const (
+	briefText = 600
+	briefFlow = 6
+)
+
+// Brief is JSON for a model's context: its lists are bounded, and `omitted` counts what each lost.
+func Brief(result *analyzer.Result) any {
+	out := resultJSON(result)
+	out.Omitted = map[string]int{}
+	type entry struct {
+		jsonFinding
+		Warning string
+	}
+	entries := make([]entry, len(out.Findings))
+	for i, f := range out.Findings {
+		if len(f.Flow) > briefFlow {
+			f.Flow = slices.Concat(f.Flow[:briefFlow/2], f.Flow[len(f.Flow)-briefFlow/2:])
+		}
+		for i := range f.Flow {
+			cut(&f.Flow[i].Message)
+		}
+		cut(&f.Message, &f.Help, &out.Warnings[i])
+		entries[i] = entry{f, out.Warnings[i]}
+	}
+	entries = within(entries, 8000, out.Omitted, "findings", func(e entry) string { return e.Rule })
+	out.Findings = convert(entries, func(e entry) jsonFinding { return e.jsonFinding })
+	out.Warnings = convert(entries, func(e entry) string { return e.Warning })
+	if extra := out.Omitted["findings"]; extra > 0 {
+		out.Omitted["warnings"] = extra
+	}
+	for name, remarks := range map[string]*[]jsonRemark{"problems": &out.Problems, "notes": &out.Notes} {
+		for i := range *remarks {
+			cut(&(*remarks)[i].Message, &(*remarks)[i].Help)
+		}
+		*remarks = within(*remarks, 2500, out.Omitted, name, func(r jsonRemark) string { return r.ID })
+	}
+	out.Capabilities = within(out.Capabilities, 1500, out.Omitted, "capabilities", func(c jsonCapability) string { return c.Kind })
+	out.Packages = within(out.Packages, 2000, out.Omitted, "packages", nil)
+	out.ScannedFiles = within(out.ScannedFiles, 1000, out.Omitted, "scannedFiles", nil)
+	if m := out.Manifest; m != nil {
+		cut(&m.Name, &m.Version, &m.Description)
+		m.DeclaredEndpoints = within(m.DeclaredEndpoints, 1000, out.Omitted, "declaredEndpoints", nil)
+	}
+	return out
+}
+
+func cut(texts ...*string) {
+	for _, text := range texts {
+		*text = plaintext.Cut(*text, briefText)
+	}
+}
+
+// within keeps, in their order, the items that fit in a budget of bytes. Each kind gets one before any gets another.
+func within[T any](list []T, budget int, omitted map[string]int, name string, kindOf func(T) string) []T {
+	order, turn, seen := make([]int, len(list)), make([]int, len(list)), map[string]int{}
+	for i, item := range list {
+		if order[i] = i; kindOf != nil {
+			turn[i] = seen[kindOf(item)]
+			seen[kindOf(item)]++
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turn[a], turn[b]) })
+	var kept []int
+	for _, i := range order {
+		if encoded, _ := json.Marshal(list[i]); len(encoded) < budget {
+			kept, budget = append(kept, i), budget-len(encoded)
+		} else {
+			omitted[name]++
+		}
+	}
+	slices.Sort(kept)
+	return convert(kept, func(i int) T { return list[i] })
+}
