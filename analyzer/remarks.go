@@ -45,7 +45,7 @@ func (a *analysis) notes() (notes []Remark) {
 	for _, note := range a.program.Notes {
 		notes = append(notes, Remark{note.ID, locate(source.Span{File: &source.File{Name: note.File}}), note.Message, note.Help})
 	}
-	for _, note := range a.Definition.Notes {
+	for _, note := range a.Notes {
 		notes = append(notes, Remark{note.ID, locate(note.Place.Span()), note.Message, note.Help})
 	}
 	if a.Manifest != nil {

@@ -123,9 +123,10 @@ func variable(name, operator, word string, variables map[string]string) (string,
 
 func closingBrace(text string) int {
 	for i, depth := 0, 0; i < len(text) && depth < maxDepth; i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return i
 			}

@@ -133,7 +133,8 @@ func (s *stdio) deliver(message jsonrpc.Message) {
 // decode returns a message, or else the answer that refuses it.
 func decode(text []byte) (message jsonrpc.Message, refused []byte) {
 	message, err := jsonrpc.DecodeMessage(text)
-	if err == nil {
+	// The SDK would drop whatever follows the first value.
+	if err == nil && json.Valid(text) {
 		return message, nil
 	}
 	var shape outline
