@@ -65,8 +65,12 @@ func (r *redactor) find(text string) (found []occurrence) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for spelling, secret := range r.spellings {
-		for end := 0; strings.Contains(text[end:], spelling); {
-			start := end + strings.Index(text[end:], spelling)
+		for end := 0; ; {
+			offset := strings.Index(text[end:], spelling)
+			if offset < 0 {
+				break
+			}
+			start := end + offset
 			if end = start + len(spelling); !secret.WholeWord || isWholeWord(text[:start], text[end:]) {
 				found = append(found, occurrence{start, end, secret.Key})
 			}
