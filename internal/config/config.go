@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/yamlfile"
 )
 
 // DataDir is $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
@@ -38,8 +40,8 @@ type File struct {
 // entry is one plugin's section. All but its grant is read on demand, since it may need the environment.
 type entry struct {
 	grant    Grant
-	host     *field
-	settings []field
+	host     *yamlfile.Field
+	settings []yamlfile.Field
 }
 
 // Grant is what the operator allows a plugin. Trust and Classification are empty when left out.
@@ -62,36 +64,58 @@ func Load(path string) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if err := checkSpacing(path, text); err != nil {
+	if err := yamlfile.CheckSpacing(path, text, func(text []byte) (string, error) { return outline(path, text) }); err != nil {
 		return nil, err
 	}
 	return read(path, text)
 }
 
 func read(path string, text []byte) (*File, error) {
-	root, err := parse(path, text)
+	root, err := yamlfile.Parse(path, text)
 	if err != nil {
 		return nil, err
 	}
-	sections, err := root.fields()
+	sections, err := root.Fields()
 	if err != nil {
 		return nil, err
 	}
 	file := &File{entries: map[string]entry{}}
-	index := slices.IndexFunc(sections, func(f field) bool { return f.name == "plugins" })
+	index := slices.IndexFunc(sections, func(f yamlfile.Field) bool { return f.Name == "plugins" })
 	if index < 0 {
 		return file, nil
 	}
-	plugins, err := sections[index].fields()
+	plugins, err := sections[index].Fields()
 	if err != nil {
 		return nil, err
 	}
 	for _, plugin := range plugins {
-		if file.entries[plugin.name], err = readEntry(plugin); err != nil {
+		if file.entries[plugin.Name], err = readEntry(plugin); err != nil {
 			return nil, err
 		}
 	}
 	return file, nil
+}
+
+// outline is a file's plugins, with their grants and the names of their settings.
+func outline(path string, text []byte) (string, error) {
+	file, err := read(path, text)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(file.entries)) {
+		e := file.entries[name]
+		fmt.Fprintln(&out, name, e.grant)
+		settings := e.settings
+		if e.host != nil {
+			limits, _ := e.host.Fields() // Settings reports what is wrong there
+			settings = slices.Concat(settings, limits)
+		}
+		for _, setting := range settings {
+			fmt.Fprintln(&out, setting.Key, setting.Node.Kind)
+		}
+	}
+	return out.String(), nil
 }
 
 // Grant returns what the file allows the named plugin: nothing, if it has no entry.
@@ -109,29 +133,29 @@ func (f *File) Enabled() []string {
 	return names
 }
 
-func readEntry(plugin field) (entry, error) {
+func readEntry(plugin yamlfile.Field) (entry, error) {
 	var e entry
-	if err := manifest.CheckName(plugin.name); err != nil {
-		return e, plugin.errorf("%w", err)
+	if err := manifest.CheckName(plugin.Name); err != nil {
+		return e, plugin.Errorf("%w", err)
 	}
-	fields, err := plugin.fields()
+	fields, err := plugin.Fields()
 	if err != nil {
 		return e, err
 	}
 	for _, f := range fields {
-		switch f.name {
+		switch f.Name {
 		case "enabled":
-			e.grant.Enabled, err = f.boolean()
+			e.grant.Enabled, err = f.Boolean()
 		case "trust":
-			e.grant.Trust, err = f.oneOf(manifest.Sandboxed, manifest.Trusted)
+			e.grant.Trust, err = f.OneOf(manifest.Sandboxed, manifest.Trusted)
 		case "classification":
-			e.grant.Classification, err = f.classification()
+			e.grant.Classification, err = classification(f)
 		case "host":
 			e.host = &f
 		default:
 			e.settings = append(e.settings, f)
-			if meant := mistypedKey(f.name); meant != "" {
-				err = f.errorf("write this key as %q", meant)
+			if meant := mistypedKey(f.Name); meant != "" {
+				err = f.Errorf("write this key as %q", meant)
 			}
 		}
 		if err != nil {
@@ -139,6 +163,10 @@ func readEntry(plugin field) (entry, error) {
 		}
 	}
 	return e, nil
+}
+
+func classification(f yamlfile.Field) (string, error) {
+	return f.OneOf(manifest.Public.String(), manifest.Internal.String(), manifest.Confidential.String(), manifest.Restricted.String())
 }
 
 // mistypedKey returns the key of ours that a setting's name was meant to be, if any.

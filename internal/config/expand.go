@@ -9,6 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+
+	"github.com/triggerfish/triggerfish/internal/yamlfile"
 )
 
 const secretPrefix = "secret:"
@@ -26,7 +28,7 @@ type expansion struct {
 }
 
 // text is a value that is read here, and is no secret unless it was looked up as one.
-func (r *reader) text(f field) (string, error) {
+func (r *reader) text(f yamlfile.Field) (string, error) {
 	e, err := r.expand(f)
 	if e.lookedUp && r.dryRun {
 		return "", errNotLookedUp
@@ -37,36 +39,36 @@ func (r *reader) text(f field) (string, error) {
 }
 
 // secret is a value that logs and errors may have to hide.
-func (r *reader) secret(f field) (string, error) {
+func (r *reader) secret(f yamlfile.Field) (string, error) {
 	e, err := r.expand(f)
 	r.hide(f, e)
 	return e.text, err
 }
 
-func (r *reader) expand(f field) (expansion, error) {
-	if f.node.Kind != yaml.ScalarNode || f.isNull() {
-		return expansion{}, f.errorf("must be a single value")
+func (r *reader) expand(f yamlfile.Field) (expansion, error) {
+	if f.Node.Kind != yaml.ScalarNode || f.IsNull() {
+		return expansion{}, f.Errorf("must be a single value")
 	}
-	if !strings.HasPrefix(f.node.ShortTag(), "!!") {
-		return expansion{}, f.errorf("starts with !, which YAML reads as a tag; quote the value")
+	if !strings.HasPrefix(f.Node.ShortTag(), "!!") {
+		return expansion{}, f.Errorf("starts with !, which YAML reads as a tag; quote the value")
 	}
 	e := expansion{variables: map[string]string{}}
 	var err error
-	if e.text, err = substitute(f.node.Value, e.variables); err != nil {
-		return e, f.errorf("%w", err)
+	if e.text, err = substitute(f.Node.Value, e.variables); err != nil {
+		return e, f.Errorf("%w", err)
 	}
 	name, isSecret := strings.CutPrefix(e.text, secretPrefix)
 	switch {
 	case !isSecret:
 		return e, nil
 	case name == "" || name[0] == '-':
-		return e, f.errorf("secret: must be followed by a name, which cannot start with -")
+		return e, f.Errorf("secret: must be followed by a name, which cannot start with -")
 	case r.dryRun:
 	case r.lookUp == nil:
-		return e, f.errorf("secret: needs --secret-command, to look the name up; or use ${NAME} and an environment variable")
+		return e, f.Errorf("secret: needs --secret-command, to look the name up; or use ${NAME} and an environment variable")
 	default:
 		if e.text, err = r.lookUp(name); err != nil {
-			return e, f.errorf("looking up its secret: %w", err)
+			return e, f.Errorf("looking up its secret: %w", err)
 		}
 	}
 	return expansion{text: e.text, lookedUp: true}, nil

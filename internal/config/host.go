@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/yamlfile"
 )
 
 const (
@@ -31,21 +32,21 @@ type Service struct {
 	URL, Credential, Classification string
 }
 
-func (r *reader) host(section field) (Host, error) {
+func (r *reader) host(section yamlfile.Field) (Host, error) {
 	var host Host
-	if section.node.Kind == yaml.ScalarNode && !section.isNull() {
-		return host, section.errorf("`host` is reserved for the loader's own section, so a plugin's setting needs another name")
+	if section.Node.Kind == yaml.ScalarNode && !section.IsNull() {
+		return host, section.Errorf("`host` is reserved for the loader's own section, so a plugin's setting needs another name")
 	}
-	fields, err := section.fields()
+	fields, err := section.Fields()
 	if err != nil {
 		return host, err
 	}
 	for _, f := range fields {
-		switch f.name {
+		switch f.Name {
 		case "endpoints":
 			host.Endpoints, err = r.endpoints(f)
 		case "allow_private_network":
-			host.AllowPrivateNetwork, err = f.boolean()
+			host.AllowPrivateNetwork, err = f.Boolean()
 		case "timeout":
 			host.Timeout, err = r.duration(f)
 		case "memory":
@@ -53,7 +54,7 @@ func (r *reader) host(section field) (Host, error) {
 		case "services":
 			host.Services, err = r.services(f)
 		default:
-			err = f.errorf("unknown key; use endpoints, allow_private_network, timeout, memory or services")
+			err = f.Errorf("unknown key; use endpoints, allow_private_network, timeout, memory or services")
 		}
 		if err != nil {
 			return host, err
@@ -62,34 +63,34 @@ func (r *reader) host(section field) (Host, error) {
 	return host, nil
 }
 
-func (r *reader) endpoints(list field) ([]string, error) {
+func (r *reader) endpoints(list yamlfile.Field) ([]string, error) {
 	var endpoints []string
-	for _, f := range list.items() {
+	for _, f := range list.Items() {
 		text, err := r.text(f)
 		if err != nil {
 			return nil, err
 		}
 		if _, err := manifest.ParseEndpoint(text); err != nil {
-			return nil, f.errorf("must be an http or https URL, or a host name without wildcards")
+			return nil, f.Errorf("must be an http or https URL, or a host name without wildcards")
 		}
 		endpoints = append(endpoints, text)
 	}
 	return endpoints, nil
 }
 
-func (r *reader) duration(f field) (time.Duration, error) {
+func (r *reader) duration(f yamlfile.Field) (time.Duration, error) {
 	text, err := r.text(f)
 	if err != nil {
 		return 0, err
 	}
 	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	if err != nil || duration <= 0 {
-		return 0, f.errorf("must be a time with its unit, such as 500ms, 60s or 5m")
+		return 0, f.Errorf("must be a time with its unit, such as 500ms, 60s or 5m")
 	}
 	return duration, nil
 }
 
-func (r *reader) memory(f field) (int64, error) {
+func (r *reader) memory(f yamlfile.Field) (int64, error) {
 	text, err := r.text(f)
 	if err != nil {
 		return 0, err
@@ -101,57 +102,57 @@ func (r *reader) memory(f field) (int64, error) {
 	if size := number * units[strings.TrimRight(text[len(digits):], "IB")]; size >= minMemory && size <= maxMemory {
 		return int64(size), nil
 	}
-	return 0, f.errorf("must be a size from 16MB to 64GB, such as 256MB")
+	return 0, f.Errorf("must be a size from 16MB to 64GB, such as 256MB")
 }
 
-func (r *reader) services(section field) (map[string]Service, error) {
-	fields, err := section.fields()
+func (r *reader) services(section yamlfile.Field) (map[string]Service, error) {
+	fields, err := section.Fields()
 	if err != nil {
 		return nil, err
 	}
 	services := map[string]Service{}
 	for _, f := range fields {
-		if services[f.name], err = r.service(f); err != nil {
+		if services[f.Name], err = r.service(f); err != nil {
 			return nil, err
 		}
 	}
 	return services, nil
 }
 
-func (r *reader) service(section field) (Service, error) {
+func (r *reader) service(section yamlfile.Field) (Service, error) {
 	var service Service
-	fields, err := section.fields()
+	fields, err := section.Fields()
 	if err != nil {
 		return service, err
 	}
 	for _, f := range fields {
-		switch f.name {
+		switch f.Name {
 		case "url":
 			service.URL, err = r.url(f)
 		case "credential":
 			service.Credential, err = r.secret(f)
 		case "classification":
-			service.Classification, err = f.classification()
+			service.Classification, err = classification(f)
 		default:
-			err = f.errorf("unknown key; use url, credential or classification")
+			err = f.Errorf("unknown key; use url, credential or classification")
 		}
 		if err != nil {
 			return service, err
 		}
 	}
 	if service.Credential == "" || service.Classification == "" {
-		return service, section.errorf("a service needs a credential and a classification")
+		return service, section.Errorf("a service needs a credential and a classification")
 	}
 	return service, nil
 }
 
-func (r *reader) url(f field) (string, error) {
+func (r *reader) url(f yamlfile.Field) (string, error) {
 	text, err := r.text(f)
 	if err != nil {
 		return "", err
 	}
 	if parsed, err := url.Parse(text); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return "", f.errorf("must be an http or https URL")
+		return "", f.Errorf("must be an http or https URL")
 	}
 	return text, nil
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+
+	"github.com/triggerfish/triggerfish/internal/yamlfile"
 )
 
 // longText is the size from which a text does not turn up inside another by chance.
@@ -24,12 +26,12 @@ var (
 
 // hide adds a value to the secrets, whole and by the variables in it. Only a short word or number
 // that the file spells out under an ordinary name, as in `branch: main`, is left to be read.
-func (r *reader) hide(f field, e expansion) {
-	_, setting, _ := strings.Cut(strings.TrimPrefix(f.key, "plugins."), ".")
+func (r *reader) hide(f yamlfile.Field, e expansion) {
+	_, setting, _ := strings.Cut(strings.TrimPrefix(f.Key, "plugins."), ".")
 	sensitive := e.lookedUp || secretName().MatchString(setting)
 	add := func(text string, sensitive bool) {
 		if earlier, seen := r.secrets[text]; !seen || earlier.WholeWord {
-			r.secrets[text] = Secret{Key: f.key, WholeWord: !sensitive && len(text) < longText}
+			r.secrets[text] = Secret{Key: f.Key, WholeWord: !sensitive && len(text) < longText}
 		}
 	}
 	for name, value := range e.variables {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/yamlfile"
 )
 
 // These bound what anchors that repeat or contain each other can expand to.
@@ -69,11 +70,11 @@ type reader struct {
 	values  int
 }
 
-func (r *reader) object(fields []field) (map[string]any, error) {
+func (r *reader) object(fields []yamlfile.Field) (map[string]any, error) {
 	object := make(map[string]any, len(fields))
 	for _, f := range fields {
 		var err error
-		if object[f.name], err = r.value(f); err != nil {
+		if object[f.Name], err = r.value(f); err != nil {
 			return nil, err
 		}
 	}
@@ -81,20 +82,20 @@ func (r *reader) object(fields []field) (map[string]any, error) {
 }
 
 // value returns f as JSON would hold it.
-func (r *reader) value(f field) (any, error) {
-	if r.values++; r.values > maxValues || f.depth > maxDepth {
-		return nil, f.errorf("is past the limit of %d values, nested %d levels deep", maxValues, maxDepth)
+func (r *reader) value(f yamlfile.Field) (any, error) {
+	if r.values++; r.values > maxValues || f.Depth > maxDepth {
+		return nil, f.Errorf("is past the limit of %d values, nested %d levels deep", maxValues, maxDepth)
 	}
-	switch f.node.Kind {
+	switch f.Node.Kind {
 	case yaml.MappingNode:
-		fields, err := f.fields()
+		fields, err := f.Fields()
 		if err != nil {
 			return nil, err
 		}
 		return r.object(fields)
 	case yaml.SequenceNode:
-		list := make([]any, len(f.node.Content))
-		for i, item := range f.items() {
+		list := make([]any, len(f.Node.Content))
+		for i, item := range f.Items() {
 			var err error
 			if list[i], err = r.value(item); err != nil {
 				return nil, err
@@ -102,14 +103,14 @@ func (r *reader) value(f field) (any, error) {
 		}
 		return list, nil
 	}
-	switch f.node.ShortTag() {
+	switch f.Node.ShortTag() {
 	case "!!null":
 		return nil, nil
 	case "!!bool":
-		return f.boolean()
+		return f.Boolean()
 	}
 	text, err := r.secret(f)
-	if number, ok := asNumber(f.node); ok {
+	if number, ok := asNumber(f.Node); ok {
 		return number, err
 	}
 	return text, err

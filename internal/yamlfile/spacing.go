@@ -1,9 +1,8 @@
-package config
+package yamlfile
 
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,8 +28,16 @@ func nameSpace(r rune) string {
 	return fmt.Sprintf("the unusual space %U", r)
 }
 
-// checkSpacing names the first line whose spacing looks right, but makes the file fail or gives it other keys.
-func checkSpacing(path string, text []byte) error {
+// CheckSpacing names the first line whose spacing looks right, but makes the file fail or mean something else.
+// meaning sums up what a text says to its reader.
+func CheckSpacing(path string, text []byte, meaning func([]byte) (string, error)) error {
+	outline := func(lines [][]byte) (string, error) {
+		summary, err := meaning(bytes.Join(lines, nil))
+		if err != nil {
+			return err.Error(), err
+		}
+		return strings.Map(plainSpace, summary), nil
+	}
 	lines := bytes.SplitAfter(text, []byte("\n"))
 	var suspects []int
 	mended := slices.Clone(lines)
@@ -42,8 +49,8 @@ func checkSpacing(path string, text []byte) error {
 	if len(suspects) == 0 {
 		return nil
 	}
-	asWritten, writtenErr := outline(path, lines)
-	meant, meantErr := outline(path, mended)
+	asWritten, writtenErr := outline(lines)
+	meant, meantErr := outline(mended)
 	if asWritten == meant || writtenErr == nil && meantErr != nil {
 		return nil
 	}
@@ -51,13 +58,13 @@ func checkSpacing(path string, text []byte) error {
 	for _, suspect := range suspects[:min(len(suspects), maxSuspects)] {
 		others := slices.Clone(mended)
 		others[suspect] = lines[suspect]
-		if alone, _ := outline(path, others); alone != meant {
+		if alone, _ := outline(others); alone != meant {
 			at = suspect
 			break
 		}
 	}
 	space := bytes.Runes(bytes.Join(oddSpacing().FindSubmatch(lines[at])[1:], nil))[0]
-	return field{file: path, line: at + 1}.errorf("this line has %s, where YAML needs plain spaces", nameSpace(space))
+	return Field{file: path, Line: at + 1}.Errorf("this line has %s, where YAML needs plain spaces", nameSpace(space))
 }
 
 func plainSpace(r rune) rune {
@@ -71,26 +78,4 @@ func withPlainSpaces(line []byte) []byte {
 	plain := strings.Map(plainSpace, string(line))
 	rest := strings.TrimLeft(plain, " \t")
 	return []byte(strings.ReplaceAll(plain[:len(plain)-len(rest)], "\t", "  ") + rest)
-}
-
-// outline is a file's error, or else its plugins, with their grants and the names of their settings.
-func outline(path string, lines [][]byte) (string, error) {
-	file, err := read(path, bytes.Join(lines, nil))
-	if err != nil {
-		return err.Error(), err
-	}
-	var out strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(file.entries)) {
-		e := file.entries[name]
-		fmt.Fprintln(&out, name, e.grant)
-		settings := e.settings
-		if e.host != nil {
-			limits, _ := e.host.fields() // Settings reports what is wrong there
-			settings = slices.Concat(settings, limits)
-		}
-		for _, setting := range settings {
-			fmt.Fprintln(&out, strings.Map(plainSpace, setting.key), setting.node.Kind)
-		}
-	}
-	return out.String(), nil
 }
