@@ -21,6 +21,7 @@ linters:
             - "!**/internal/scan/{report,rules}/**"
             - "!$test"
           deny:
+            - { pkg: github.com/triggerfish/triggerfish/internal/policy, desc: the analyzer applies the policy }
             - { pkg: github.com/triggerfish/triggerfish/rules, desc: the facts know nothing of rules }
             - { pkg: github.com/triggerfish/triggerfish/internal/scan/rules, desc: the facts know nothing of rules }
             - { pkg: github.com/triggerfish/triggerfish/analyzer, desc: the analyzer is above this package }
@@ -45,7 +46,7 @@ linters:
             - "!$test"
           deny:
             - { pkg: github.com/triggerfish/triggerfish/internal/scan/report, desc: the scanner prints nothing }
-            - { pkg: github.com/triggerfish/triggerfish/internal/config, desc: nothing configures a scan }
+            - { pkg: github.com/triggerfish/triggerfish/internal/config, desc: only the policy configures a scan }
             - { pkg: github.com/triggerfish/triggerfish/reef, desc: the scanner gates it }
             - { pkg: github.com/triggerfish/triggerfish/publish, desc: the scanner gates it }
             - { pkg: github.com/triggerfish/triggerfish/loader, desc: the scanner gates it }

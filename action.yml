@@ -1,5 +1,5 @@
 name: Triggerfish plugin scan
-description: Scans Triggerfish plugins, annotates the pull request, writes SARIF, and fails if a plugin is rejected.
+description: Scans Triggerfish plugins, annotates the pull request with their findings and changes, writes SARIF, and fails if a plugin is rejected.
 
 inputs:
   paths:
@@ -7,6 +7,12 @@ inputs:
     default: .
   strict:
     description: Set to true to also fail a plugin whose manifest or exports have problems.
+    default: "false"
+  policy:
+    description: The policy file. On a pull request, one in the repository is read from the base revision.
+    default: ""
+  fail-on-more:
+    description: Set to true to also fail a pull request in which a plugin asks for more than it did.
     default: "false"
   sarif-file:
     description: Where to write the SARIF report.
@@ -33,6 +39,9 @@ runs:
       env:
         SCAN_PATHS: ${{ inputs.paths }}
         SCAN_STRICT: ${{ inputs.strict }}
+        SCAN_POLICY: ${{ inputs.policy }}
+        SCAN_FAIL_ON_MORE: ${{ inputs.fail-on-more }}
+        SCAN_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         SCAN_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         paths=()
@@ -42,5 +51,17 @@ runs:
         read -r sarif_file <<<"$SCAN_SARIF_FILE"
         mkdir -p -- "$(dirname -- "$sarif_file")"
         echo "sarif-file=$sarif_file" >>"$GITHUB_OUTPUT"
-        "$RUNNER_TEMP/triggerfish-action/triggerfish" plugin scan \
-          --format github --sarif-file="$sarif_file" --strict="$SCAN_STRICT" -- "${paths[@]}"
+        flags=(--format github --sarif-file="$sarif_file" --strict="$SCAN_STRICT")
+        read -r policy <<<"$SCAN_POLICY"
+        if [[ -n $policy ]]; then flags+=(--policy="$policy"); fi
+        if [[ -n $SCAN_BASE ]]; then
+          # The diff has a partial clone fetch the files that differ, which the scanner will not.
+          has_base() { git diff --shortstat --end-of-options "$SCAN_BASE" HEAD -- >/dev/null 2>&1; }
+          has_base || git fetch --quiet --no-tags --depth=1 --end-of-options origin "$SCAN_BASE" || true
+          if has_base || [[ $SCAN_FAIL_ON_MORE != false || -n $policy${TRIGGERFISH_POLICY:-}${TRIGGERFISH_DATA_DIR:-} ]]; then
+            flags+=(--base="$SCAN_BASE" --fail-on-more="$SCAN_FAIL_ON_MORE")
+          else
+            echo "::warning title=triggerfish::The base revision could not be fetched, so no changes are shown."
+          fi
+        fi
+        "$RUNNER_TEMP/triggerfish-action/triggerfish" plugin scan "${flags[@]}" -- "${paths[@]}"

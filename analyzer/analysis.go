@@ -3,11 +3,11 @@ package analyzer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
@@ -16,11 +16,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/scoring"
 )
-
-// manyFiles is the size from which it pays to run the rules side by side.
-const manyFiles = 16
 
 // analysis is the facts about a plugin, and what it says of itself.
 type analysis struct {
@@ -28,14 +24,23 @@ type analysis struct {
 	manifest.Definition
 	program  *modules.Program
 	problems []manifest.Problem
+	policy   *policy.Policy
+	subject  policy.Subject
+	// knowsReach remembers reachIsKnown.
+	knowsReach func() bool
 }
 
-func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, dir string) (*analysis, error) {
-	plugin, err := facts.Gather(ctx, program, flow.Options{Claim: claim})
-	if err != nil {
+func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, dir string, operator *policy.Policy) (*analysis, error) {
+	if err := program.Err(); err != nil {
 		return nil, err
 	}
-	a := &analysis{Plugin: plugin, program: program}
+	plugin, err := facts.Gather(ctx, program, flow.Options{Claim: claim, Sought: operator.APIs()})
+	// The analysis reads the files that only an import reaches.
+	if err := cmp.Or(err, program.Err()); err != nil {
+		return nil, err
+	}
+	a := &analysis{Plugin: plugin, program: program, policy: operator}
+	a.knowsReach = sync.OnceValue(a.reachIsKnown)
 	if a.Exports != nil {
 		a.Exports.Dir = dir
 		a.Definition, a.problems = manifest.Validate(*a.Exports)
@@ -55,51 +60,23 @@ func (a *analysis) declared() manifest.Endpoints {
 	return manifest.ParseEndpoints(a.Manifest.DeclaredEndpoints)
 }
 
-func (a *analysis) result(path string) *Result {
+func (a *analysis) result(path string) (*Result, error) {
 	result := &Result{
-		Path: path, Manifest: (*Manifest)(a.Manifest), Tools: publicTools(a.Tools), SystemPrompt: a.SystemPrompt, program: a.program,
-		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(),
+		Path: path, Manifest: (*Manifest)(a.Manifest), Tools: publicTools(a.Tools), SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
+		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), program: a.program, policy: (*Policy)(a.policy), places: a.places(),
 	}
 	for _, module := range a.Modules {
 		result.ScannedFiles = append(result.ScannedFiles, module.Name)
 	}
-	all := rules.All()
-	outcomes := make([]check.Outcome, len(all))
-	var checks sync.WaitGroup
-	for i, rule := range all {
-		run := func() { outcomes[i] = check.Run(rule.Check, a.Plugin, a.Manifest) }
-		if len(a.Modules) < manyFiles {
-			run()
-		} else {
-			checks.Go(run)
-		}
-	}
-	checks.Wait()
-	var weights []int
-	for i, rule := range all {
-		if len(outcomes[i].Findings) > 0 {
-			weights = append(weights, rule.Weight)
-		}
-		for _, finding := range outcomes[i].Findings {
-			result.Findings = append(result.Findings, a.finding(rule, finding))
-		}
-	}
-	slices.SortStableFunc(result.Findings, func(x, y Finding) int { return compareLocations(x.Location, y.Location) })
-	result.Packages = a.packages(all, outcomes)
-	if slices.ContainsFunc(outcomes, func(o check.Outcome) bool { return o.Truncated }) {
-		result.Notes = append(result.Notes, Remark{
-			ID: "findings-omitted", Location: locate(source.Span{File: &source.File{Name: source.Entry}}),
-			Message: fmt.Sprintf("only %d findings of one rule in one file are listed", check.MaxPerFile), Help: "Mend these, and scan again.",
-		})
-	}
-	result.Score, result.OK = scoring.Judge(weights)
-	return result
+	return result, a.judge(result)
 }
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
 	if owner := a.PackageOf(found.File); owner != nil {
-		finding.Package, finding.Help = owner.String(), a.packageHelp(owner, found)
+		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
+	} else if found.About != nil {
+		finding.Package = found.About.String()
 	} else if source.IsInstalled(found.File.Name) {
 		finding.Help = a.installedHelp(finding.Help)
 	}

@@ -3,7 +3,6 @@
 package analyzer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -42,6 +42,8 @@ type Options struct {
 	Progress func(status string)
 	// Root is a directory above the plugins, as in a monorepo. Imports may reach its files, and its lockfiles and import maps serve.
 	Root string
+	// Policy defaults to what LoadPolicy("") gives, as for the commands. If that fails, so does every scan.
+	Policy *Policy
 }
 
 // Scanner scans plugins. It is safe for concurrent use.
@@ -50,11 +52,17 @@ type Scanner struct {
 	pool    *worker.Pool
 	rooms   *room.Rooms
 	seats   *semaphore.Weighted
+
+	policy    *policy.Policy
+	policyErr error
 }
 
 // New returns a Scanner. Close it to end its workers.
 func New(options Options) *Scanner {
 	s := &Scanner{options: options, pool: worker.NewPool(options.Worker), rooms: room.New()}
+	if s.policy = (*policy.Policy)(options.Policy); s.policy == nil {
+		s.policy, s.policyErr = policy.Load("", "")
+	}
 	s.seats = semaphore.NewWeighted(s.seatCount())
 	return s
 }
@@ -71,7 +79,7 @@ func (s *Scanner) Close() error {
 func ServeWorker(in io.Reader, out io.Writer) error { return worker.Serve(in, out) }
 
 // Scan scans the plugin in dir. A plugin that is rejected or partly unreadable is a Result. An error
-// says nothing of the plugin's code: dir holds no plugin, ctx ended, or the machine failed three times.
+// says nothing of the plugin's code: dir holds no plugin, the policy cannot be used, ctx ended, or the machine failed three times.
 func (s *Scanner) Scan(ctx context.Context, dir string) (*Result, error) {
 	return s.scanDisk(ctx, dir, nil, nil)
 }
@@ -85,6 +93,11 @@ func (s *Scanner) ScanWith(ctx context.Context, dir string, files map[string][]b
 type inspection func(*source.Snapshot, *modules.Program)
 
 func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]byte, inspect inspection) (*Result, error) {
+	if s.policyErr != nil {
+		return nil, s.policyErr
+	} else if err := s.policy.CheckOutside(dir); err != nil {
+		return nil, err
+	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		absolute = dir
@@ -105,7 +118,9 @@ func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]b
 // ScanFiles scans a plugin that is held in memory, by file names relative to it
 // that use "/". dir is the name that its directory would have.
 func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]byte) (*Result, error) {
-	if _, ok := files[source.Entry]; !ok {
+	if s.policyErr != nil {
+		return nil, s.policyErr
+	} else if _, ok := files[source.Entry]; !ok {
 		return nil, fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
 	}
 	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
@@ -118,21 +133,41 @@ func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.
 	defer snapshot.Claim.Release()
 	defer snapshot.Seal()
 	session := fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Progress: s.options.Progress}
-	program := modules.Load(ctx, snapshot, func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) }, pool)
-	defer program.Close()
-	defer program.DropTrees()
-	if err := program.Err(); err != nil {
+	archives := func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) }
+	subject := s.subjectOf(ctx, snapshot, dir)
+	// look returns nothing if it began at mod.ts alone, and cannot tell that the other files never run.
+	look := func(entryOnly bool) (*Result, error) {
+		load := modules.Load
+		if entryOnly {
+			load = modules.LoadEntry
+		}
+		program := load(ctx, snapshot, archives, pool)
+		defer program.Close()
+		defer program.DropTrees()
+		a, err := analyze(ctx, program, snapshot.Claim, dir, s.policy)
+		if err != nil || entryOnly && (a.Exports == nil || a.openImport() != nil) {
+			return nil, err
+		}
+		if inspect != nil {
+			if inspect(snapshot, program); program.Err() != nil {
+				return nil, program.Err()
+			}
+		}
+		a.subject = subject
+		result, err := a.result(path)
+		if entryOnly {
+			result.IgnoredFiles = a.unread(snapshot.Code)
+		}
+		return result, err
+	}
+	result, err := look(s.policy.IgnoresUnreached())
+	if result == nil && err == nil {
+		result, err = look(false)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	analysis, err := analyze(ctx, program, snapshot.Claim, dir)
-	if inspect != nil {
-		inspect(snapshot, program)
-	}
-	// The analysis reads the files that only an import reaches.
-	if err := cmp.Or(err, program.Err()); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return analysis.result(path), nil
+	return result, nil
 }
 
 func requirePlugin(dir string) error {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 )
 
 type files = map[string]string

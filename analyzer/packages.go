@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
@@ -61,7 +62,7 @@ func (a *analysis) packages(all []rules.Rule, outcomes []check.Outcome) (list []
 }
 
 // packageHelp takes the place of a rule's remedy, which only the package's maintainers could follow.
-func (a *analysis) packageHelp(owner *modules.Package, found check.Finding) string {
+func (a *analysis) packageHelp(rule string, owner *modules.Package, found check.Finding) string {
 	const other = "use another version of it, or another package."
 	switch {
 	case found.Counts && found.InPackageHelp != "":
@@ -71,7 +72,14 @@ func (a *analysis) packageHelp(owner *modules.Package, found check.Finding) stri
 	case a.Manifest == nil:
 		return "Mend the manifest first. This is in " + owner.String() + ", and does not count in a plugin that is plainly sandboxed."
 	}
-	return "This is in " + owner.String() + ", and counts because the plugin asks for trust. Make it `trust: \"sandboxed\"`, or " + other
+	help := "This is in " + owner.String() + ", and counts because the plugin asks for trust. Make it `trust: \"sandboxed\"`, or " + other
+	if a.policy.StrictPackages() {
+		help = "This is in " + owner.String() + ", and counts because the policy has `packages: strict`: " + other
+	}
+	if rule != rules.Unscannable && a.subject.Origin != policy.FromAgent {
+		help += " The operator can also give a waiver for " + owner.String() + "."
+	}
+	return help
 }
 
 // installedHelp is for a file in node_modules that is the plugin's own code.

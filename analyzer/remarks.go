@@ -54,6 +54,11 @@ func (a *analysis) notes() (notes []Remark) {
 	if a.sandboxed() {
 		notes = append(notes, a.refusals()...)
 	}
+	if open := a.openImport(); open != nil && a.policy.IgnoresUnreached() {
+		notes = append(notes, Remark{"unreached-scanned", locate(open.Span()),
+			"this import could load any file of the plugin, so the policy's `unreached_files: ignore` leaves none out",
+			"Import each file by a constant name, and pin each package."})
+	}
 	// Any large package is such code, and its user can do nothing about that.
 	if a.sandboxed() && !a.HasPackages {
 		if blurred := a.BlurredSecret(); blurred != nil && blurred.Module != nil {
@@ -93,6 +98,9 @@ func (a *analysis) refusals() (notes []Remark) {
 	}
 	note := func(site facts.Site, name, help string) { say(site, "the sandbox will refuse "+name, help) }
 	for _, reference := range a.References {
+		if reference.Repeats {
+			continue
+		}
 		switch rule, _ := rules.Lookup(reference.Rule); rule.ID {
 		case builtins.Persistence:
 			note(reference.Site, reference.Name, rule.Remedy)

@@ -24,7 +24,17 @@ type Result struct {
 	Tools        []Tool
 	SystemPrompt string
 
+	// Policy names the file of the policy that was applied, if one was.
+	Policy string
+	// Waived are the findings that do not count, and IgnoredFiles the source files that the policy left unread.
+	Waived       []Waived
+	IgnoredFiles []string
+	// Changes is nil unless a caller sets it from Compare, for a report.
+	Changes []Change
+
 	program *modules.Program
+	policy  *Policy
+	places  things
 }
 
 // Loadable reports whether the plugin passed and has no problems.
@@ -40,7 +50,7 @@ type Location struct {
 
 // Finding is one place where a rule fired.
 type Finding struct {
-	// Rule is an ID from the rules package.
+	// Rule is the ID of one of Result.Rules.
 	Rule string
 	Location
 	// Message says what was found, and Help what to write instead.
@@ -49,8 +59,17 @@ type Finding struct {
 	Flow []Step
 	// Confidence is "definite", or "possible" when the scan had to assume a step. Both count the same.
 	Confidence string
-	// Package is the name@version of the package that it is in, if it is in one.
+	// Package is the name@version of the package that it is in, or that the policy denies.
 	Package string
+	// Waivable is unset for what could run and was not read.
+	Waivable bool
+}
+
+// Waived is a finding that the operator has accepted.
+type Waived struct {
+	Finding
+	// Expires is the last day on which the waiver holds, such as 2027-06-30, or empty.
+	Reason, Expires string
 }
 
 // Step is one place on a Finding's flow.

@@ -3,6 +3,7 @@ package loader
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"strings"
 )
 
-// ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld, and of a load that the taint forbids.
+// ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld, and of a load that the taint or the policy forbids.
 var ErrRefused = errors.New("refused")
 
 const (
@@ -32,23 +33,28 @@ type ToolCall struct {
 // throws or passes a limit. The plugin can be called again after any failure, and calls may overlap.
 func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (string, error) {
 	p, tool, err := l.route(name)
+	id := newCallID()
 	if err != nil {
+		l.options.Logger.Info(preToolCall, "tool", name, "decision", "refuse", "reason", err, "call", id, "outcome", "refused")
 		return "", err
 	}
 	defer p.release()
 	input, invalid := tool.schema.Check(input)
 	call := ToolCall{Plugin: p.name, Tool: tool.Name, Classification: p.classification.String(), Input: input}
-	if err := p.beforeCall(ctx, call, invalid); err != nil {
+	if err := p.beforeCall(ctx, id, call, invalid); err != nil {
 		return "", err
 	}
 	result, failure := p.call(ctx, tool.Name, input)
 	// A failure's text can hold the plugin's data as well as a result can.
 	l.session.raise(p.classification)
-	if err := p.afterCall(ctx, call, result, failure); err != nil {
+	if err := p.afterCall(ctx, id, call, result, failure); err != nil {
 		return "", err
 	}
 	return result, failure
 }
+
+// newCallID joins the records of one call. It is random, so that it does in a log of many sessions too.
+func newCallID() string { return rand.Text()[:16] }
 
 // route finds a tool, and holds its plugin for the caller to release. No plugin's name holds "_", so the longest matching prefix is the only one.
 func (l *Loader) route(name string) (*plugin, tool, error) {
@@ -72,24 +78,33 @@ func (l *Loader) route(name string) (*plugin, tool, error) {
 }
 
 // beforeCall is told what is wrong with the input, if anything.
-func (t *tenant) beforeCall(ctx context.Context, call ToolCall, invalid error) error {
+func (t *tenant) beforeCall(ctx context.Context, id string, call ToolCall, invalid error) error {
 	refusal := cmp.Or(t.loader.session.checkWriteDown(t.name, t.classification), invalid)
 	if hook := t.loader.options.PreToolCall; refusal == nil && hook != nil {
 		refusal = hook(ctx, call)
 	}
-	return t.hookDecision(preToolCall, call, refusal)
+	if refusal != nil {
+		return t.hookDecision(preToolCall, call, refusal, "call", id, "outcome", "refused")
+	}
+	return t.hookDecision(preToolCall, call, nil, "call", id)
 }
 
-func (t *tenant) afterCall(ctx context.Context, call ToolCall, result string, failure error) error {
+func (t *tenant) afterCall(ctx context.Context, id string, call ToolCall, result string, failure error) error {
 	refusal := t.loader.session.checkChannel()
 	if hook := t.loader.options.PostToolResponse; refusal == nil && hook != nil {
 		refusal = hook(ctx, call, result, failure)
 	}
-	return t.hookDecision(postToolResponse, call, refusal)
+	outcome := "ok"
+	if refusal != nil {
+		outcome = "withheld"
+	} else if failure != nil {
+		outcome = "failed"
+	}
+	return t.hookDecision(postToolResponse, call, refusal, "call", id, "outcome", outcome)
 }
 
-func (t *tenant) hookDecision(hook string, call ToolCall, refusal error) error {
-	t.logDecision(hook, refusal, "tool", call.Tool)
+func (t *tenant) hookDecision(hook string, call ToolCall, refusal error, trail ...any) error {
+	t.logRecord(hook, refusal, []any{"tool", call.Tool}, trail)
 	if refusal != nil {
 		return fmt.Errorf("%w by %s: %w", ErrRefused, hook, refusal)
 	}
@@ -98,10 +113,14 @@ func (t *tenant) hookDecision(hook string, call ToolCall, refusal error) error {
 
 // logDecision writes the one line that each decision gets.
 func (t *tenant) logDecision(hook string, refusal error, attributes ...any) {
+	t.logRecord(hook, refusal, attributes, nil)
+}
+
+func (t *tenant) logRecord(hook string, refusal error, attributes, trail []any) {
 	level, decision := slog.LevelInfo, []any{"decision", "allow"}
 	if refusal != nil {
 		level, decision = slog.LevelWarn, []any{"decision", "refuse", "reason", t.explainer.text(refusal.Error())}
 	}
 	t.log.Log(context.Background(), level, hook,
-		slices.Concat(attributes, []any{"classification", t.classification.String(), "taint", t.loader.Taint()}, decision)...)
+		slices.Concat(attributes, []any{"classification", t.classification.String(), "taint", t.loader.Taint()}, decision, trail)...)
 }

@@ -22,7 +22,7 @@ func (p *plugin) holdToTaint(last *plugin) error {
 		level, endpoints = last.classification, append(endpoints, manifest.ParseEndpoints(last.network.Endpoints)...)
 	}
 	var gains, grants, hosts []string
-	if p.classification > level && p.loader.config.Grant(p.name).Classification == "" {
+	if p.classification > level && p.grant.Classification == "" {
 		gains, grants = append(gains, "the classification "+p.classification.String()), append(grants, "classification: "+p.classification.String())
 	}
 	for _, endpoint := range manifest.ParseEndpoints(p.manifest.DeclaredEndpoints) {
@@ -47,6 +47,9 @@ func (p *plugin) holdToTaint(last *plugin) error {
 }
 
 func (p *plugin) howToGrant(grants []string) string {
+	if !p.loader.policy.Agent().GetsSettings() {
+		return "The operator's policy gives such code no grants, so it can be loaded only in a new session."
+	}
 	rename := ""
 	if p.loader.isInstalled(p.name) {
 		rename = " An installed plugin has this name, and keeps its grants: choose another name first."

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/loader"
 )
 

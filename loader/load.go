@@ -5,49 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/agentscan"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
-
-// maxListed is how many findings and problems an error's text lists.
-const maxListed = 20
-
-// RejectedError is the refusal of code that failed its scan, or has problems.
-type RejectedError struct {
-	Scan *analyzer.Result
-}
-
-func (e *RejectedError) Error() string {
-	var lines []string
-	add := func(at analyzer.Location, message, id string) {
-		lines = append(lines, fmt.Sprintf("%s:%d:%d: %s [%s]", at.File, at.Line, at.Column, message, id))
-	}
-	for _, problem := range e.Scan.Problems {
-		add(problem.Location, problem.Message+". "+problem.Help, problem.ID)
-	}
-	for _, note := range e.Scan.Notes {
-		if note.ID == agentscan.NotLocked || note.ID == modules.Unfetched {
-			add(note.Location, note.Message, note.ID)
-		}
-	}
-	for _, finding := range e.Scan.Findings {
-		add(finding.Location, finding.Message, finding.Rule)
-	}
-	if len(lines) > maxListed {
-		lines = append(lines[:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
-	}
-	return "rejected by the scan:\n  " + strings.Join(lines, "\n  ")
-}
 
 // origin is where a plugin came from, which decides what the config grants it.
 type origin struct {
@@ -56,13 +22,28 @@ type origin struct {
 	installed, workspace bool
 }
 
+// mayBeAgents reports whether an agent may have written the code. Only a person's Load gives no name.
+func (o origin) mayBeAgents(name string) bool { return name != "" && !o.installed }
+
 // Install loads a plugin at an agent's request: from path, or if that is empty the installed plugin of that
 // name. It replaces a loaded plugin of the same name, as Reload does.
 //
 // From a path outside <data>/plugins the plugin is always sandboxed, and it gets neither the settings nor the host
 // grants of an installed namesake. Once the taint is above PUBLIC, it gains no host or classification but from the config.
+// The `agent` section of the scanner's policy may allow less.
 func (l *Loader) Install(ctx context.Context, name, path string) (Plugin, error) {
-	return l.install(ctx, name, path, func() {})
+	if err := l.checkRequest(path); err != nil {
+		return Plugin{}, l.logFailure(name, err)
+	}
+	plugin, err := l.install(ctx, name, path, func() {})
+	return plugin, l.logFailure(name, err)
+}
+
+func (l *Loader) logFailure(name string, err error) error {
+	if err != nil {
+		l.options.Logger.Info("not loaded", "plugin", name, "reason", err)
+	}
+	return err
 }
 
 func (l *Loader) install(ctx context.Context, name, path string, running func()) (Plugin, error) {
@@ -101,8 +82,13 @@ func (l *Loader) Reload(ctx context.Context, name string) (Plugin, error) {
 	old := l.plugin(name)
 	if old == nil {
 		return Plugin{}, fmt.Errorf("no plugin named %q is loaded", name)
+	} else if !old.origin.installed {
+		if err := l.checkRequest(old.origin.dir); err != nil {
+			return Plugin{}, l.logFailure(name, err)
+		}
 	}
-	return l.load(ctx, name, old.origin, func() {})
+	plugin, err := l.load(ctx, name, old.origin, func() {})
+	return plugin, l.logFailure(name, err)
 }
 
 func (l *Loader) originOf(path string) (origin, error) {
@@ -110,20 +96,18 @@ func (l *Loader) originOf(path string) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	parent, parentErr := os.Stat(filepath.Dir(dir))
-	root, rootErr := os.Stat(installed.Root(l.options.DataDir))
-	if parentErr != nil || rootErr != nil || !os.SameFile(parent, root) {
+	if !installed.Holds(l.options.DataDir, dir) {
 		return origin{dir: dir}, nil
 	}
 	// By our own path, so that a link in the caller's cannot be turned elsewhere after this check.
 	return origin{dir: installed.Dir(l.options.DataDir, filepath.Base(dir)), installed: true}, nil
 }
 
-// load calls running as the plugin's code begins. Only a person's Load gives no name, and takes the manifest's.
+// load calls running as the plugin's code begins. Without a name, it takes the manifest's.
 func (l *Loader) load(ctx context.Context, name string, from origin, running func()) (Plugin, error) {
 	defer l.lockLoading(from.dir)()
 	p, err := l.prepare(ctx, name, from)
-	if err == nil && name != "" && !from.installed {
+	if err == nil && from.mayBeAgents(name) {
 		err = p.holdToTaint(l.plugin(name))
 	}
 	if err != nil {
@@ -149,7 +133,11 @@ func (l *Loader) load(ctx context.Context, name string, from origin, running fun
 		old.release()
 	}
 	loaded := p.describe()
-	p.log.Info("loaded", "version", loaded.Version, "classification", loaded.Classification, "trust", loaded.Trust, "source", loaded.Source)
+	log := p.log
+	if l.policy.Name() != "" {
+		log = log.With("policy", l.policy.Name(), "waived", p.waived)
+	}
+	log.Info("loaded", "version", loaded.Version, "classification", loaded.Classification, "trust", loaded.Trust, "source", loaded.Source, "digest", p.digest)
 	return loaded, nil
 }
 
@@ -167,16 +155,16 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		return nil, err
 	}
 	declared := (*manifest.Manifest)(scan.Manifest)
-	settings, err := l.settingsFor(ctx, declared.Name, from)
+	grant, settings, err := l.configFor(ctx, declared.Name, from, from.mayBeAgents(name))
 	if err != nil {
 		return nil, err
 	}
-	t, err := l.newTenant(declared.Name, declared.Classification, settings,
+	t, err := l.newTenant(declared.Name, declared.Classification, grant, settings,
 		egress.Policy{Endpoints: declared.DeclaredEndpoints, HowToDeclare: "add it to declaredEndpoints in the manifest"})
 	if err != nil {
 		return nil, err
 	}
-	t.trusted = !from.workspace && config.EffectiveTrust(declared.Trust, l.config.Grant(t.name)) == manifest.Trusted
+	t.trusted = !from.workspace && config.EffectiveTrust(declared.Trust, grant) == manifest.Trusted
 	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true, ToRun: true})
 	if err != nil {
 		return nil, err
@@ -197,6 +185,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 	return &plugin{
 		tenant: t, origin: from, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
 		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: missingSettings(scan, settings),
+		digest: digestOf(scan, bundle.Files), waived: len(scan.Waived),
 	}, nil
 }
 
@@ -211,50 +200,17 @@ func missingSettings(scan *analyzer.Result, settings config.Settings) (warnings 
 	return warnings
 }
 
-// scan is the gate.
-func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.Result, error) {
-	var scan *analyzer.Result
-	var err error
-	if from.workspace {
-		scan, err = agentscan.Scan(ctx, l.options.Scanner, from.dir, l.Taint(), true)
-	} else {
-		scan, err = l.options.Scanner.Scan(agentscan.Guard(ctx, l.Taint()), from.dir)
+// configFor returns what a plugin gets of the config's entry for its name.
+func (l *Loader) configFor(ctx context.Context, name string, from origin, mayBeAgents bool) (config.Grant, config.Settings, error) {
+	none := config.Settings{Values: map[string]any{}}
+	switch {
+	case mayBeAgents && !l.policy.Agent().GetsSettings():
+		return config.Grant{}, none, nil
+	case from.workspace && l.isInstalled(name):
+		return l.config.Grant(name), none, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	if from.installed {
-		if err := checkRecord(scan, from.dir); err != nil {
-			return nil, err
-		}
-	}
-	if !scan.Loadable() {
-		return nil, &RejectedError{Scan: scan}
-	}
-	if name != "" && name != scan.Manifest.Name {
-		return nil, fmt.Errorf("the plugin in %s is named %q, not %q", from.dir, scan.Manifest.Name, name)
-	}
-	return scan, nil
-}
-
-func checkRecord(scan *analyzer.Result, dir string) error {
-	record, err := installed.ReadRecord(dir)
-	if err != nil || record == nil {
-		return machine.Classify(err)
-	}
-	code, err := scan.ReadFile("mod.ts")
-	if err == nil && !record.Matches(code) {
-		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change",
-			filepath.Join(dir, "mod.ts"), installed.RecordFile)
-	}
-	return err
-}
-
-func (l *Loader) settingsFor(ctx context.Context, name string, from origin) (config.Settings, error) {
-	if from.workspace && l.isInstalled(name) {
-		return config.Settings{Values: map[string]any{}}, nil
-	}
-	return l.settings(ctx, name)
+	settings, err := l.settings(ctx, name)
+	return l.config.Grant(name), settings, err
 }
 
 func (l *Loader) isInstalled(name string) bool {

@@ -21,7 +21,8 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -30,7 +31,7 @@ var errClosed = errors.New("the loader is closed")
 // Options configures a Loader. Every field may be left out.
 type Options struct {
 	// Scanner is the gate. Without one, plugins are parsed in this process: see analyzer.Options for the risk.
-	// That one takes packages from the store in DataDir, and fetches none.
+	// That one takes packages from the store in DataDir, and fetches none. Its policy is $TRIGGERFISH_POLICY, else policy.yaml in DataDir.
 	Scanner *analyzer.Scanner
 	// DataDir defaults to $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
 	DataDir string
@@ -87,6 +88,7 @@ type Tool struct {
 type Loader struct {
 	options Options
 	config  *config.File
+	policy  *policy.Policy
 	session *session
 
 	// open ends with Close, and every process with it.
@@ -119,7 +121,14 @@ func New(options Options) (*Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loader{options: options, config: file, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
+	operator, err := gate.Policy(options.Scanner)
+	if err != nil {
+		return nil, err
+	}
+	if operator.IsAmongAgentPaths() {
+		options.Logger.Warn("the policy is below its own agent.paths, where an agent may be able to change it", "policy", operator.Name())
+	}
+	l := &Loader{options: options, config: file, policy: operator, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
 	l.open, l.close = context.WithCancelCause(context.Background())
 	return l, nil
 }
@@ -141,7 +150,9 @@ func (o *Options) setDefaults() (err error) {
 	o.Deno = cmp.Or(o.Deno, os.Getenv("TRIGGERFISH_DENO"), "deno")
 	o.Pyodide = cmp.Or(o.Pyodide, os.Getenv("TRIGGERFISH_PYODIDE"), filepath.Join(o.DataDir, "runtime", "node_modules", "pyodide"))
 	if o.Scanner == nil {
-		o.Scanner = analyzer.New(analyzer.Options{Store: store.In(o.DataDir)})
+		if o.Scanner, err = gate.DefaultScanner(o.DataDir); err != nil {
+			return err
+		}
 	}
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)

@@ -32,6 +32,9 @@ type plugin struct {
 	systemPrompt string
 	code         string
 	warnings     []string
+	// digest is that of the files that run, and waived counts their findings that were.
+	digest string
+	waived int
 
 	// holds counts the calls in flight, and the loader while this version is current. The last to let go ends it.
 	holds atomic.Int64

@@ -6,20 +6,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	snippets "github.com/triggerfish/triggerfish/internal/snippet"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
-
-const maxSnippetBytes = 16 << 20
 
 // Snippet is code for the inline SDK.
 type Snippet struct {
@@ -61,25 +57,27 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	if err != nil {
 		return nil, err
 	}
-	source, err := snippet.text()
+	file, err := snippets.Decode(snippet.File, snippet.Code)
 	if err != nil {
 		return nil, err
 	}
 	call := ToolCall{Plugin: s.name, Tool: "inline", Classification: s.classification.String(), Input: json.RawMessage("{}")}
-	if err := s.beforeCall(ctx, call, nil); err != nil {
+	id := newCallID()
+	s.log = s.log.With("digest", "sha256:"+installed.Checksum(snippet.Code))
+	if err := s.beforeCall(ctx, id, call, nil); err != nil {
 		return nil, err
 	}
 	var failure error
 	switch strings.ToLower(filepath.Ext(snippet.File)) {
 	case ".ts":
-		failure = s.runTypeScript(ctx, snippet.File, source)
+		failure = s.runTypeScript(ctx, file)
 	case ".py":
-		failure = s.runPython(ctx, snippet.File, source)
+		failure = s.runPython(ctx, snippet.File, file.Text)
 	default:
 		failure = fmt.Errorf("%s is neither a .ts nor a .py file", snippet.File)
 	}
 	l.session.raise(s.highestLabel)
-	if err := s.afterCall(ctx, call, toJSON(s.emitted), failure); err != nil {
+	if err := s.afterCall(ctx, id, call, toJSON(s.emitted), failure); err != nil {
 		return nil, err
 	}
 	return s.emitted, failure
@@ -87,8 +85,10 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 
 func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	for _, endpoint := range snippet.Endpoints {
-		if _, err := manifest.ParseEndpoint(endpoint); err != nil {
+		if host, err := manifest.ParseEndpoint(endpoint); err != nil {
 			return nil, err
+		} else if err := l.policy.CheckHost(host); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 		}
 	}
 	name := cmp.Or(snippet.Name, strings.TrimSuffix(filepath.Base(snippet.File), filepath.Ext(snippet.File)))
@@ -96,7 +96,7 @@ func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := l.newTenant(name, cmp.Or(snippet.Classification, manifest.Public.String()), settings,
+	t, err := l.newTenant(name, cmp.Or(snippet.Classification, manifest.Public.String()), l.config.Grant(name), settings,
 		egress.Policy{Endpoints: snippet.Endpoints, HowToDeclare: "allow it with --endpoint, or host.endpoints in triggerfish.yaml"})
 	if err != nil {
 		return nil, err
@@ -108,45 +108,19 @@ func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	return s, nil
 }
 
-func (s Snippet) text() (string, error) {
-	if len(s.Code) > maxSnippetBytes {
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB", s.File, maxSnippetBytes>>20)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), s.Code)
-	if err != nil || !utf8.Valid(text) {
-		return "", fmt.Errorf("%s is in an unknown encoding: save it as UTF-8", s.File)
-	}
-	return string(text), nil
-}
-
-func (s *sdk) runTypeScript(ctx context.Context, file, source string) error {
-	if strings.HasPrefix(source, "#!") {
-		source = "//" + source
-	}
-	module := "export default async function snippet(sdk) {\n" + source + "\n}\n"
-	lastLine := strings.Count(strings.TrimRight(source, "\r\n"), "\n") + 1
-	inSnippet := func(_ string, line int) (string, int) { return file, min(max(line-1, 1), lastLine) }
-
-	scan, err := s.loader.options.Scanner.ScanFiles(ctx, "inline", map[string][]byte{"mod.ts": []byte(module)})
+func (s *sdk) runTypeScript(ctx context.Context, file *source.File) error {
+	scan, err := snippets.Scan(ctx, s.loader.options.Scanner, file)
 	if err != nil {
 		return err
-	}
-	// A snippet has no manifest, so of a scan's results only the findings apply.
-	findings := slices.Clone(scan.Findings)
-	for i := range findings {
-		at := &findings[i].Location
-		_, at.EndLine = inSnippet(at.File, at.EndLine)
-		at.File, at.Line = inSnippet(at.File, at.Line)
-	}
-	if !scan.OK {
-		return &RejectedError{Scan: &analyzer.Result{Path: filepath.Dir(file), Score: scan.Score, ScannedFiles: []string{file}, Findings: findings}}
+	} else if !scan.OK {
+		return &RejectedError{Scan: snippets.Verdict(scan, file)}
 	}
 	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true})
 	if err != nil {
 		return err
 	}
-	s.explainer.locate = locator(bundle.SourceMap, inSnippet)
-	return s.run(ctx, sandbox.Config{Program: sandbox.TypeScript}, map[string]any{"code": withModuleURL(bundle.Code, "/"+filepath.Base(file))})
+	s.explainer.locate = locator(bundle.SourceMap, snippets.Locate(file))
+	return s.run(ctx, sandbox.Config{Program: sandbox.TypeScript}, map[string]any{"code": withModuleURL(bundle.Code, "/"+filepath.Base(file.Name))})
 }
 
 // run starts a program that has the SDK, and calls its run operation. The process is gone when it returns.

@@ -31,6 +31,7 @@ type tenant struct {
 	name           string
 	classification manifest.Level
 	trusted        bool
+	grant          config.Grant
 	settings       config.Settings
 	timeout        time.Duration
 	network        egress.Policy
@@ -46,15 +47,15 @@ func (l *Loader) settings(ctx context.Context, name string) (config.Settings, er
 }
 
 // newTenant applies the config to what a plugin or snippet says about itself.
-func (l *Loader) newTenant(name, classification string, settings config.Settings, network egress.Policy) (*tenant, error) {
-	level, err := manifest.ParseLevel(cmp.Or(l.config.Grant(name).Classification, classification))
+func (l *Loader) newTenant(name, classification string, grant config.Grant, settings config.Settings, network egress.Policy) (*tenant, error) {
+	level, err := manifest.ParseLevel(cmp.Or(grant.Classification, classification))
 	if err != nil {
 		return nil, err
 	}
 	network.Endpoints = slices.Concat(network.Endpoints, settings.Host.Endpoints)
 	network.AllowPrivateNetwork = l.options.AllowPrivateNetwork || settings.Host.AllowPrivateNetwork
 	t := &tenant{
-		loader: l, name: name, classification: level, settings: settings, network: network,
+		loader: l, name: name, classification: level, grant: grant, settings: settings, network: network,
 		timeout:   cmp.Or(settings.Host.Timeout, defaultTimeout),
 		explainer: &explainer{},
 		log:       l.options.Logger.With("plugin", name),

@@ -12,10 +12,10 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/rules"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -37,11 +37,14 @@ func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyze
 
 // mayInline spares the scan of a bundle in which a package's uses, once they are own code, are sure to be rejected.
 func mayInline(sources *analyzer.Result) bool {
+	weights := map[string]int{}
+	for _, rule := range sources.Rules() {
+		weights[rule.ID] = rule.Weight
+	}
 	return !slices.ContainsFunc(sources.Packages, func(loaded analyzer.Package) bool {
 		return slices.ContainsFunc(loaded.Uses, func(use analyzer.PackageUse) bool {
-			rule, _ := rules.Lookup(use.Rule)
 			// A computed require finds nothing in a bundle, and a stray character may be in a comment, which it drops.
-			return rule.ID == "remote-import" || rule.Weight >= scoring.CriticalWeight && rule.ID != "invisible-unicode"
+			return use.Rule == "remote-import" || weights[use.Rule] >= scoring.CriticalWeight && use.Rule != "invisible-unicode"
 		})
 	})
 }
@@ -55,7 +58,7 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 	if err != nil {
 		return nil, nil, fmt.Errorf("bundling %s: %w", sources.Path, err)
 	}
-	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, sources.ScannedFiles) {
+	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, slices.Concat(sources.ScannedFiles, sources.IgnoredFiles)) {
 		modTS, bundled = bundle.Code, bundle.Files
 	} else if len(sources.ScannedFiles) == 1 {
 		return modTS, nil, nil
@@ -63,7 +66,7 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
 		return nil, nil, fmt.Errorf("%s was not published: as a single file, it is larger than %d MiB", sources.Path, catalog.MaxModSize>>20)
 	}
-	alone, err := scanner.ScanFiles(ctx, sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
+	alone, err := scanner.ScanFiles(policy.About(ctx, policy.Subject{Carried: carried(sources, bundled)}), sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,6 +77,17 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 		return nil, nil, fmt.Errorf("%s was not published: its bundle's manifest differs from that of its sources", sources.Path)
 	}
 	return modTS, bundled, nil
+}
+
+// carried returns the waivers that a bundle has from the plugin's own files in it.
+func carried(sources *analyzer.Result, bundled []string) (waivers []policy.Waiver) {
+	for _, waived := range sources.Waived {
+		waiver := policy.Waiver{Target: policy.Target{Rule: waived.Rule, File: catalog.ModFile}, Reason: waived.Reason}
+		if waived.Package == "" && slices.Contains(bundled, waived.File) && !slices.Contains(waivers, waiver) {
+			waivers = append(waivers, waiver)
+		}
+	}
+	return waivers
 }
 
 // computedImport passes over packages, which mostly load optional parts that way.

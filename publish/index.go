@@ -17,6 +17,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
@@ -53,7 +54,7 @@ type Verdict struct {
 	Status Status
 	// Reason explains Yanked and Failed.
 	Reason string
-	// Scan is set for a Failed or Added version that has findings or
+	// Scan is set for a Failed or Added version that has findings, waived or not, or
 	// problems. Faults of the submission are problems whose IDs start with "reef-".
 	Scan *analyzer.Result
 }
@@ -85,6 +86,11 @@ func Index(ctx context.Context, dir string, options IndexOptions) (*IndexReport,
 		return nil, fmt.Errorf("reading %s, which holds the checksums of published versions: %w", report.Catalog, err)
 	}
 	judge := judge{dir: dir, scanner: orDefault(options.Scanner), indexed: indexedVersions(old)}
+	if operator, err := gate.Policy(judge.scanner); err != nil {
+		return nil, err
+	} else if err := operator.CheckOutside(filepath.Join(dir, catalog.PluginsDir)); err != nil {
+		return nil, err
+	}
 	if report.Verdicts, err = judge.all(ctx, submissions, options.Progress); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -75,7 +76,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 
 	// A client gets mod.ts alone, so that is what must pass.
-	if scan, err = j.scanner.ScanFiles(ctx, scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
+	if scan, err = j.scanner.ScanFiles(policy.About(ctx, policy.Subject{Origin: policy.FromRegistry}), scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
 		return Verdict{}, err
 	}
 	if cause := gate.Unfetched(scan); cause != nil && indexed {
@@ -102,7 +103,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	switch {
 	case old.listed:
 		return Verdict{Entry: Entry(entry), Status: Listed}, nil
-	case len(scan.Findings) > 0:
+	case len(scan.Findings)+len(scan.Waived) > 0:
 		return Verdict{Entry: Entry(entry), Status: Added, Scan: scan}, nil
 	}
 	return Verdict{Entry: Entry(entry), Status: Added}, nil

@@ -91,6 +91,12 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 		submission.Warnings = append(submission.Warnings,
 			"its packages stay imports, which the client fetches: it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
 	}
+	if slices.ContainsFunc(scan.Waived, func(w analyzer.Waived) bool {
+		return w.File == catalog.ModFile || slices.Contains(bundled, w.File) || w.Package != ""
+	}) {
+		submission.Warnings = append(submission.Warnings,
+			"it has waived findings, and waivers are not published: a registry and each client need their own, for the mod.ts that is written")
+	}
 	if err := submission.write(options, modTS); err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/publish"
 )
 

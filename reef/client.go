@@ -16,9 +16,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
@@ -44,7 +44,7 @@ type Entry struct {
 	DeclaredEndpoints []string `json:"declaredEndpoints"`
 }
 
-// Options configures Open, List and Remove. The zero value gives the defaults.
+// Options configures Open, List, Audit and Remove. The zero value gives the defaults.
 type Options struct {
 	// Registry is an https URL, an http URL on loopback, or a directory.
 	// The default is $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish.
@@ -56,7 +56,7 @@ type Options struct {
 	// Config is the file that List reads grants from. The default is triggerfish.yaml in DataDir.
 	Config string
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
-	// It takes packages from the store in DataDir, and fetches none.
+	// It takes packages from the store in DataDir, and fetches none. Its policy is $TRIGGERFISH_POLICY, else policy.yaml in DataDir.
 	Scanner *analyzer.Scanner
 	// Progress, if set, is called as a file downloads. total is negative when unknown.
 	Progress func(file string, received, total int64)
@@ -69,8 +69,8 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	o.Registry = cmp.Or(o.Registry, os.Getenv("TRIGGERFISH_REEF_URL"), defaultRegistry)
 	o.Config = cmp.Or(o.Config, config.DefaultPath(o.DataDir))
-	if o.Scanner == nil {
-		o.Scanner = analyzer.New(analyzer.Options{Store: store.In(o.DataDir)})
+	if o.Scanner == nil && err == nil {
+		o.Scanner, err = gate.DefaultScanner(o.DataDir)
 	}
 	return o, err
 }
@@ -93,6 +93,9 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkAllowed(options.Scanner, source); err != nil {
+		return nil, err
+	}
 	if options.Progress != nil {
 		source.Progress = options.Progress
 	}
@@ -101,6 +104,18 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	return &Client{options: options, registry: source, listing: listing}, nil
+}
+
+func checkAllowed(scanner *analyzer.Scanner, source *registry.Registry) error {
+	operator, err := gate.Policy(scanner)
+	if err != nil {
+		return err
+	}
+	allowed, err := operator.Registry(source.String())
+	if allowed.Key != "" {
+		return fmt.Errorf("the policy %s gives a key for the registry %s, and this version cannot check a signature", operator.Name(), source)
+	}
+	return err
 }
 
 // Warnings tells of a stale catalog, and of entries that were skipped as malformed.

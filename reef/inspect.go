@@ -10,6 +10,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -72,7 +73,7 @@ func (s onDisk) fromRegistry() bool {
 // scan gives a directory that holds no readable plugin a result whose one problem says why.
 func (s onDisk) scan(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
 	result, err := scanner.Scan(ctx, s.dir)
-	if err != nil && !machine.Failed(err) && ctx.Err() == nil {
+	if err != nil && !machine.Failed(err) && !policy.Failed(err) && ctx.Err() == nil {
 		return &analyzer.Result{Path: s.dir, OK: true, Problems: []analyzer.Remark{{Message: err.Error()}}}, nil
 	}
 	return result, err

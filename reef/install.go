@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -42,7 +43,7 @@ type Installation struct {
 }
 
 // RefusedError is an install that a guard stopped. If it needs neither Yes
-// nor Force, the plugin failed the scan, which nothing overrides.
+// nor Force, the plugin failed the scan, which only a waiver overrides.
 type RefusedError struct {
 	Installation         Installation
 	NeedsYes, NeedsForce bool
@@ -57,19 +58,11 @@ func (e *RefusedError) Error() string {
 // its entry, and puts it in place. Over an installed plugin it is an update,
 // and whatever goes wrong leaves that plugin whole.
 func (c *Client) Install(ctx context.Context, name string, options InstallOptions) (*Installation, error) {
-	entry, err := c.resolve(name, options.Version)
+	entry, modTS, scan, err := c.fetch(ctx, name, options.Version)
 	if err != nil {
 		return nil, err
 	}
-	modTS, err := c.download(ctx, entry)
-	if err != nil {
-		return nil, err
-	}
-	result := Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name)}
-	result.Scan, err = c.options.Scanner.ScanFiles(ctx, entry.Name, map[string][]byte{catalog.ModFile: modTS})
-	if err != nil {
-		return nil, err
-	}
+	result := Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan}
 	if err := gate.Check(result.Scan); err != nil {
 		return nil, &RefusedError{Installation: result, reason: err.Error()}
 	}
@@ -97,6 +90,22 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 		return nil, fmt.Errorf("installing %s: %w", catalog.ID(entry), err)
 	}
 	return &result, nil
+}
+
+// Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing.
+func (c *Client) Scan(ctx context.Context, name, version string) (*analyzer.Result, error) {
+	_, _, scan, err := c.fetch(ctx, name, version)
+	return scan, err
+}
+
+func (c *Client) fetch(ctx context.Context, name, version string) (entry catalog.Entry, modTS []byte, scan *analyzer.Result, err error) {
+	if entry, err = c.resolve(name, version); err == nil {
+		modTS, err = c.download(ctx, entry)
+	}
+	if err == nil {
+		scan, err = c.options.Scanner.ScanFiles(policy.About(ctx, policy.Subject{Origin: policy.FromRegistry}), entry.Name, map[string][]byte{catalog.ModFile: modTS})
+	}
+	return entry, modTS, scan, err
 }
 
 func (c *Client) download(ctx context.Context, entry catalog.Entry) ([]byte, error) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

@@ -36,39 +36,52 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := config.Load(options.Config)
+	found, file, err := survey(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer holdStill(ctx, options.DataDir)()
-	names, err := installed.Names(options.DataDir)
-	if err != nil {
-		return nil, err
-	}
-	plugins := make([]Plugin, len(names))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		group.Go(func() error {
-			state, err := inspect(ctx, installed.Dir(options.DataDir, name))
-			if err != nil {
-				return err
-			}
-			scan, err := state.scan(ctx, options.Scanner)
-			if err != nil {
-				return err
-			}
-			plugins[i] = describe(name, state, scan, file)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	plugins := make([]Plugin, len(found))
+	for i, one := range found {
+		plugins[i] = describe(one, file)
 	}
 	return plugins, nil
 }
 
-func describe(name string, state onDisk, scan *analyzer.Result, file *config.File) Plugin {
+// surveyed is an installed plugin that has been scanned.
+type surveyed struct {
+	name  string
+	state onDisk
+	scan  *analyzer.Result
+}
+
+func survey(ctx context.Context, options Options) ([]surveyed, *config.File, error) {
+	file, err := config.Load(options.Config)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer holdStill(ctx, options.DataDir)()
+	names, err := installed.Names(options.DataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	found := make([]surveyed, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		group.Go(func() (err error) {
+			one := &found[i]
+			one.name = name
+			if one.state, err = inspect(ctx, installed.Dir(options.DataDir, name)); err == nil {
+				one.scan, err = one.state.scan(ctx, options.Scanner)
+			}
+			return err
+		})
+	}
+	return found, file, group.Wait()
+}
+
+func describe(one surveyed, file *config.File) Plugin {
+	name, state, scan := one.name, one.state, one.scan
 	grant := file.Grant(name)
 	plugin := Plugin{Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: "local", Integrity: "unrecorded"}
 	if scan.Manifest != nil {
@@ -93,6 +106,7 @@ func describe(name string, state onDisk, scan *analyzer.Result, file *config.Fil
 
 // Remove deletes an installed plugin, whatever its source. If its directory is a link, only the link goes.
 func Remove(ctx context.Context, name string, options Options) error {
+	options.Scanner = &analyzer.Scanner{} // nothing is scanned, so a policy that is wrong must not get in the way
 	options, err := options.withDefaults()
 	if err != nil {
 		return err

@@ -22,9 +22,14 @@ type action struct {
 	}
 }
 
-// run does what GitHub's runner does with the action's scripts.
-func (a action) run(t *testing.T, workspace, temp string, inputs map[string]string) (log string, code int) {
-	var expressions []string
+func readAction(t *testing.T) (scan action) {
+	reeftest.Must(t, yaml.Unmarshal([]byte(readDoc(t, "action.yml")), &scan))
+	return scan
+}
+
+// run does what GitHub's runner does with the action's scripts. base is that of a pull request, or empty.
+func (a action) run(t *testing.T, workspace, temp string, inputs map[string]string, base string) (log string, code int) {
+	expressions := []string{"${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}", base}
 	for name, input := range a.Inputs {
 		if value, given := inputs[name]; given {
 			input.Default = value
@@ -35,7 +40,13 @@ func (a action) run(t *testing.T, workspace, temp string, inputs map[string]stri
 		if strings.Contains(step.Run, "${{") {
 			t.Fatalf("a script interpolates an expression:\n%s", step.Run)
 		}
-		env := []string{"GITHUB_ACTION_PATH=" + testtools.Root(), "RUNNER_TEMP=" + temp, "GITHUB_OUTPUT=" + filepath.Join(temp, "outputs")}
+		env := []string{
+			"GITHUB_ACTION_PATH=" + testtools.Root(), "RUNNER_TEMP=" + temp,
+			"GITHUB_OUTPUT=" + filepath.Join(temp, "outputs"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary"), "TRIGGERFISH_DATA_DIR=",
+		}
+		if len(step.Env) > 0 { // the scan needs no home, and the build needs its caches
+			env = append(env, "HOME="+temp)
+		}
 		for name, value := range step.Env {
 			env = append(env, name+"="+strings.NewReplacer(expressions...).Replace(value))
 		}
@@ -47,10 +58,7 @@ func (a action) run(t *testing.T, workspace, temp string, inputs map[string]stri
 }
 
 func TestAction(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(testtools.Root(), "action.yml"))
-	reeftest.Must(t, err)
-	var scan action
-	reeftest.Must(t, yaml.Unmarshal(text, &scan))
+	scan := readAction(t)
 	workspace, temp := t.TempDir(), t.TempDir()
 	reeftest.Write(t, workspace, map[string]string{"my plugins/a/mod.ts": "export {};", "--help/mod.ts": "\neval(x);"})
 	for _, sample := range []struct {
@@ -64,7 +72,7 @@ func TestAction(t *testing.T) {
 		{map[string]string{"paths": "my plugins\n--help", "sarif-file": "two.sarif"}, 1, "--help: rejected", "two.sarif"},
 		{map[string]string{"paths": `"; $(echo ran)`, "sarif-file": "odd.sarif"}, 2, `$(echo ran): no such file`, "odd.sarif"},
 	} {
-		log, code := scan.run(t, workspace, temp, sample.inputs)
+		log, code := scan.run(t, workspace, temp, sample.inputs, "")
 		sarif, _ := os.ReadFile(filepath.Join(workspace, sample.sarif))
 		outputs, _ := os.ReadFile(filepath.Join(temp, "outputs"))
 		if code != sample.code || !strings.Contains(log, sample.log) || !strings.Contains(string(sarif), `"version":"2.1.0"`) ||

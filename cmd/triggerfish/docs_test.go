@@ -31,9 +31,11 @@ func expectGenerated(t *testing.T, name, want string) {
 }
 
 func TestDocumentedCommandsPrintWhatIsShown(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/scanning.md"} {
+	for _, page := range []string{"README.md", "docs/scanning.md", "docs/policy.md"} {
 		scratch := t.TempDir()
 		reeftest.Must(t, os.CopyFS(filepath.Join(scratch, "testdata"), os.DirFS(filepath.Join(testtools.Root(), "testdata"))))
+		repository{t, scratch}.git("init")
+		repository{t, scratch}.commit(nil)
 		env := []string{"TRIGGERFISH_DENO=" + testtools.Deno(t), "TRIGGERFISH_DATA_DIR=" + t.TempDir()}
 		blocks := regexp.MustCompile("(?ms)^```console(\n.*?)\n```").FindAllStringSubmatch(readDoc(t, page), -1)
 		if len(blocks) == 0 {
@@ -51,6 +53,14 @@ func TestDocumentedCommandsPrintWhatIsShown(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTheManualsPolicyIsValid(t *testing.T) {
+	dir := t.TempDir()
+	reeftest.Write(t, dir, map[string]string{"policy.yaml": regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/policy.md"))[1]})
+	if output, code := run(t, dir, nil, "triggerfish", "plugin", "rules", "--policy", "policy.yaml"); code != 0 || !strings.Contains(output, "code-name") {
+		t.Errorf("exit %d\n%s", code, output)
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -24,7 +25,8 @@ func run(t *testing.T, dir string, env []string, command ...string) (output stri
 	t.Helper()
 	process := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	process.Dir = dir
-	process.Env = append(process.Environ(), env...)
+	// The policy of whoever runs the tests stays out of them.
+	process.Env = slices.Concat(process.Environ(), []string{"TRIGGERFISH_POLICY=", "TRIGGERFISH_DATA_DIR=" + t.TempDir()}, env)
 	combined, err := process.CombinedOutput()
 	if process.ProcessState == nil {
 		t.Fatal(err)

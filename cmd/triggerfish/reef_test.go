@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -61,6 +62,14 @@ func TestReefScripts(t *testing.T) {
 			"plugin": func(ts *testscript.TestScript, _ bool, args []string) {
 				args = append(args, "")
 				reeftest.Write(t, ts.MkAbs(args[0]), map[string]string{"mod.ts": reeftest.Plugin{Name: args[1], Version: args[2], Code: args[3]}.Source()})
+			},
+			// run-offered runs, in a shell, the command that the last rejection printed.
+			"run-offered": func(ts *testscript.TestScript, _ bool, _ []string) {
+				_, offer, found := strings.Cut(ts.ReadFile("stderr"), "accept it:\n")
+				if offer, _, _ = strings.Cut(offer, "\n"); !found {
+					ts.Fatalf("no command was offered")
+				}
+				ts.Check(ts.Exec("bash", "-c", offer))
 			},
 			"exits": exits,
 		},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 	"github.com/triggerfish/triggerfish/rules"
 )
 
-// scanEverything returns a report on the sample plugins, an example of every rule, odd file names and a missing path.
+// scanEverything returns a report on the sample plugins, an example of every rule, a waiver, odd file names and a missing path.
 func scanEverything(t *testing.T, format string) (dir, report string) {
 	dir = t.TempDir()
 	reeftest.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testtools.Root(), "testdata", "plugins"))))
@@ -25,8 +26,11 @@ func scanEverything(t *testing.T, format string) (dir, report string) {
 	for _, rule := range rules.All() {
 		files[rule.ID+"/mod.ts"] = rule.Before
 	}
+	files["waived/mod.ts"] = "atob(console.log);"
+	files["policy.yaml"] = `rules: [{id: no-console, weight: 0, api: "console.*"}]
+waivers: [{plugin: waived, rule: atob, reason: "Read {0}.", expires: 2999-01-01}]`
 	reeftest.Write(t, dir, files)
-	run(t, dir, nil, "triggerfish", "plugin", "scan", "--format", format, "--output", "report", ".", "missing")
+	run(t, dir, nil, "triggerfish", "plugin", "scan", "--policy", "policy.yaml", "--format", format, "--output", "report", ".", "missing")
 	text, err := os.ReadFile(filepath.Join(dir, "report"))
 	reeftest.Must(t, err)
 	return dir, string(text)
@@ -62,7 +66,7 @@ func TestJSONMatchesItsSchema(t *testing.T) {
 			}
 		}
 	}
-	if lines := strings.Count(report, "\n"); lines != len(rules.All())+5 {
+	if lines := strings.Count(report, "\n"); lines != len(rules.All())+6 {
 		t.Errorf("got %d lines", lines)
 	}
 }
@@ -97,6 +101,7 @@ type sarifRun struct {
 		Message             sarifText
 		Locations           []sarifLocation
 		PartialFingerprints map[string]string
+		Suppressions        []struct{ Kind, Justification string }
 		CodeFlows           []struct{ ThreadFlows []struct{ Locations []any } }
 	}
 }
@@ -138,6 +143,10 @@ func TestSARIFMatchesTheStandardAndWhatGitHubRequires(t *testing.T) {
 		if driver.Rules[result.RuleIndex].ID != result.RuleID || strings.ContainsAny(undoubled, "{}") ||
 			len(result.PartialFingerprints) != 1 || result.PartialFingerprints["primaryLocationLineHash"] != "" {
 			t.Errorf("result %+v", result)
+		}
+		if isWaived := uri.Path == "waived/mod.ts" && result.RuleID == "atob"; result.Suppressions == nil ||
+			isWaived != (fmt.Sprint(result.Suppressions) == "[{external Read {0}.}]") {
+			t.Errorf("suppressions of %+v", result)
 		}
 		if result.RuleID == "secret-exfiltration" && len(result.CodeFlows[0].ThreadFlows[0].Locations) < 2 {
 			t.Errorf("no flow in %+v", result)

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the file at path in one step, and creates its directory if need be.
+// Write replaces the file at path in one step, keeping its permissions, and creates its directory if need be.
 func Write(path string, data []byte) error {
 	return Stream(path, func(out io.Writer) error {
 		_, err := out.Write(data)
@@ -28,7 +28,10 @@ func Stream(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
+	if old, statErr := os.Lstat(path); statErr == nil && old.Mode().IsRegular() {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err = errors.Join(err, write(file), file.Sync(), file.Close()); err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {

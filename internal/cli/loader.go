@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -28,6 +29,7 @@ type sessionFlags struct {
 	allowPrivateNetwork bool
 	secret              secretCommand
 	verbose             bool
+	logFormat           string
 }
 
 func addSessionFlags(command *cobra.Command) *sessionFlags {
@@ -38,6 +40,8 @@ func addSessionFlags(command *cobra.Command) *sessionFlags {
 	flags.Var(&f.channel, "channel", "withhold results once the taint is above this level")
 	flags.BoolVar(&f.allowPrivateNetwork, "allow-private-network", false, "let declared endpoints have private, loopback or link-local addresses")
 	flags.Var(&f.secret, "secret-command", "resolve each secret:NAME in the config by running this with NAME as its last argument")
+	flags.StringVar(&f.logFormat, "log-format", "text", "text, or json for an audit trail of every load and call")
+	addPolicyFlag(command)
 	addOfflineFlag(command)
 	return f
 }
@@ -51,17 +55,36 @@ type session struct {
 
 // run gives job a session, and leaves no process behind, even on a signal.
 func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, session) error) error {
-	scanner, err := newScanner(command)
+	asJSON := f.logsJSON()
+	if !asJSON && f.logFormat != "text" {
+		return usageError("%q is not a log format: use text or json", f.logFormat)
+	}
+	level := slog.LevelDebug
+	if !f.verbose && !asJSON {
+		level = slog.LevelWarn
+	}
+	log, flush := newLogger(command.ErrOrStderr(), level, asJSON)
+	defer flush()
+	err := f.runSession(command, log, job)
+	if err == nil || !asJSON {
+		return err
+	}
+	log.Error("failed", "reason", err.Error()) // so that each line of stderr is a record
+	return &exitError{code: exitCode(err, io.Discard)}
+}
+
+func (f *sessionFlags) logsJSON() bool { return f.logFormat == "json" }
+
+func (f *sessionFlags) runSession(command *cobra.Command, log *slog.Logger, job func(context.Context, session) error) error {
+	scanning, err := scannerOptions(command, loadPolicy)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = scanner.Close() }()
-	level := slog.LevelDebug
-	if !f.verbose {
-		level = slog.LevelWarn
+	if f.logsJSON() {
+		scanning.Progress = func(status string) { log.Info("packages", "status", status) }
 	}
-	log, flush := newLogger(command.ErrOrStderr(), level)
-	defer flush()
+	scanner := analyzer.New(scanning)
+	defer func() { _ = scanner.Close() }()
 	options := loader.Options{
 		Scanner: scanner, ConfigFile: f.config, Taint: f.taint.String(), Channel: f.channel.String(),
 		AllowPrivateNetwork: f.allowPrivateNetwork, Logger: log,

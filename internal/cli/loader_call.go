@@ -47,9 +47,12 @@ A bare name means the installed plugin, if there is one; write ./NAME for a dire
 		}
 		return flags.run(command, func(ctx context.Context, plugins session) error {
 			plugin, err := plugins.Load(ctx, dir)
-			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok {
+			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok && !flags.logsJSON() {
 				rejected.Scan.Path = dir
-				return &exitError{code: exitFailed, cause: report.Text(command.ErrOrStderr(), rejected.Scan, useColor(command.ErrOrStderr()))}
+				if err = report.Text(command.ErrOrStderr(), rejected.Scan, useColor(command.ErrOrStderr())); !*asJSON {
+					offerWaiver(command, asPath(dir), rejected.Scan)
+				}
+				return &exitError{code: exitFailed, cause: err}
 			} else if err != nil {
 				return err
 			}

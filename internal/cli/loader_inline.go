@@ -50,6 +50,10 @@ TypeScript is scanned first. Python runs in Pyodide, and is not scanned.`,
 			if err != nil {
 				output.Error = err.Error()
 			}
+			// Most snippets are an agent's, and so is a stderr that is no terminal.
+			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok && isTerminal(command.ErrOrStderr()) && !flags.logsJSON() {
+				offerWaiver(command, asPath(snippet.File), rejected.Scan)
+			}
 			return errors.Join(err, plaintext.WriteJSON(command.OutOrStdout(), output))
 		})
 	}

@@ -29,11 +29,22 @@ type logQueue struct {
 	closed         bool
 }
 
-func newLogger(out io.Writer, level slog.Level) (logger *slog.Logger, flush func()) {
+func newLogger(out io.Writer, level slog.Level, asJSON bool) (logger *slog.Logger, flush func()) {
 	q := &logQueue{out: out, wake: make(chan struct{}, 1), wrote: make(chan struct{}, 1)}
-	logger = slog.New(slog.NewTextHandler(q, &slog.HandlerOptions{Level: level}))
+	logger = slog.New(slog.NewTextHandler(q, &slog.HandlerOptions{Level: level, ReplaceAttr: withoutTrail}))
+	if asJSON {
+		logger = slog.New(slog.NewJSONHandler(q, &slog.HandlerOptions{Level: level}))
+	}
 	go q.drain(logger)
 	return logger, q.flush
+}
+
+// withoutTrail keeps the text log short. Digests and IDs are for programs.
+func withoutTrail(_ []string, attribute slog.Attr) slog.Attr {
+	if key := attribute.Key; key == "digest" || key == "call" || key == "outcome" {
+		return slog.Attr{}
+	}
+	return attribute
 }
 
 func (q *logQueue) Write(record []byte) (int, error) {

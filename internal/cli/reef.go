@@ -11,8 +11,11 @@ import (
 	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -40,6 +43,9 @@ type reefRun struct {
 	json    bool
 	output  string // a file to take the place of standard output
 	options reef.Options
+	// loadPolicy gives the policy of scannerOptions, which are those of options.Scanner.
+	loadPolicy     func(*cobra.Command) (*policy.Policy, error)
+	scannerOptions analyzer.Options
 
 	stdout   io.Writer
 	text     io.Writer // stdout, or io.Discard when another format has it
@@ -51,7 +57,7 @@ type reefRun struct {
 
 // reefCommand gives command its --json flag and makes job its body.
 func reefCommand(command *cobra.Command, job func(run *reefRun, args []string) error) *reefRun {
-	run := &reefRun{command: command, fields: map[string]any{}, warnings: []string{}}
+	run := &reefRun{command: command, loadPolicy: loadPolicy, fields: map[string]any{}, warnings: []string{}}
 	command.Flags().BoolVar(&run.json, "json", false, "print the result as one JSON object")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if run.output == "" {
@@ -67,16 +73,16 @@ func reefCommand(command *cobra.Command, job func(run *reefRun, args []string) e
 }
 
 func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args []string) error {
-	scanner, err := newScanner(r.command)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = scanner.Close() }()
-	r.options.Scanner, r.progress, r.stdout, r.text = scanner, newProgress(r.command.ErrOrStderr()), stdout, stdout
+	r.progress, r.stdout, r.text = newProgress(r.command.ErrOrStderr()), stdout, stdout
 	if r.json {
 		r.text = io.Discard
 	}
-	err = job(r, args)
+	var err error
+	if r.scannerOptions, err = scannerOptions(r.command, r.loadPolicy); err == nil {
+		r.options.Scanner = analyzer.New(r.scannerOptions)
+		defer func(scanner *analyzer.Scanner) { _ = scanner.Close() }(r.options.Scanner)
+		err = job(r, args)
+	}
 	r.progress.clear()
 	if !r.json {
 		return err
@@ -91,6 +97,7 @@ func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args 
 func (r *reefRun) addRegistryFlags() {
 	flags := r.command.Flags()
 	flags.StringVar(&r.options.Registry, "registry", "", "the registry's `URL` or directory (default $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish)")
+	addPolicyFlag(r.command) // it says which registries may be used
 	flags.BoolVar(&r.options.Refresh, "refresh", false, "fetch the catalog even if the cached one is under an hour old")
 }
 
@@ -136,6 +143,19 @@ func showingDownloads[T any](r *reefRun, job func() (T, error)) (result T, err e
 func (r *reefRun) say(format string, args ...any) {
 	r.progress.clear()
 	fmt.Fprintln(r.text, plaintext.Line(fmt.Sprintf(format, args...)))
+}
+
+// sayFindings leaves out the notes, which are for a plugin's author, and what it can do.
+func (r *reefRun) sayFindings(scan *analyzer.Result) error {
+	findings := *scan
+	findings.Notes, findings.Capabilities, findings.Packages = nil, nil, nil
+	return report.Text(r.text, &findings, useColor(r.text))
+}
+
+func (r *reefRun) offerWaiver(target string, scan *analyzer.Result) {
+	if r.text != io.Discard {
+		offerWaiver(r.command, target, scan)
+	}
 }
 
 func (r *reefRun) warn(warnings ...string) {

@@ -61,6 +61,7 @@ rules is listed under "yanked", with a warning, and doesn't block the rest.`,
 	flags.BoolVar(&options.Check, "check", false, "validate everything, but don't write the catalog")
 	flags.StringVar(&format, "format", "text", "text, json, sarif or github")
 	flags.StringVarP(&run.output, "output", "o", "", "write the report to `FILE` instead of standard output")
+	addPolicyFlag(command)
 	addOfflineFlag(command)
 	return command
 }
@@ -93,10 +94,11 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 			object.Scan = report.JSON(verdict.Scan)
 		}
 		// The scan has nothing to add to a fault of the submission, and would call the plugin "passed".
-		if scan := verdict.Scan; scan != nil && (len(scan.Findings) > 0 || !strings.HasPrefix(scan.Problems[0].ID, "reef-")) {
+		if scan := verdict.Scan; scan != nil && (len(scan.Findings)+len(scan.Waived) > 0 || !strings.HasPrefix(scan.Problems[0].ID, "reef-")) {
 			if err := report.Text(run.text, verdict.Scan, useColor(run.text)); err != nil {
 				return nil, err
 			}
+			run.offerWaiver(asPath(scan.Path), scan)
 		}
 		by[verdict.Status] = append(by[verdict.Status], object)
 		switch verdict.Status {

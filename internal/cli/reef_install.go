@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
@@ -74,14 +75,13 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 		"name": entry.Name, "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
 		"checksum": entry.Checksum, "changes": changesJSON(installation.Changes), "scan": report.JSON(installation.Scan),
 	}
-	if len(installation.Scan.Findings)+len(installation.Scan.Problems) > 0 && !installation.Kept {
-		findings := *installation.Scan
-		findings.Notes, findings.Capabilities, findings.Packages = nil, nil, nil // the first are for its author, and the others come later
-		err = errors.Join(err, report.Text(r.text, &findings, useColor(r.text)))
+	if scan := installation.Scan; len(scan.Findings)+len(scan.Problems)+len(scan.Waived) > 0 && !installation.Kept {
+		err = errors.Join(err, r.sayFindings(scan))
 	}
 	switch {
 	case refused && !refusal.NeedsYes && !refusal.NeedsForce:
 		fields["status"] = "rejected"
+		r.offerWaiver(catalog.ID(entry), installation.Scan)
 	case refused:
 		fields["status"], fields["needsYes"], fields["needsForce"] = "refused", refusal.NeedsYes, refusal.NeedsForce
 		if len(installation.Changes) > 0 {
@@ -106,18 +106,7 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 
 func (r *reefRun) sayChanges(changes []reef.Change) {
 	for _, change := range changes {
-		note := ""
-		if change.AsksMore {
-			note = "  (asks for more)"
-		}
-		switch {
-		case change.From == "":
-			r.say("  + %s %s%s", change.Kind, change.To, note)
-		case change.To == "":
-			r.say("  - %s %s", change.Kind, change.From)
-		default:
-			r.say("  ~ %s %s -> %s%s", change.Kind, change.From, change.To, note)
-		}
+		r.say("  %s", report.Change(analyzer.Change{Kind: change.Kind, From: change.From, To: change.To, AsksMore: change.AsksMore}))
 	}
 }
 

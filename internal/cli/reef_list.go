@@ -23,6 +23,7 @@ scanned, never run. One that would not load is listed with the reason.`,
 	}
 	run := reefCommand(command, listInstalled)
 	command.Flags().StringVar(&run.options.Config, "config", "", "the configuration `FILE` (default triggerfish.yaml in the data directory)")
+	addPolicyFlag(command)
 	return command
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -36,6 +37,7 @@ is never overwritten.`,
 	flags.StringVar(&options.Author, "author", "", "the `NAME` to show as the author (default \"unknown\")")
 	flags.StringSliceVar(&options.Tags, "tag", nil, "a `TAG` to be found by; may be repeated")
 	flags.BoolVar(&options.KeepImports, "keep-imports", false, "leave packages as imports, with their lock, even if they could be inlined")
+	addPolicyFlag(command)
 	addOfflineFlag(command)
 	addRootFlag(command)
 	return command
@@ -56,7 +58,13 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	submission, err := publish.Plugin(run.command.Context(), dir, options)
 	if rejected, ok := errors.AsType[*publish.RejectedError](err); ok {
 		run.fields["scan"] = report.JSON(rejected.Scan)
-		return errors.Join(err, report.Text(run.text, rejected.Scan, useColor(run.text)))
+		err = errors.Join(err, report.Text(run.text, rejected.Scan, useColor(run.text)))
+		// A bundle that fails where its sources passed has no file to pin a waiver to.
+		scanned, _ := rejected.Scan.ReadFile(catalog.ModFile)
+		if written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile)); bytes.Equal(scanned, written) {
+			run.offerWaiver(asPath(dir), rejected.Scan)
+		}
+		return err
 	} else if err != nil {
 		return err
 	}
@@ -65,7 +73,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 		"name": entry.Name, "version": entry.Version, "checksum": entry.Checksum, "out": submission.Out, "path": submission.Dir,
 		"status": "written", "bundled": append([]string{}, submission.Bundled...), "scan": report.JSON(scan),
 	}
-	if len(scan.Findings)+len(scan.Notes) > 0 {
+	if len(scan.Findings)+len(scan.Notes)+len(scan.Waived) > 0 {
 		if err := report.Text(run.text, scan, useColor(run.text)); err != nil {
 			return err
 		}

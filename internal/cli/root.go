@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/version"
 )
 
@@ -21,7 +22,7 @@ import (
 const (
 	exitOK     = 0
 	exitFailed = 1 // a plugin was rejected, or the job could not be done
-	exitUsage  = 2 // wrong usage, a path that is missing or holds no plugin, or a scan that the machine failed
+	exitUsage  = 2 // wrong usage, a wrong policy, a path that is missing or holds no plugin, or a scan that the machine failed
 )
 
 // workerArgument makes the binary a parser process for the scanner.
@@ -69,7 +70,7 @@ func exitCode(err error, stderr io.Writer) int {
 		return exitOK
 	}
 	exit := &exitError{code: exitFailed, cause: err}
-	if machine.Failed(err) {
+	if machine.Failed(err) || policy.Failed(err) {
 		exit.code = exitUsage
 	}
 	errors.As(err, &exit)
@@ -87,7 +88,7 @@ func newRoot() *cobra.Command {
 	plugin := commandGroup("plugin", "Work with plugins",
 		"  triggerfish plugin scan ./weather\n  triggerfish plugin search weather")
 	root.AddCommand(plugin)
-	plugin.AddCommand(newScanCommand(), newInitCommand(), newLockCommand(), newRulesCommand())
+	plugin.AddCommand(newScanCommand(), newInitCommand(), newLockCommand(), newRulesCommand(), newWaiveCommand(), newAuditCommand())
 	addReefCommands(root, plugin)
 	addLoaderCommands(plugin)
 	addBuiltInCommands(root)

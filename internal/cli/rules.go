@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/rules"
@@ -17,25 +20,31 @@ func newRulesCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, ids []string) error {
 			out := command.OutOrStdout()
+			operator, err := loadPolicy(command)
+			if err != nil {
+				return err
+			}
+			known := (*analyzer.Policy)(operator).Rules()
 			if len(ids) == 0 {
 				if asJSON {
-					return plaintext.WriteJSON(out, report.RulesJSON(rules.All()))
+					return plaintext.WriteJSON(out, report.RulesJSON(known))
 				}
-				return report.RuleTable(out, rules.All())
+				return report.RuleTable(out, known)
 			}
-			rule, found := rules.Lookup(ids[0])
-			if !found {
+			at := slices.IndexFunc(known, func(rule rules.Rule) bool { return rule.ID == ids[0] })
+			if at < 0 {
 				return usageError("there is no rule %q; `triggerfish plugin rules` lists them", ids[0])
 			}
 			if asJSON {
-				return plaintext.WriteJSON(out, report.RuleJSON(rule))
+				return plaintext.WriteJSON(out, report.RuleJSON(known[at]))
 			}
-			return report.RuleText(out, rule)
+			return report.RuleText(out, known[at])
 		},
 	}
 	for _, rule := range rules.All() {
 		command.ValidArgs = append(command.ValidArgs, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON: an array of rules, or the one rule")
+	addPolicyFlag(command)
 	return command
 }

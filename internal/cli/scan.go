@@ -4,20 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/gitbase"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 )
 
 type scanFlags struct {
 	format, output, sarifFile string
-	json, strict              bool
+	base                      filledFlag
+	json, strict, failOnMore  bool
 	find                      analyzer.FindOptions
 }
 
@@ -31,9 +33,10 @@ func newScanCommand() *cobra.Command {
 A PATH is a plugin's directory, a directory with plugins below it, or a file of a plugin.
 
 Exit status: 0 if every plugin passed, 1 if one was rejected, and 2 for wrong
-usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
+usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 		Example: `  triggerfish plugin scan ./weather
   triggerfish plugin scan --strict --json ./weather
+  triggerfish plugin scan --base origin/main --fail-on-more plugins/
   triggerfish plugin scan --format sarif --output scan.sarif plugins/`,
 		Args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
@@ -48,6 +51,9 @@ usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 				}
 				flags.format = "json"
 			}
+			if flags.failOnMore && flags.base == "" {
+				return usageError("--fail-on-more needs --base, to compare with")
+			}
 			return runScan(command, paths, flags)
 		},
 	}
@@ -58,6 +64,9 @@ usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 	set.StringVar(&flags.sarifFile, "sarif-file", "", "also write SARIF to `FILE`")
 	set.BoolVar(&flags.strict, "strict", false, "also fail a plugin whose manifest or exports have problems")
 	set.BoolVar(&flags.find.SkipNonPlugins, "skip-non-plugins", false, "ignore paths outside any plugin, and a mod.ts that exports no manifest")
+	set.Var(&flags.base, "base", "show what has changed since the git revision `REF`, and read a policy in the repository from there")
+	set.BoolVar(&flags.failOnMore, "fail-on-more", false, "with --base, also fail a plugin that asks for more than it did")
+	addPolicyFlag(command)
 	addOfflineFlag(command)
 	addRootFlag(command)
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp))
@@ -65,26 +74,23 @@ usage, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 }
 
 func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
-	reports := &scanReports{options: report.Options{Strict: flags.strict}}
+	reports := &scanReports{options: report.Options{Strict: flags.strict, FailOnMore: flags.failOnMore}}
 	err := reports.open(flags.format, flags.output, command.OutOrStdout())
 	if err == nil && flags.sarifFile != "" {
 		err = reports.open("sarif", flags.sarifFile, nil)
 	}
+	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); err == nil && summary != "" && flags.format == "github" && flags.base != "" {
+		err = reports.openSummary(summary)
+	}
 	if err != nil {
 		return usageError("%w", err)
 	}
-	scanner, err := newScanner(command)
-	if err != nil {
-		return usageError("%w", err)
-	}
-	defer func() { _ = scanner.Close() }()
-
-	found := scanner.Find(command.Context(), paths, flags.find)
-	scan := scanner.Scan
-	if len(found) == 1 && found[0].Err == nil && !command.Flags().Changed("root") {
-		if result := scanSmall(command.Context(), found[0].Path); result != nil {
-			scan = func(context.Context, string) (*analyzer.Result, error) { return result, nil }
-		}
+	run := &scanRun{}
+	defer run.close()
+	found, scan, err := run.start(command, paths, flags)
+	if err != nil { // CI uploads the report whatever happened
+		reports.write(scanOutcome{path: paths[0], err: err})
+		return usageError("%w", errors.Join(err, reports.close()))
 	}
 	stderr, code, done := command.ErrOrStderr(), exitOK, 0
 	progress := newProgress(stderr)
@@ -97,12 +103,62 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 		} else if !reports.options.Passes(outcome.result) {
 			code = max(code, exitFailed)
 		}
-		reports.write(outcome)
+		if reports.write(outcome); outcome.err == nil && flags.format == "text" {
+			offerWaiver(command, asPath(outcome.path), outcome.result)
+		}
 	}
 	if err := reports.close(); err != nil {
 		return usageError("writing the report: %w", err)
 	}
 	return &exitError{code: code}
+}
+
+type scanFunc func(ctx context.Context, dir string) (*analyzer.Result, error)
+
+// scanRun is what a run of scan has to close.
+type scanRun struct {
+	scanner *analyzer.Scanner
+	base    *baseline
+}
+
+// start returns the plugins, and the way to scan each.
+func (r *scanRun) start(command *cobra.Command, paths []string, flags scanFlags) ([]analyzer.Found, scanFunc, error) {
+	ctx, load := command.Context(), loadPolicy
+	if flags.base != "" {
+		revision, err := gitbase.Open(ctx, string(flags.base), paths[0])
+		if err != nil {
+			return nil, nil, fmt.Errorf("--base: %w", err)
+		}
+		r.base = &baseline{Revision: revision, pairs: map[string]gitbase.Pair{}, scanners: map[string]*analyzer.Scanner{}}
+		load = r.base.loadPolicy
+	}
+	options, err := scannerOptions(command, load)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.scanner = analyzer.New(options)
+	found := r.scanner.Find(ctx, paths, flags.find)
+	if r.base != nil {
+		r.base.options = options
+		found, err = r.base.pair(ctx, found, paths, flags.find)
+		return found, r.base.comparing(r.scanner.Scan), err
+	}
+	// scanSmall may start over, and a policy may be a pipe, which can be read only once.
+	if len(found) == 1 && found[0].Err == nil && !command.Flags().Changed("root") && (*policy.Policy)(options.Policy).Name() == "" {
+		if result := scanSmall(ctx, found[0].Path); result != nil {
+			return found, func(context.Context, string) (*analyzer.Result, error) { return result, nil }, nil
+		}
+	}
+	return found, r.scanner.Scan, nil
+}
+
+func (r *scanRun) close() {
+	if r.scanner != nil {
+		_ = r.scanner.Close()
+	}
+	if r.base != nil {
+		r.base.close()
+	}
 }
 
 type scanOutcome struct {
@@ -112,7 +168,7 @@ type scanOutcome struct {
 }
 
 // scanInOrder scans a few plugins ahead of its reader, so that memory does not grow with their number.
-func scanInOrder(ctx context.Context, scan func(context.Context, string) (*analyzer.Result, error), found []analyzer.Found) <-chan chan scanOutcome {
+func scanInOrder(ctx context.Context, scan scanFunc, found []analyzer.Found) <-chan chan scanOutcome {
 	ordered := make(chan chan scanOutcome, 4*runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(ordered)
@@ -141,54 +197,4 @@ func awaitShowing(pending <-chan scanOutcome, line *progress, done, total int) s
 		case <-line.tick():
 		}
 	}
-}
-
-// scanReports sends each outcome to every report, and keeps the first error.
-type scanReports struct {
-	options report.Options
-	writers []report.Writer
-	files   []*os.File
-	err     error
-}
-
-func (r *scanReports) open(format, path string, stdout io.Writer) error {
-	// A wrong format must not cost the user the file's old contents.
-	if _, err := report.NewWriter(format, io.Discard, r.options); err != nil {
-		return err
-	}
-	out := stdout
-	if path != "" {
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		out, r.files = file, append(r.files, file)
-	}
-	options := r.options
-	options.Color = useColor(out)
-	writer, err := report.NewWriter(format, out, options)
-	r.writers = append(r.writers, writer)
-	return err
-}
-
-func (r *scanReports) write(outcome scanOutcome) {
-	for _, writer := range r.writers {
-		switch {
-		case r.err != nil:
-		case outcome.err != nil:
-			r.err = writer.Failure(outcome.path, outcome.err)
-		default:
-			r.err = writer.Result(outcome.result)
-		}
-	}
-}
-
-func (r *scanReports) close() error {
-	for _, writer := range r.writers {
-		r.err = errors.Join(r.err, writer.Close())
-	}
-	for _, file := range r.files {
-		r.err = errors.Join(r.err, file.Close())
-	}
-	return r.err
 }

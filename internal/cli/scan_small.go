@@ -34,7 +34,7 @@ func scanSmall(ctx context.Context, dir string) (result *analyzer.Result) {
 	}
 	done := make(chan *analyzer.Result, 1)
 	go func() {
-		result, _ := analyzer.New(analyzer.Options{}).Scan(ctx, dir) // the usual way will report an error
+		result, _ := analyzer.New(analyzer.Options{Policy: &analyzer.Policy{}}).Scan(ctx, dir) // the usual way will report an error
 		done <- result
 	}()
 	select {

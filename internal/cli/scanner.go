@@ -11,6 +11,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 )
 
 // addOfflineFlag makes a command one that fetches packages.
@@ -22,19 +23,50 @@ func addRootFlag(command *cobra.Command) {
 	command.Flags().String("root", "", "a monorepo's `DIR`: imports may reach its files, and its lockfile and import map serve")
 }
 
-// newScanner returns a scanner that parses in child processes of this binary, as the command's flags say. Close it.
-func newScanner(command *cobra.Command) (*analyzer.Scanner, error) {
+// addPolicyFlag makes a command one that the policy applies to.
+func addPolicyFlag(command *cobra.Command) {
+	command.Flags().Var(new(filledFlag), "policy", "the policy `FILE` (default $TRIGGERFISH_POLICY, else policy.yaml in the data directory)")
+}
+
+// filledFlag refuses to be empty, since a script's unset variable must not turn a check off.
+type filledFlag string
+
+func (f *filledFlag) Type() string   { return "string" }
+func (f *filledFlag) String() string { return string(*f) }
+
+func (f *filledFlag) Set(text string) error {
+	if *f = filledFlag(text); text == "" {
+		return fmt.Errorf("it is empty")
+	}
+	return nil
+}
+
+// flagText is empty for a flag that the command lacks.
+func flagText(command *cobra.Command, name string) string {
+	text, _ := command.Flags().GetString(name)
+	return text
+}
+
+func loadPolicy(command *cobra.Command) (*policy.Policy, error) {
+	if command.Flags().Lookup("policy") == nil {
+		return &policy.Policy{}, nil
+	}
+	return policy.Load(flagText(command, "policy"), "")
+}
+
+// scannerOptions are for a scanner that parses in child processes of this binary, as the command's flags say.
+func scannerOptions(command *cobra.Command, load func(*cobra.Command) (*policy.Policy, error)) (analyzer.Options, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, machine.Failure(fmt.Errorf("finding this program, to start its parser process: %w", err))
+		return analyzer.Options{}, machine.Failure(fmt.Errorf("finding this program, to start its parser process: %w", err))
 	}
-	options := analyzer.Options{Worker: []string{self, workerArgument}}
+	options := analyzer.Options{Worker: []string{self, workerArgument}, Root: flagText(command, "root")}
 	if offline, err := command.Flags().GetBool("offline"); err == nil {
 		options.Fetch = !offline
 	}
-	if options.Root, _ = command.Flags().GetString("root"); options.Root != "" {
+	if options.Root != "" {
 		if info, err := os.Stat(options.Root); err != nil || !info.IsDir() {
-			return nil, usageError("--root %s is not a directory", options.Root)
+			return options, usageError("--root %s is not a directory", options.Root)
 		}
 	}
 	// A plugin without packages is scanned even where there is no data directory.
@@ -46,5 +78,7 @@ func newScanner(command *cobra.Command) (*analyzer.Scanner, error) {
 		start = eraseLine
 	}
 	options.Progress = func(status string) { fmt.Fprintln(stderr, start+plaintext.Line(status)) }
-	return analyzer.New(options), nil
+	operator, err := load(command)
+	options.Policy = (*analyzer.Policy)(operator)
+	return options, err
 }

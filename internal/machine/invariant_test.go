@@ -15,6 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/loader"
 	"github.com/triggerfish/triggerfish/publish"
 	"github.com/triggerfish/triggerfish/reef"

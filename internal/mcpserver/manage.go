@@ -10,7 +10,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/triggerfish/triggerfish/internal/agentscan"
+	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/internal/toolinput"
 	"github.com/triggerfish/triggerfish/loader"
@@ -114,6 +118,15 @@ func (s *server) manage(job func(context.Context, arguments) (*mcp.CallToolResul
 func (s *server) scan(ctx context.Context, given arguments) (*mcp.CallToolResult, error) {
 	if given.Path == "" {
 		return nil, errors.New("path is empty: give the directory that holds the plugin's mod.ts")
+	}
+	operator, err := gate.Policy(s.scanner)
+	if err != nil {
+		return nil, err
+	} else if err := operator.Agent().CheckPath(given.Path); err != nil {
+		return nil, err
+	}
+	if dataDir, err := config.DataDir(); err != nil || !installed.Holds(dataDir, given.Path) {
+		ctx = policy.About(ctx, policy.Subject{Origin: policy.FromAgent})
 	}
 	result, err := agentscan.Scan(ctx, s.scanner, given.Path, s.loader.Taint(), false)
 	if err != nil {

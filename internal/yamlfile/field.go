@@ -3,7 +3,9 @@ package yamlfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,6 +35,27 @@ func Parse(path string, text []byte) (Field, error) {
 		root.Node = document.Content[0]
 	}
 	return root, nil
+}
+
+// ParseOnly is Parse for a file in which a further document would be lost.
+func ParseOnly(path string, text []byte) (Field, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	root := Field{file: path, Line: 1, Node: &yaml.Node{Kind: yaml.MappingNode}}
+	for first := true; ; first = false {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && first:
+			return Field{}, syntaxError(path, text, err)
+		case err != nil:
+			return Field{}, fmt.Errorf("%s: after its first document: %w", path, err)
+		case first:
+			root.Node = document.Content[0]
+		case document.Content[0].ShortTag() != "!!null":
+			return Field{}, Field{file: path, Line: document.Line}.Errorf("a second document starts here; remove the line with ---")
+		}
+	}
 }
 
 // syntaxError finds the line and key at fault. The parser names the line where

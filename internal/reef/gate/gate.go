@@ -1,4 +1,4 @@
-// Package gate sums up a scan for the Reef, which publishes, indexes and installs only what is loadable.
+// Package gate is what the users of a scan share: they publish, index, install and load only what is loadable.
 package gate
 
 import (
@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
@@ -47,4 +49,19 @@ func FiredRules(scan *analyzer.Result) []string {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// DefaultScanner is for a caller that brings none. It has the store and the policy of a data directory.
+func DefaultScanner(dataDir string) (*analyzer.Scanner, error) {
+	operator, err := policy.Load("", dataDir)
+	if err != nil {
+		return nil, err
+	}
+	return analyzer.New(analyzer.Options{Store: store.In(dataDir), Policy: (*analyzer.Policy)(operator)}), nil
+}
+
+// Policy returns a scanner's policy, for the parts of it that are not about code.
+func Policy(scanner *analyzer.Scanner) (*policy.Policy, error) {
+	operator, err := scanner.Policy()
+	return (*policy.Policy)(operator), err
 }

@@ -19,7 +19,9 @@ const cacheLifetime = time.Hour
 type Listing struct {
 	*catalog.Catalog
 	// Cached tells that the registry was not asked.
-	Cached   bool
+	Cached bool
+	// Down is why a stale copy stands in, if one does.
+	Down     error
 	Warnings []string
 }
 
@@ -45,7 +47,7 @@ func (r *Registry) Catalog(ctx context.Context, dataDir string, refresh bool) (L
 	if errors.As(err, new(downError)) {
 		if stale, cacheErr := readCache(path); cacheErr == nil {
 			warning := fmt.Sprintf("the registry is down, so using the stale catalog cached at %s (%v)", fetched.Format(time.RFC3339), err)
-			return Listing{Catalog: stale, Warnings: []string{warning}}, nil
+			return Listing{Catalog: stale, Down: err, Warnings: []string{warning}}, nil
 		}
 	}
 	if err != nil {

@@ -63,6 +63,9 @@ func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
+// IsSite reports whether the registry is reached over the network.
+func (r *Registry) IsSite() bool { return r.base != nil }
+
 // String names the registry, without credentials.
 func (r *Registry) String() string { return r.locate("") }
 

@@ -3,7 +3,7 @@ package check
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
@@ -31,6 +31,8 @@ type Finding struct {
 	Counts bool
 	// InPackageHelp is a remedy that a package's user can follow.
 	InPackageHelp string
+	// About is the package that a finding in own code is against.
+	About *modules.Package
 }
 
 // Tally is how often a rule fired in a package.
@@ -45,13 +47,24 @@ type Outcome struct {
 	Findings  []Finding
 	Truncated bool
 	Tallies   map[*modules.Package]*Tally
+	// Err is why the rule could not finish.
+	Err error
+}
+
+// Options is what a rule knows besides the facts.
+type Options struct {
+	// Manifest is nil when it is missing or cannot be read statically.
+	Manifest *manifest.Manifest
+	// StrictPackages makes every use in a package count.
+	StrictPackages bool
+	// Waived reports whether the rule's findings in a file will be waived, so that they cannot stand for others. It may be nil.
+	Waived func(*source.File) bool
 }
 
 // Pass is one rule's look at one plugin.
 type Pass struct {
 	*facts.Plugin
-	// Manifest is nil when it is missing or cannot be read statically.
-	Manifest *manifest.Manifest
+	Options
 
 	outcome    Outcome
 	perFile    map[*source.File]int
@@ -67,10 +80,10 @@ type place struct {
 	what  string
 }
 
-// Run returns what a rule's check reports. declared may be nil.
-func Run(check func(*Pass), plugin *facts.Plugin, declared *manifest.Manifest) Outcome {
+// Run returns what a rule's check reports.
+func Run(check func(*Pass), plugin *facts.Plugin, options Options) Outcome {
 	p := &Pass{
-		Plugin: plugin, Manifest: declared, outcome: Outcome{Tallies: map[*modules.Package]*Tally{}},
+		Plugin: plugin, Options: options, outcome: Outcome{Tallies: map[*modules.Package]*Tally{}},
 		perFile: map[*source.File]int{}, perPackage: map[*modules.Package]int{}, reported: map[place]int{}, tallied: map[place]bool{},
 	}
 	check(p)
@@ -80,8 +93,31 @@ func Run(check func(*Pass), plugin *facts.Plugin, declared *manifest.Manifest) O
 // Sandboxed reports whether the manifest is readable and does not ask for trust.
 func (p *Pass) Sandboxed() bool { return p.Manifest != nil && p.Manifest.Trust != manifest.Trusted }
 
+// Spares reports whether owner is a package whose uses are only tallied.
+func (p *Pass) Spares(owner *modules.Package) bool {
+	return owner != nil && p.Sandboxed() && !p.StrictPackages
+}
+
+func (p *Pass) isWaived(file *source.File) bool { return p.Waived != nil && p.Waived(file) }
+
+// Standing returns the references that are to be reported. One that repeats another is, once that is waived.
+func (p *Pass) Standing(references []facts.Reference) []facts.Reference {
+	reported := map[string]bool{}
+	for _, r := range references {
+		if !r.Repeats && !facts.InPackage(r.Site) && !p.isWaived(r.Module.File) {
+			reported[r.Name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(references), func(r facts.Reference) bool {
+		return r.Repeats && (reported[r.Name] || p.isWaived(r.Module.File))
+	})
+}
+
+// Fail says that the rule could not finish, which leaves the plugin without a verdict.
+func (p *Pass) Fail(err error) { p.outcome.Err = err }
+
 // Report adds a finding, unless it is a repeat. A definite one replaces one that is only possible.
-// In a package of a sandboxed plugin it is only tallied, unless it Counts.
+// In a package that is spared it is only tallied, unless it Counts.
 func (p *Pass) Report(finding Finding) {
 	key, owner := place{finding.File, finding.Start, finding.What}, p.PackageOf(finding.File)
 	if owner != nil {
@@ -94,16 +130,18 @@ func (p *Pass) Report(finding Finding) {
 		if p.outcome.Findings[index].Assumed != nil && finding.Assumed == nil {
 			p.outcome.Findings[index] = finding
 		}
-	} else if !p.Full(finding.File) {
+	} else if finding.About != nil || !p.Full(finding.File) {
 		p.reported[key] = len(p.outcome.Findings)
-		p.perFile[finding.File]++
+		if finding.About == nil { // it has a waiver of its own, so it neither takes nor needs the file's room
+			p.perFile[finding.File]++
+		}
 		p.perPackage[owner]++
 		p.outcome.Findings = append(p.outcome.Findings, finding)
 	}
 }
 
 func (p *Pass) hasRoomFor(owner *modules.Package) bool {
-	return !p.Sandboxed() && p.perPackage[owner] < maxPerPackage
+	return !p.Spares(owner) && p.perPackage[owner] < maxPerPackage
 }
 
 func (p *Pass) tally(owner *modules.Package, key place, span func() source.Span) {
@@ -133,50 +171,10 @@ func (p *Pass) Advise(at facts.Place, what, help string) {
 
 // ReportAt is Report for a place, whose position takes time to find.
 func (p *Pass) ReportAt(at facts.Place, finding Finding) {
-	if owner := at.Module.Package; owner != nil && !finding.Counts && p.Sandboxed() {
+	if owner := at.Module.Package; p.Spares(owner) && !finding.Counts {
 		p.tally(owner, place{at.Module.File, int(at.Node), finding.What}, at.Span)
-	} else if !p.Full(at.Module.File) {
+	} else if finding.About != nil || !p.Full(at.Module.File) {
 		finding.Span, finding.Assumed = at.Span(), cmp.Or(finding.Assumed, at.Assumed)
 		p.Report(finding)
-	}
-}
-
-// Within returns the place of snippet in the literal that made text, or else that of the literal.
-func Within(text facts.Text, snippet string) source.Span {
-	span := text.Span()
-	// Escapes and CRLF make the source longer than the value, but not by much.
-	window := span.File.Text[span.Start:min(len(span.File.Text), span.Start+2*len(text.Value)+len(snippet))]
-	if at := strings.Index(window, snippet); at >= 0 {
-		span.Start, span.End = span.Start+at, span.Start+at+len(snippet)
-	}
-	return span
-}
-
-// InStrings reports what find picks out of the literals, of imported text, and
-// of the texts built from constants. A built text counts only for what its parts don't show.
-func (p *Pass) InStrings(find func(text string) []string, describe func(snippet string) Finding) {
-	seen := map[string]bool{}
-	look := func(text facts.Text, onlyNew bool) {
-		reports := 0
-		for _, snippet := range find(text.Value) {
-			if (!onlyNew || !seen[snippet]) && reports < MaxPerFile && !p.Full(text.Module.File) {
-				reports++
-				finding := describe(snippet)
-				finding.Span = Within(text, snippet)
-				p.Report(finding)
-			}
-			seen[snippet] = true
-		}
-	}
-	for _, text := range p.Literals() {
-		look(text, false)
-	}
-	for _, module := range p.Modules {
-		if module.ImportedAsText {
-			look(facts.Text{Site: facts.Site{Module: module}, Value: module.Text}, true)
-		}
-	}
-	for _, text := range p.Folded() {
-		look(text, true)
 	}
 }

@@ -37,24 +37,24 @@ func (p *Plugin) dropStrays() {
 	})
 }
 
-// gatherBorrowed adds the places where own code uses a built-in that only a package names.
-func (p *Plugin) gatherBorrowed() {
-	h, lenders := p.flow, map[*heap.Builtin]Site{}
-	own := map[*heap.Builtin]bool{}
-	for _, use := range h.Uses {
-		switch {
-		case use.Kind != heap.Named || use.Builtin.Rule == "":
-		case !InPackage(use.Site):
-			own[use.Builtin] = true
-		case lenders[use.Builtin].Module == nil || use.Compare(lenders[use.Builtin]) < 0:
-			lenders[use.Builtin] = use.Site
+// borrowed returns the places where own code uses a built-in that a package names. answerable picks, for a built-in, the one that namings would have.
+func (p *Plugin) borrowed(namings []Reference, answerable func(*heap.Builtin) *heap.Builtin) (references []Reference) {
+	h, lenders, own := p.flow, map[string]Site{}, map[string]bool{}
+	for _, naming := range namings {
+		if !InPackage(naming.Site) {
+			own[naming.Name] = true
+		} else if naming.Compare(lenders[naming.Name]) < 0 {
+			lenders[naming.Name] = naming.Site
 		}
 	}
-	borrow := func(place Place, b *heap.Builtin) {
-		if ruled := b.Ruled(); lenders[ruled].Module != nil && !own[ruled] {
-			lender := lenders[ruled]
+	if len(lenders) == 0 {
+		return nil
+	}
+	borrow := func(place Place, used *heap.Builtin) {
+		if b := answerable(used); b != nil && lenders[b.Name].Module != nil {
+			lender := lenders[b.Name]
 			steps := []Step{{lender, fmt.Sprintf("%s names it here", lender.Module.Package)}, {place.Site, "the plugin takes it from there"}}
-			p.References = append(p.References, Reference{Place: place, Name: ruled.Name, Rule: ruled.Rule, Flow: steps})
+			references = append(references, Reference{Place: place, Name: b.Name, Rule: b.Rule, Flow: steps, Repeats: own[b.Name]})
 		}
 	}
 	for _, mention := range h.Program.Mentions {
@@ -73,6 +73,7 @@ func (p *Plugin) gatherBorrowed() {
 			borrow(placeOf(use), use.Builtin)
 		}
 	}
+	return references
 }
 
 // Handover is a guarded built-in that own code names, and of which a package then uses a member that cannot be told.

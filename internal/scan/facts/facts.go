@@ -83,7 +83,9 @@ type Plugin struct {
 
 	// References are the places that name a built-in with a rule, other than to test for it.
 	References []Reference
-	Imports    []Import
+	// Sought are the same for the built-ins of flow.Options.Sought.
+	Sought  []Reference
+	Imports []Import
 	// Misnamed are the imports that have a Problem, in no order.
 	Misnamed []Import
 	Requests []Request
@@ -145,6 +147,8 @@ func (p *Plugin) gatherUses() {
 		switch {
 		case use.Kind == heap.Named && use.Builtin.Rule != "":
 			p.References = append(p.References, Reference{Place: placeOf(use), Name: use.Builtin.Name, Rule: use.Builtin.Rule})
+		case use.Kind == heap.Sought:
+			p.Sought = append(p.Sought, Reference{Place: placeOf(use), Name: use.Name})
 		case use.Kind == heap.Entry:
 			p.addAccesses(use)
 		case use.Kind == heap.Requested:
@@ -156,12 +160,14 @@ func (p *Plugin) gatherUses() {
 	byDestination := func(r Request) string { return fmt.Sprint(r.API, r.Endpoint) }
 	if p.HasPackages {
 		sortFacts(p.Requests, byDestination)
-		p.gatherBorrowed()
+		p.References = append(p.References, p.borrowed(p.References, (*heap.Builtin).Ruled)...)
+		p.Sought = append(p.Sought, p.borrowed(p.Sought, func(b *heap.Builtin) *heap.Builtin { return b })...)
 		p.gatherImportEffects()
 		p.dropClipped()
 		p.gatherDelegated()
 	}
 	sortFacts(p.References, func(r Reference) string { return r.Name })
+	sortFacts(p.Sought, func(r Reference) string { return r.Name })
 	sortFacts(p.Accesses, func(a Access) string { return a.Kind + a.Name })
 	sortFacts(p.Requests, byDestination)
 }
@@ -174,4 +180,6 @@ type Reference struct {
 	OnImport bool
 	// Flow leads from the package that own code gets the built-in from.
 	Flow []Step
+	// Repeats is set if own code names the built-in too, so that it may have come from there.
+	Repeats bool
 }

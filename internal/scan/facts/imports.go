@@ -1,6 +1,10 @@
 package facts
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -48,4 +52,10 @@ func (p *Plugin) gatherImports(entry *modules.Module) {
 			p.Reached[module], pending = true, append(pending, imported[module]...)
 		}
 	}
+}
+
+func (p *Plugin) importsInOrder() []lower.Import {
+	return slices.SortedFunc(slices.Values(p.flow.Program.Imports), func(a, b lower.Import) int {
+		return cmp.Or(a.Compare(b.Site), strings.Compare(a.Specifier, b.Specifier))
+	})
 }

@@ -21,6 +21,8 @@ const MaxSize = 900 << 20
 type Options struct {
 	// Claim is asked for memory as the analysis grows. It may be nil.
 	Claim *room.Claim
+	// Sought are the built-ins whose mentions are logged, besides those that have a rule.
+	Sought heap.APINames
 	// For tests, Shuffle does the work in a random order, and MaxSize replaces the constant.
 	Shuffle *rand.Rand
 	MaxSize int
@@ -45,6 +47,7 @@ var errTooLarge = errors.New("the analysis takes too much memory")
 // Analyze analyses a program, reading further files as imports reach them. It fails only if ctx ends.
 func Analyze(ctx context.Context, program *modules.Program, options Options) (*Result, error) {
 	h := heap.New(builtins.Runtime(), options.Shuffle)
+	h.Seek(options.Sought)
 	r := &Result{Heap: h, Program: lower.Load(h, program)}
 	if entry := r.Program.Entry; entry != nil && entry.Tree != nil {
 		r.Host = newHost(h, entry, r.Program.NewHost())

@@ -95,7 +95,7 @@ func scan(t *testing.T, files flowtest.Files, options flow.Options) (findings []
 		t.Fatal(err)
 	}
 	for _, rule := range rules.All() {
-		found := check.Run(rule.Check, plugin, &manifest.Manifest{Trust: manifest.Sandboxed}).Findings
+		found := check.Run(rule.Check, plugin, check.Options{Manifest: &manifest.Manifest{Trust: manifest.Sandboxed}}).Findings
 		for _, f := range found {
 			text := fmt.Sprint(f.Start, " ", f.What)
 			for _, step := range f.Flow {

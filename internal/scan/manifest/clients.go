@@ -51,12 +51,12 @@ func ForClients(inputSchema json.RawMessage) (served json.RawMessage, aliases ma
 	}
 	var names []string
 	root.eachSchema(func(schema *Value) {
-		if properties := schema.field("properties"); properties != nil {
+		if properties := schema.Field("properties"); properties != nil {
 			for _, property := range properties.Fields {
 				names = append(names, property.Name)
 			}
 		}
-		if choices := schema.field("enum"); choices != nil {
+		if choices := schema.Field("enum"); choices != nil {
 			if choices.Items = slices.DeleteFunc(choices.Items, isEmptyText); len(choices.Items) == 0 {
 				schema.remove("enum")
 			}
@@ -109,16 +109,16 @@ func aliasesFor(names []string) map[string]string {
 }
 
 func rename(schema *Value, aliases map[string]string) {
-	if properties := schema.field("properties"); properties != nil {
+	if properties := schema.Field("properties"); properties != nil {
 		for i, property := range properties.Fields {
 			if alias := aliases[property.Name]; alias != "" {
-				if properties.Fields[i].Name = alias; property.Value.field("title") == nil {
+				if properties.Fields[i].Name = alias; property.Value.Field("title") == nil {
 					property.Value.set("title", text(property.Name))
 				}
 			}
 		}
 	}
-	if required := schema.field("required"); required != nil {
+	if required := schema.Field("required"); required != nil {
 		for i, name := range required.Items {
 			if alias := aliases[name.Plain.(string)]; alias != "" {
 				required.Items[i] = text(alias)

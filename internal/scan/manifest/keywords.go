@@ -113,7 +113,7 @@ func typeNamed(name string) string {
 
 // typesOf returns the types that a mended schema names.
 func typesOf(schema *Value) (types []string) {
-	if kind := schema.field("type"); kind != nil {
+	if kind := schema.Field("type"); kind != nil {
 		for _, name := range append([]*Value{kind}, kind.Items...) {
 			if name.Kind == String {
 				types = append(types, name.Plain.(string))

@@ -63,7 +63,7 @@ func (m *mender) schema(written *Value, path string) *Value {
 
 	schema := record()
 	// What is written beside a reference refines it.
-	if reference := written.field("$ref"); reference != nil {
+	if reference := written.Field("$ref"); reference != nil {
 		schema = m.follow(reference, path+".$ref")
 	}
 	knowsItsProperties := true
@@ -85,8 +85,8 @@ func (m *mender) follow(reference *Value, path string) *Value {
 	target, _ := reference.Plain.(string)
 	if parts := strings.Split(target, "/"); len(parts) == 3 && parts[0] == "#" {
 		for _, outer := range slices.Backward(m.enclosing) {
-			if definitions := outer.field(parts[1]); definitions != nil && definitions.field(parts[2]) != nil {
-				return m.schema(definitions.field(parts[2]), path)
+			if definitions := outer.Field(parts[1]); definitions != nil && definitions.Field(parts[2]) != nil {
+				return m.schema(definitions.Field(parts[2]), path)
 			}
 		}
 	}
@@ -100,23 +100,23 @@ func modernized(written *Value) *Value {
 	for _, unserved := range []string{"$ref", "$schema", "$id", "$defs", "definitions"} {
 		schema.remove(unserved)
 	}
-	if items := schema.field("items"); items != nil && items.Kind == List {
+	if items := schema.Field("items"); items != nil && items.Kind == List {
 		schema.set("prefixItems", schema.remove("items"))
 		schema.set("items", schema.remove("additionalItems"))
 	}
 	for _, pair := range [][2]string{{"exclusiveMinimum", "minimum"}, {"exclusiveMaximum", "maximum"}} {
-		if flag := schema.field(pair[0]); flag != nil && flag.Kind == Boolean && schema.remove(pair[0]).Plain == true {
+		if flag := schema.Field(pair[0]); flag != nil && flag.Kind == Boolean && schema.remove(pair[0]).Plain == true {
 			schema.set(pair[0], schema.remove(pair[1]))
 		}
 	}
-	if example := schema.remove("example"); example != nil && schema.field("examples") == nil {
+	if example := schema.remove("example"); example != nil && schema.Field("examples") == nil {
 		schema.set("examples", &Value{Kind: List, Place: example.Place, Items: []*Value{example}})
 	}
-	if nullable, kind := schema.remove("nullable"), schema.field("type"); nullable != nil && nullable.Plain == true && kind != nil && kind.Kind == String {
+	if nullable, kind := schema.remove("nullable"), schema.Field("type"); nullable != nil && nullable.Plain == true && kind != nil && kind.Kind == String {
 		schema.set("type", &Value{Kind: List, Place: kind.Place, Items: []*Value{kind, text("null")}})
 	}
 	// The schema around this one has read it.
-	if required := schema.field("required"); required != nil && required.Kind == Boolean {
+	if required := schema.Field("required"); required != nil && required.Kind == Boolean {
 		schema.remove("required")
 	}
 	return schema
@@ -191,7 +191,7 @@ func setType(schema, value *Value) error {
 func setData(schema *Value, keyword string, value *Value) {
 	switch keyword {
 	case "required":
-		if earlier := schema.field(keyword); earlier != nil {
+		if earlier := schema.Field(keyword); earlier != nil {
 			value = list(slices.Concat(earlier.Items, value.Items)...)
 		}
 		value = distinct(value)
@@ -212,7 +212,7 @@ func (m *mender) properties(schema, written *Value, path string) {
 	for _, field := range written.Fields {
 		m.notePropertyName(field, path)
 		properties.Fields = append(properties.Fields, Field{field.Name, m.schema(field.Value, path+"."+field.Name)})
-		if flag := field.Value.field("required"); flag != nil && flag.Plain == true {
+		if flag := field.Value.Field("required"); flag != nil && flag.Plain == true {
 			required.Items = append(required.Items, text(field.Name))
 		}
 	}
@@ -225,16 +225,16 @@ func (m *mender) properties(schema, written *Value, path string) {
 // reconcile makes a schema's keywords agree with its type.
 func (m *mender) reconcile(schema *Value, path string) {
 	types := typesOf(schema)
-	if slices.Contains(types, "object") && schema.field("properties") == nil {
+	if slices.Contains(types, "object") && schema.Field("properties") == nil {
 		schema.set("properties", record())
 	}
-	if slices.Contains(types, "array") && schema.field("items") == nil {
+	if slices.Contains(types, "array") && schema.Field("items") == nil {
 		schema.set("items", record())
 	}
-	choices := schema.field("enum")
+	choices := schema.Field("enum")
 	if choices != nil && !slices.ContainsFunc(choices.Items, func(choice *Value) bool { return hasType(choice, types) }) {
 		schema.remove("enum")
-		if items := schema.field("items"); items != nil && items.field("enum") == nil {
+		if items := schema.Field("items"); items != nil && items.Field("enum") == nil {
 			items.set("enum", choices) // an array's choices are meant for its elements
 		} else {
 			m.ignore(choices, path+".enum", errors.New("none of its values is of the schema's type"))
@@ -242,8 +242,8 @@ func (m *mender) reconcile(schema *Value, path string) {
 	}
 	m.noteEmptyChoice(choices, path+".enum")
 
-	choices = schema.field("enum")
-	switch value := schema.field("default"); {
+	choices = schema.Field("enum")
+	switch value := schema.Field("default"); {
 	case value == nil:
 	case value.Kind == Null && !hasType(value, types):
 		schema.remove("default") // a way to say that there is none

@@ -28,15 +28,15 @@ func (v *validator) tools(list *Value) {
 			Name: v.checked(item, "name", "tool-name", path, "Give the tool a short name, such as \"forecast\".",
 				func(name string) error { return checkToolName(plugin, name) }),
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
-			Parameters:  v.parameters(item.field("parameters"), path+".parameters"),
+			Parameters:  v.parameters(item.Field("parameters"), path+".parameters"),
 		}
 		if len(v.problems) == problems {
-			v.noteToolName(item.field("name"), RegisteredName(plugin, tool.Name))
-			tool.InputSchema = v.inputSchema(item.field("parameters"), path+".parameters").encode()
-			tool.Annotations = v.annotations(item.field("annotations"), path+".annotations")
+			v.noteToolName(item.Field("name"), RegisteredName(plugin, tool.Name))
+			tool.InputSchema = v.inputSchema(item.Field("parameters"), path+".parameters").encode()
+			tool.Annotations = v.annotations(item.Field("annotations"), path+".annotations")
 		}
 		if tool.Name != "" && seen[tool.Name] {
-			v.report("tool-duplicate", item.field("name").Place, "Rename or remove one of them.", "two tools are named %q", tool.Name)
+			v.report("tool-duplicate", item.Field("name").Place, "Rename or remove one of them.", "two tools are named %q", tool.Name)
 		}
 		seen[tool.Name] = true
 		v.Tools = append(v.Tools, tool)
@@ -76,7 +76,7 @@ func (v *validator) parameters(record *Value, path string) (parameters []Paramet
 	if record == nil || !v.expect(record, Record, parameterID, path, parameterHelp) {
 		return nil
 	}
-	if kind := record.field("type"); kind != nil && kind.Plain == "object" {
+	if kind := record.Field("type"); kind != nil && kind.Plain == "object" {
 		v.report(parameterID, record.Place, parameterHelp, "`%s` is a JSON Schema, but must map each parameter's name to its definition", path)
 		return nil
 	}
@@ -98,13 +98,13 @@ func (v *validator) parameter(name string, value *Value, path string) Parameter 
 	})
 	parameter.Description, _ = v.text(value, "description", parameterID, path, parameterHelp)
 	optional := func(name string, kind Kind) any {
-		if field := value.field(name); field != nil && v.expect(field, kind, parameterID, path+"."+name, parameterHelp) {
+		if field := value.Field(name); field != nil && v.expect(field, kind, parameterID, path+"."+name, parameterHelp) {
 			return v.plain(field, path+"."+name)
 		}
 		return nil
 	}
 	// An object may list its own required properties instead, as in JSON Schema.
-	if required := value.field("required"); parameter.Type != "object" || required == nil || !isNames(required) {
+	if required := value.Field("required"); parameter.Type != "object" || required == nil || !isNames(required) {
 		parameter.Required, _ = optional("required", Boolean).(bool)
 	}
 	parameter.Enum, _ = optional("enum", List).([]any)

@@ -114,7 +114,7 @@ func (v *validator) expect(value *Value, kind Kind, id, path, help string) bool 
 
 // text returns a required string field, and whether it is one.
 func (v *validator) text(owner *Value, name, id, path, help string) (string, bool) {
-	value := owner.field(name)
+	value := owner.Field(name)
 	if value == nil {
 		v.report(id, owner.Place, help, "`%s` has no `%s`", path, name)
 		return "", false
@@ -130,7 +130,7 @@ func (v *validator) checked(owner *Value, name, id, path, help string, check fun
 	text, ok := v.text(owner, name, id, path, help)
 	if ok {
 		if err := check(text); err != nil {
-			v.report(id, owner.field(name).Place, help, "`%s.%s`: %v", path, name, err)
+			v.report(id, owner.Field(name).Place, help, "`%s.%s`: %v", path, name, err)
 		}
 	}
 	return text
@@ -156,7 +156,7 @@ func (v *validator) manifest(value *Value, dir string) {
 	m.Classification = v.checked(value, "classification", "manifest-classification", path,
 		"Give the highest level of data that the plugin handles: \"PUBLIC\", \"INTERNAL\", \"CONFIDENTIAL\" or \"RESTRICTED\".",
 		func(text string) error { _, err := ParseLevel(text); return err })
-	if value.field("trust") != nil {
+	if value.Field("trust") != nil {
 		m.Trust = v.checked(value, "trust", "manifest-trust", path, "Write \"sandboxed\", or leave it out.", func(text string) error {
 			if text != Sandboxed && text != Trusted {
 				return fmt.Errorf("%q is neither %q nor %q", text, Sandboxed, Trusted)
@@ -164,9 +164,9 @@ func (v *validator) manifest(value *Value, dir string) {
 			return nil
 		})
 	}
-	v.endpoints(m, value.field("declaredEndpoints"))
+	v.endpoints(m, value.Field("declaredEndpoints"))
 	if expected := directoryName(dir, m.Version); dir != "" && CheckName(m.Name) == nil && m.Name != expected {
-		v.report("manifest-directory", value.field("name").Place, "Rename the directory or the plugin.",
+		v.report("manifest-directory", value.Field("name").Place, "Rename the directory or the plugin.",
 			"the plugin is named %q, but its directory is %q", m.Name, expected)
 	}
 	if v.unreadable == 0 {

@@ -49,7 +49,8 @@ type Field struct {
 	Value *Value
 }
 
-func (v *Value) field(name string) *Value {
+// Field returns a property of a Record, or nil.
+func (v *Value) Field(name string) *Value {
 	for _, field := range v.Fields {
 		if field.Name == name {
 			return field.Value
@@ -75,7 +76,7 @@ func (v *Value) set(name string, value *Value) {
 
 // remove returns the value that the field had.
 func (v *Value) remove(name string) *Value {
-	value := v.field(name)
+	value := v.Field(name)
 	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool { return f.Name == name })
 	return value
 }

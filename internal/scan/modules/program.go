@@ -66,8 +66,20 @@ type Program struct {
 
 // Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
 func Load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
-	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: snapshot.Faults}
-	for _, name := range snapshot.Code {
+	return load(ctx, snapshot, archives, pool, snapshot.Code, snapshot.Faults)
+}
+
+// LoadEntry is Load for mod.ts alone, so that other files are read only as imports reach them.
+func LoadEntry(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
+	if !slices.Contains(snapshot.Code, source.Entry) {
+		return Load(ctx, snapshot, archives, pool)
+	}
+	return load(ctx, snapshot, archives, pool, []string{source.Entry}, nil)
+}
+
+func load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool, names []string, faults []*source.Fault) *Program {
+	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: faults}
+	for _, name := range names {
 		file, err := snapshot.File(name)
 		switch {
 		case p.Err() != nil:

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 
 	"github.com/triggerfish/triggerfish/analyzer"
@@ -44,6 +45,15 @@ func Brief(result *analyzer.Result) any {
 			cut(&(*remarks)[i].Message, &(*remarks)[i].Help)
 		}
 		*remarks = within(*remarks, 2500, out.Omitted, name, func(r jsonRemark) string { return r.ID })
+	}
+	for i := range out.Waived {
+		out.Waived[i].Flow = out.Waived[i].Flow[:0]
+		cut(&out.Waived[i].Message, &out.Waived[i].Help, &out.Waived[i].Reason)
+	}
+	out.Waived = within(out.Waived, 1500, out.Omitted, "waived", func(w jsonWaived) string { return w.Rule })
+	out.IgnoredFiles = within(out.IgnoredFiles, 500, out.Omitted, "ignoredFiles", nil)
+	if out.Policy != "" { // an agent is not told where the file is
+		out.Policy = filepath.Base(out.Policy)
 	}
 	out.Capabilities = within(out.Capabilities, 1500, out.Omitted, "capabilities", func(c jsonCapability) string { return c.Kind })
 	out.Packages = within(out.Packages, 2000, out.Omitted, "packages", nil)

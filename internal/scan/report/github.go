@@ -7,6 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/rules"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -22,8 +23,8 @@ func escapeProperty(text string) string {
 }
 
 // isError picks the findings that are the reason for a rejection.
-func isError(result *analyzer.Result, finding analyzer.Finding) bool {
-	return ruleOf(finding).Weight >= scoring.CriticalWeight || result.Score >= scoring.Threshold
+func isError(result *analyzer.Result, rule rules.Rule) bool {
+	return rule.Weight >= scoring.CriticalWeight || rule.Weight > 0 && result.Score >= scoring.Threshold
 }
 
 func levelOf(isError bool) string {
@@ -46,8 +47,16 @@ func (w githubWriter) Result(result *analyzer.Result) error {
 		}
 		page.WriteByte('\n')
 	}
+	held := rulesOf(result)
 	for _, finding := range result.Findings {
-		annotate(levelOf(isError(result, finding)), finding)
+		annotate(levelOf(isError(result, held[finding.Rule])), finding)
+	}
+	for _, change := range result.Changes {
+		level := "notice"
+		if change.AsksMore {
+			level = levelOf(w.options.FailOnMore)
+		}
+		annotate(level, changeAsFinding(change))
 	}
 	for _, problem := range result.Problems {
 		annotate(levelOf(w.options.Strict), remarkAsFinding(problem))

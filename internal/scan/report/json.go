@@ -27,6 +27,10 @@ type jsonResult struct {
 	Manifest     *jsonManifest    `json:"manifest,omitempty"`
 	Capabilities []jsonCapability `json:"capabilities"`
 	Packages     []jsonPackage    `json:"packages"`
+	Waived       []jsonWaived     `json:"waived"`
+	Policy       string           `json:"policy,omitempty"`
+	IgnoredFiles []string         `json:"ignoredFiles,omitempty"`
+	Changes      []jsonChange     `json:"changes,omitzero"`
 	Omitted      map[string]int   `json:"omitted,omitempty"`
 }
 
@@ -75,6 +79,21 @@ type jsonFinding struct {
 	Package   string     `json:"package,omitempty"`
 }
 
+type jsonWaived struct {
+	jsonFinding
+	Reason  string `json:"reason"`
+	Expires string `json:"expires,omitempty"`
+}
+
+type jsonChange struct {
+	Kind     string `json:"kind"`
+	From     string `json:"from,omitempty"`
+	To       string `json:"to,omitempty"`
+	AsksMore bool   `json:"asksMore"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
 type jsonStep struct {
 	jsonPosition
 	Message string `json:"message"`
@@ -120,15 +139,24 @@ func JSON(result *analyzer.Result) any { return resultJSON(result) }
 
 func resultJSON(result *analyzer.Result) jsonResult {
 	remark := func(r analyzer.Remark) jsonRemark { return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help} }
+	held := rulesOf(result)
+	finding := func(f analyzer.Finding) jsonFinding { return findingJSON(f, held[f.Rule]) }
 	out := jsonResult{
-		OK: result.OK, Path: result.Path, Loadable: result.Loadable(), Score: result.Score, RulesVersion: rules.Version,
+		OK: result.OK, Path: result.Path, Loadable: result.Loadable() && !isDeleted(result), Score: result.Score, RulesVersion: rules.Version,
 		ScannedFiles: append([]string{}, result.ScannedFiles...),
 		Warnings:     convert(result.Findings, warning),
-		Findings:     convert(result.Findings, findingJSON),
+		Findings:     convert(result.Findings, finding),
 		Problems:     convert(result.Problems, remark),
 		Notes:        convert(result.Notes, remark),
 		Capabilities: convert(result.Capabilities, capabilityJSON),
 		Packages:     convert(result.Packages, packageJSON),
+		Waived:       convert(result.Waived, func(w analyzer.Waived) jsonWaived { return jsonWaived{finding(w.Finding), w.Reason, w.Expires} }),
+		Policy:       result.Policy, IgnoredFiles: result.IgnoredFiles,
+	}
+	if result.Changes != nil {
+		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange {
+			return jsonChange{c.Kind, c.From, c.To, c.AsksMore, c.File, c.Line}
+		})
 	}
 	if m := result.Manifest; m != nil {
 		out.Manifest = &jsonManifest{m.Name, m.Version, m.Description, m.Classification, m.Trust, append([]string{}, m.DeclaredEndpoints...)}
@@ -145,8 +173,7 @@ func warning(f analyzer.Finding) string {
 	return fmt.Sprintf("%s in %s:%d%s", seen, f.File, f.Line, assumed)
 }
 
-func findingJSON(f analyzer.Finding) jsonFinding {
-	rule := ruleOf(f)
+func findingJSON(f analyzer.Finding, rule rules.Rule) jsonFinding {
 	return jsonFinding{
 		Rule: rule.ID, Category: rule.Category, Severity: scoring.Severity(rule.Weight), Weight: rule.Weight, Confidence: f.Confidence,
 		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help, Package: f.Package,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/rules"
@@ -23,6 +24,8 @@ type Options struct {
 	Color bool
 	// Strict makes a problem fail the run.
 	Strict bool
+	// FailOnMore does the same for a change that asks for more.
+	FailOnMore bool
 }
 
 // Formats are the names that NewWriter takes.
@@ -45,12 +48,20 @@ func NewWriter(format string, out io.Writer, options Options) (Writer, error) {
 
 // Passes reports whether result leaves the exit code at 0.
 func (o Options) Passes(result *analyzer.Result) bool {
-	return result.Loadable() || result.OK && !o.Strict
+	return (result.Loadable() || result.OK && !o.Strict) && !o.failsOnMore(result)
 }
 
-func ruleOf(finding analyzer.Finding) rules.Rule {
-	rule, _ := rules.Lookup(finding.Rule)
-	return rule
+func (o Options) failsOnMore(result *analyzer.Result) bool {
+	return o.FailOnMore && slices.ContainsFunc(result.Changes, func(c analyzer.Change) bool { return c.AsksMore })
+}
+
+// rulesOf returns, by ID, the rules that a plugin was held to.
+func rulesOf(result *analyzer.Result) map[string]rules.Rule {
+	byID := map[string]rules.Rule{}
+	for _, rule := range result.Rules() {
+		byID[rule.ID] = rule
+	}
+	return byID
 }
 
 func isPossible(finding analyzer.Finding) bool { return finding.Confidence == "possible" }

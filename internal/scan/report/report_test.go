@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 )
 
 func line(number int) analyzer.Location {

@@ -43,8 +43,12 @@ func RuleTable(out io.Writer, list []rules.Rule) error {
 
 // RuleText writes all that there is to say of a rule.
 func RuleText(out io.Writer, rule rules.Rule) error {
-	indent := func(code string) string { return "    " + strings.ReplaceAll(code, "\n", "\n    ") }
-	_, err := fmt.Fprintf(out, "%s: %s (%s, weight %d)\n\nFires on: %s\n\nReason: %s\n\nRemedy: %s\n\nBefore:\n%s\n\nAfter:\n%s\n",
-		rule.ID, rule.Summary, scoring.Severity(rule.Weight), rule.Weight, rule.FiresOn, rule.Reason, rule.Remedy, indent(rule.Before), indent(rule.After))
+	text := fmt.Sprintf("%s: %s (%s, weight %d)\n\nFires on: %s\n\nReason: %s\n\nRemedy: %s\n",
+		rule.ID, rule.Summary, scoring.Severity(rule.Weight), rule.Weight, rule.FiresOn, rule.Reason, rule.Remedy)
+	if rule.Before != "" { // a policy's rule has no example
+		indent := func(code string) string { return "    " + strings.ReplaceAll(code, "\n", "\n    ") }
+		text += fmt.Sprintf("\nBefore:\n%s\n\nAfter:\n%s\n", indent(rule.Before), indent(rule.After))
+	}
+	_, err := io.WriteString(out, text)
 	return err
 }

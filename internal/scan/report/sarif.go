@@ -30,12 +30,14 @@ type sarifWriter struct {
 	run        *sarif.Run
 	invocation *sarif.Invocation
 	ruleIndex  map[string]int
+	// reasons are those of the results that were waived.
+	reasons map[*sarif.Result]string
 }
 
 func newSARIFWriter(out io.Writer, options Options) *sarifWriter {
 	run := sarif.NewRun(*sarif.NewTool(sarif.NewDriver("triggerfish").WithVersion(version.String())))
 	run.ColumnKind = "utf16CodeUnits"
-	w := &sarifWriter{out, options, run, run.AddInvocation(true), map[string]int{}}
+	w := &sarifWriter{out, options, run, run.AddInvocation(true), map[string]int{}, map[*sarif.Result]string{}}
 	for _, rule := range rules.All() {
 		w.addRule(rule)
 	}
@@ -43,7 +45,9 @@ func newSARIFWriter(out io.Writer, options Options) *sarifWriter {
 }
 
 func (w *sarifWriter) addRule(rule rules.Rule) {
-	w.ruleIndex[rule.ID] = len(w.ruleIndex)
+	if _, known := w.ruleIndex[rule.ID]; !known {
+		w.ruleIndex[rule.ID] = len(w.ruleIndex)
+	}
 	severity := map[string]string{"critical": "9.5", "moderate": "5.5", "low": "2.0"}[scoring.Severity(rule.Weight)]
 	w.run.AddRule(rule.ID).
 		WithShortDescription(sarif.NewMultiformatMessageString(messageText(rule.Summary))).
@@ -59,8 +63,14 @@ func messageText(text string) string {
 }
 
 func (w *sarifWriter) Result(result *analyzer.Result) error {
+	if result.Policy != "" && w.run.Properties == nil {
+		w.run.Properties = sarif.Properties{"policy": result.Policy}
+		for _, rule := range result.Rules() {
+			w.addRule(rule)
+		}
+	}
 	files, occurrences := sources{result: result}, map[string]int{}
-	add := func(finding analyzer.Finding, isError bool) {
+	add := func(finding analyzer.Finding, level string) *sarif.Result {
 		// The fingerprint follows the line's text, so that it survives edits elsewhere.
 		before, marked, after, _ := files.around(finding.Location)
 		line := strings.Join(strings.Fields(tail(before, maxBefore)+head(marked, maxMarked)+head(after, maxAfter)), " ")
@@ -68,7 +78,7 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 		occurrences[identity]++
 		entry := sarif.NewRuleResult(finding.Rule).
 			WithRuleIndex(w.ruleIndex[finding.Rule]).
-			WithLevel(levelOf(isError)).
+			WithLevel(level).
 			WithMessage(sarif.NewTextMessage(messageText(finding.Message + ". " + finding.Help))).
 			WithLocations([]*sarif.Location{sarifLocation(result, finding.Location)}).
 			WithPartialFingerPrints(map[string]any{fingerprintKey: fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(identity)), occurrences[identity])})
@@ -84,9 +94,25 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 			entry.AddCodeFlow(sarif.NewCodeFlow().WithThreadFlows([]*sarif.ThreadFlow{thread}))
 		}
 		w.run.Results = append(w.run.Results, entry)
+		return entry
 	}
+	held := rulesOf(result)
 	for _, finding := range result.Findings {
-		add(finding, isError(result, finding))
+		add(finding, levelOf(isError(result, held[finding.Rule])))
+	}
+	for _, waived := range result.Waived {
+		w.reasons[add(waived.Finding, "note")] = waived.Reason
+	}
+	for _, change := range result.Changes {
+		if !change.AsksMore {
+			continue
+		}
+		w.addRule(rules.Rule{
+			ID: asksMore, Category: "change", Summary: "The plugin asks for more than at the base revision",
+			FiresOn: "A new host, a newly fired rule, a new critical use in a package, a step up to trusted, or another classification.",
+			Reason:  "It was approved with less.", Remedy: reviewAdvice,
+		})
+		add(changeAsFinding(change), levelOf(w.options.FailOnMore))
 	}
 	for _, problem := range result.Problems {
 		if _, known := w.ruleIndex[problem.ID]; !known {
@@ -96,7 +122,7 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 				Remedy: "Follow the advice in the result's message.",
 			})
 		}
-		add(remarkAsFinding(problem), w.options.Strict)
+		add(remarkAsFinding(problem), levelOf(w.options.Strict))
 	}
 	return nil
 }
@@ -127,7 +153,8 @@ func (w *sarifWriter) Failure(_ string, cause error) error {
 
 func (w *sarifWriter) Close() error {
 	if extra := len(w.run.Results) - maxSARIFResults; extra > 0 {
-		slices.SortStableFunc(w.run.Results, func(a, b *sarif.Result) int { return strings.Compare(*a.Level, *b.Level) }) // errors first
+		levels := []string{"error", "warning", "note"}
+		slices.SortStableFunc(w.run.Results, func(a, b *sarif.Result) int { return slices.Index(levels, *a.Level) - slices.Index(levels, *b.Level) })
 		w.run.Results = w.run.Results[:maxSARIFResults]
 		w.notify("warning", fmt.Sprintf("%d results were left out to stay within GitHub's limit.", extra))
 	}
@@ -135,6 +162,30 @@ func (w *sarifWriter) Close() error {
 	if err != nil {
 		return err
 	}
-	log.AddRun(w.run)
+	if log.AddRun(w.run); len(w.reasons) > 0 {
+		return plaintext.WriteJSON(w.out, w.withSuppressions(log))
+	}
 	return plaintext.WriteJSON(w.out, log)
+}
+
+// withSuppressions does without the library's, which have nulls that the schema forbids. SARIF wants a list on all of a run's results, or on none.
+func (w *sarifWriter) withSuppressions(log *sarif.Report) any {
+	type result struct {
+		*sarif.Result
+		Suppressions []map[string]string `json:"suppressions"`
+	}
+	type run struct {
+		*sarif.Run
+		Results []result `json:"results"`
+	}
+	results := convert(w.run.Results, func(entry *sarif.Result) result {
+		if reason, waived := w.reasons[entry]; waived {
+			return result{entry, []map[string]string{{"kind": "external", "status": "accepted", "justification": reason}}}
+		}
+		return result{entry, []map[string]string{}}
+	})
+	return struct {
+		*sarif.Report
+		Runs []run `json:"runs"`
+	}{log, []run{{w.run, results}}}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/rules"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -53,8 +52,9 @@ func (p *page) paint(style, text string) string {
 
 func (w *textWriter) Result(result *analyzer.Result) error {
 	p := &page{result: result, color: w.options.Color, sources: sources{result: result}}
+	held := rulesOf(result)
 	for _, finding := range result.Findings {
-		weight := ruleOf(finding).Weight
+		weight := held[finding.Rule].Weight
 		style := yellow
 		if weight >= scoring.CriticalWeight {
 			style = red
@@ -67,6 +67,10 @@ func (w *textWriter) Result(result *analyzer.Result) error {
 	for _, note := range result.Notes {
 		p.diagnostic(cyan, "note", remarkAsFinding(note))
 	}
+	for _, waived := range result.Waived {
+		fmt.Fprintf(p, "%s: %s: %s\n", p.paint(bold, p.place(waived.Location)), p.paint(cyan, "waived"),
+			plaintext.Line(fmt.Sprintf("%s [%s]: %s", waived.Message, waived.Rule, waived.Reason)))
+	}
 	if len(result.Capabilities) > 0 {
 		fmt.Fprintln(p, plaintext.Line(result.Path+" uses:"))
 		_ = Capabilities(p, result.Capabilities) // writing to memory
@@ -75,6 +79,12 @@ func (w *textWriter) Result(result *analyzer.Result) error {
 		fmt.Fprintln(p, plaintext.Line(result.Path+" loads "+count(len(result.Packages), "package")+":"))
 		for _, loaded := range result.Packages {
 			fmt.Fprintln(p, plaintext.Line("  "+Package(loaded)))
+		}
+	}
+	if len(result.Changes) > 0 && !isDeleted(result) {
+		fmt.Fprintln(p, plaintext.Line(result.Path+" changes:"))
+		for _, change := range result.Changes {
+			fmt.Fprintln(p, plaintext.Line("  "+Change(change)))
 		}
 	}
 	isLong := p.Len() > 0
@@ -139,11 +149,33 @@ func (p *page) diagnostic(style, label string, finding analyzer.Finding) {
 	fmt.Fprintf(p, "%s %s\n\n", p.paint(blue, gutter+" = help:"), plaintext.Line(finding.Help))
 }
 
-// summary returns the verdict, and the arithmetic behind it.
+// summary returns the verdict, and what is behind it.
 func summary(result *analyzer.Result, options Options) (verdict, reason string) {
+	if isDeleted(result) {
+		return "deleted", "nothing to scan"
+	}
+	verdict, reason = arithmetic(result, options)
+	if options.failsOnMore(result) {
+		if reason += "; it asks for more"; verdict == "passed" {
+			verdict = "failed --fail-on-more"
+		}
+	}
+	if len(result.Waived) > 0 {
+		reason += "; " + count(len(result.Waived), "finding") + " waived"
+	}
+	if len(result.IgnoredFiles) > 0 {
+		reason += "; " + count(len(result.IgnoredFiles), "file") + " ignored"
+	}
+	if result.Policy != "" {
+		reason += "; policy " + plaintext.Line(result.Policy)
+	}
+	return verdict, reason
+}
+
+func arithmetic(result *analyzer.Result, options Options) (verdict, reason string) {
 	var terms []string
 	critical := false
-	for _, rule := range rules.All() {
+	for _, rule := range result.Rules() {
 		if slices.ContainsFunc(result.Findings, func(f analyzer.Finding) bool { return f.Rule == rule.ID }) {
 			terms = append(terms, fmt.Sprintf("%s %d", rule.ID, rule.Weight))
 			critical = critical || rule.Weight >= scoring.CriticalWeight

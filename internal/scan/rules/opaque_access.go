@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/scan/check"
-	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
@@ -27,7 +26,7 @@ export const read = (name: string) => facts[name];`,
 func checkOpaqueAccess(p *check.Pass) {
 	const passByName = "Pass on only the members that are needed, each by name, not `%s` itself."
 	for _, loss := range p.Losses() {
-		if facts.InPackage(loss.Site) && p.Sandboxed() {
+		if p.Spares(loss.Module.Package) {
 			continue // that is the scan's limit, and no use
 		}
 		p.Advise(loss.Place, loss.Builtin.Name+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.Builtin.Name))
@@ -42,7 +41,7 @@ func checkOpaqueAccess(p *check.Pass) {
 		name := use.Builtin.Name
 		help := fmt.Sprintf(passByName, name)
 		switch {
-		case facts.InPackage(use.Site) && p.Sandboxed() && use.Operand.May(heap.Allocated|heap.Blurs):
+		case p.Spares(use.Module.Package) && use.Operand.May(heap.Allocated|heap.Blurs):
 			// In a tangle it seems to be used all over, and a list of that says nothing.
 		case use.Kind == heap.Computed:
 			// Where `this` is an ordinary object too, that is what the author meant.

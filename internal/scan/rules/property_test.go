@@ -72,7 +72,9 @@ var subjects = []subject{
 }
 
 // drawChain returns a program that passes a subject through alias forms and files, and the rules it must fire.
-func drawChain(t *rapid.T) (files map[string][]byte, want []string) {
+func drawChain(t *rapid.T) (files map[string][]byte, want []string) { return drawChainOf(t, subjects) }
+
+func drawChainOf(t *rapid.T, subjects []subject) (files map[string][]byte, want []string) {
 	chosen := rapid.SampledFrom(subjects).Draw(t, "subject")
 	files = map[string][]byte{}
 	text, from := "", chosen.start

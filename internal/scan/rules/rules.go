@@ -38,10 +38,13 @@ func (r Rule) Check(p *check.Pass) {
 	if r.exempt != nil && r.exempt(p) {
 		return
 	}
+	var references []facts.Reference
 	for _, reference := range p.References {
-		if reference.Rule != r.ID {
-			continue
+		if reference.Rule == r.ID {
+			references = append(references, reference)
 		}
+	}
+	for _, reference := range p.Standing(references) {
 		what := describeAPI(reference.Name)
 		if reference.OnImport {
 			what = "a call of " + what + " on import"

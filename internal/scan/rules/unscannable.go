@@ -7,7 +7,7 @@ import (
 )
 
 var unscannable = Rule{
-	ID: "unscannable", Category: "incomplete", Weight: 3,
+	ID: Unscannable, Category: "incomplete", Weight: 3,
 	Summary: "Part of the plugin could not be read",
 	FiresOn: "A syntax error, bytes that are not UTF-8, an unreadable or special file, a relative import that is missing, an " +
 		"import or link that leaves the plugin, a pinned package that cannot be had, " +

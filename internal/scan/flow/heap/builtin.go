@@ -109,6 +109,11 @@ func (b *Builtin) isLogged() bool { return b.Rule != "" || b.Traits&(Guard|Trace
 // isNotable reports whether naming b must be seen even where it is only possible.
 func (b *Builtin) isNotable() bool { return b.Rule != "" || b.Traits&(Guard|Watch|Trace) != 0 }
 
+// isAPI reports whether the table itself puts b among the APIs. One that only leads to what is sought is in all else like any other built-in.
+func (h *Heap) isAPI(b *Builtin) bool {
+	return b.Traits&(Guard|Watch|Carried|Dictionary) != 0 || b == h.runtime.MaybeCompiler
+}
+
 // Intrinsic returns the object of a built-in.
 func (h *Heap) Intrinsic(b *Builtin) *Object {
 	o := h.intrinsics[b]
@@ -118,7 +123,7 @@ func (h *Heap) Intrinsic(b *Builtin) *Object {
 	kind := kindBuiltin
 	if b.Traits&Guard != 0 {
 		kind = kindGuarded
-	} else if b.Traits&(Watch|Carried|Dictionary) != 0 || b == h.runtime.MaybeCompiler {
+	} else if h.isAPI(b) || h.leadsToSought(b) {
 		kind = kindWatched
 	}
 	o = h.newObject(kind, Site{}, h.shared, b.Base)
@@ -184,6 +189,9 @@ func (h *Heap) newMember(m member) Value {
 func (h *Heap) fillBuiltin(s *slot) {
 	o, b, name := s.owner, s.owner.Builtin, h.Spelling(s.name)
 	inherited := b.Traits&IsPrototype == 0 && b.inherits(name) || s.name == Proto
+	if !o.is(isLoose) {
+		h.markSought(s, b, nil)
+	}
 	switch row := b.Member(name); {
 	case o.is(isLoose):
 		h.fillFromPossible(s, b, o)
@@ -256,13 +264,11 @@ func (h *Heap) fillWildcard(s *slot) {
 // unlistedMember returns a member that has no row. It may be any value, and as a function it is a mixer.
 func (h *Heap) unlistedMember(owner *Object, name string) Value {
 	b := owner.Builtin
-	if b.Traits&unlisted != 0 {
+	if b.Traits&unlisted != 0 && !h.leadsToSought(b) {
 		return owner.Value
 	}
-	row := &Builtin{Name: b.Name + "." + name, Traits: unlisted, Owner: b, Base: h.runtime.Function}
-	if b == h.runtime.Global {
-		row.Name = name
-	} else if b.Traits&IsPrototype != 0 {
+	row := &Builtin{Name: h.memberName(b, name), Traits: unlisted, Owner: b, Base: h.runtime.Function}
+	if b.Traits&IsPrototype != 0 {
 		row.Traits |= Method
 	}
 	return h.Intrinsic(row).Value
@@ -284,13 +290,16 @@ func (h *Heap) memberValue(row *Builtin, via *Object) Value {
 
 // fillFromPossible gives a slot of via the members of a built-in that via may be.
 func (h *Heap) fillFromPossible(s *slot, b *Builtin, via *Object) {
+	h.markSought(s, b, via)
 	switch row := b.Member(h.Spelling(s.name)); {
 	case s.name == AnyName && b.Traits&Guard != 0:
 		h.Add(s.own, h.newMember(member{kind: Computed, builtin: b, via: via}))
 	case b.Traits&Dictionary != 0 && !via.is(isLoose):
 		h.Add(s.own, h.newMember(member{kind: Entry, builtin: b, name: h.Spelling(s.name)}))
-	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0) && row.Traits&(IsValue|WellKnown) == 0:
+	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0 || h.leadsToSought(row)) && row.Traits&(IsValue|WellKnown) == 0:
 		h.Add(s.own, h.memberValue(row, via))
+	case row == nil && s.name.isSpelled() && h.sought.below(h.memberName(b, h.Spelling(s.name))):
+		h.Add(s.own, h.unlistedMember(h.Intrinsic(b), h.Spelling(s.name)))
 	}
 	if s.name.isSpelled() && b.Traits&Guard != 0 && b.Member(h.Spelling(s.name)) == nil {
 		// What the plugin has stored on it.
@@ -311,6 +320,7 @@ func (at At) readMember(m *member, purpose Purpose, base, out Cell) {
 	}
 	tested := purpose&Testing != 0 || purpose&Passing != 0 && m.builtin.Traits&Dictionary == 0
 	switch m.kind {
+	case Sought:
 	case Entry:
 		use.Operand = 0
 		h.Record(use)
@@ -349,6 +359,9 @@ func (at At) named(m *member) Value {
 func (at At) NameBuiltin(b *Builtin) Cell {
 	out := at.Cell()
 	at.readMember(&member{kind: Named, builtin: b}, 0, 0, out)
+	if at.Heap().sought.Match(b.Name) {
+		at.readMember(&member{kind: Sought, builtin: b, name: b.Name}, 0, 0, out)
+	}
 	return out
 }
 

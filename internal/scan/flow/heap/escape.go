@@ -88,7 +88,7 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 			assumed = &Assumption{cmp.Or(cause, at.Site), BlurAssumption}
 		}
 		at.escapeBuiltin(o, from, level, assumed)
-		if o = o.canonical(); level != toBlur || v.In(APIs) || o.is(isLoose) || o.Builtin.Traits&IsPrototype != 0 {
+		if o = o.canonical(); level != toBlur || v.In(APIs) && h.isAPI(o.Builtin) || o.is(isLoose) || o.Builtin.Traits&IsPrototype != 0 {
 			return
 		}
 	}
@@ -120,6 +120,9 @@ func (at At) escapeBuiltin(o *Object, from Cell, level Exposure, assumed *Assump
 	}
 	if o.Builtin.Traits&(Guard|Trace) != 0 {
 		h.Record(Use{At: at, Kind: Escaped, Builtin: o.Builtin, Name: escapeNames[level], Operand: from, Through: o, Assumed: assumed})
+	}
+	if level == toBlur && h.leadsToSought(o.Builtin) {
+		h.Record(Use{At: at, Kind: Sought, Builtin: o.Builtin, Name: o.Builtin.Name + ".*", Assumed: assumed})
 	}
 }
 

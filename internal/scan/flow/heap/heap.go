@@ -16,6 +16,7 @@ type Heap struct {
 	*solve.Solver
 	Log
 	runtime *Runtime
+	sought  APINames
 	// Import gives a call of import() or require() the modules that specifiers name.
 	Import func(c *Call, specifiers Cell, require bool)
 

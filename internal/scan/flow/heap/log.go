@@ -26,7 +26,7 @@ const (
 	Computed
 	// Unlisted is the member Name of a built-in whose members the table knows.
 	Unlisted
-	// Called is a Call of a built-in that is watched or traced, or falls under a rule.
+	// Called is a Call of a built-in that is watched, traced or sought, or falls under a rule.
 	Called
 	// Escaped is a built-in that leaves Operand for code which is not followed. Name says how.
 	Escaped
@@ -36,6 +36,8 @@ const (
 	Requested
 	// Passed is an Operand of a built-in that a rule judges. Name is its role.
 	Passed
+	// Sought is a mention of the built-in Name, which Seek was given. Its Builtin may be that or its owner.
+	Sought
 )
 
 // Use is one thing that the plugin does with a built-in.

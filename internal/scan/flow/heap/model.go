@@ -37,11 +37,11 @@ const (
 
 // callBuiltin applies a row to a call. isMethod says that the receiver is only where the function was found.
 func (c *Call) callBuiltin(callee *Object, isMethod bool) {
-	b := callee.Builtin
+	h, b := c.Heap(), callee.Builtin
 	if callee.is(isLoose) {
 		return
 	}
-	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil {
+	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil || h.sought.Match(b.Name) {
 		c.record(Use{Kind: Called})
 	}
 	if b.Takes == "" {

@@ -33,7 +33,7 @@ func (at At) include(values Cell, r *reach, agent func() *Object) {
 			if at.escapeBuiltin(o, values, toCode, nil); o.Builtin.Traits&(Watch|Trace|Carried) != 0 {
 				at.callFor(agent(), v)
 			}
-			if !v.In(APIs) && o.Builtin.Traits&IsPrototype == 0 { // for what the plugin has stored on it
+			if (!v.In(APIs) || !h.isAPI(o.Builtin)) && o.Builtin.Traits&IsPrototype == 0 { // for what the plugin has stored on it
 				h.Connect(h.reachOf(o.canonical()).out, r.out, carried|Derives)
 			}
 		case o.mixer != nil:

@@ -1,0 +1,39 @@
+package analyzer
+
+import (
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// openImport returns an import by which mod.ts could load any file, or nil.
+func (a *analysis) openImport() *facts.Import {
+	for _, unseen := range a.Imports {
+		isOpen := unseen.Origin == modules.Computed || unseen.Origin == modules.Inline || unseen.Origin == modules.Remote
+		if isOpen && a.Reached[unseen.Module] && a.isShown(unseen.Site) {
+			return &unseen
+		}
+	}
+	return nil
+}
+
+// reachIsKnown reports whether Reached has every file that could run.
+func (a *analysis) reachIsKnown() bool {
+	return a.Exports != nil && a.openImport() == nil &&
+		!slices.ContainsFunc(a.Modules, func(m *modules.Module) bool { return a.Reached[m] && m.Fault != nil })
+}
+
+func (a *analysis) couldRun(file string) bool {
+	module, err := a.program.Named(file)
+	return file == source.Entry || err == nil && a.Reached[module] || !a.knowsReach()
+}
+
+// unread returns those of the files that the analysis did not need.
+func (a *analysis) unread(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(name string) bool {
+		_, err := a.program.Named(name)
+		return err == nil
+	})
+}

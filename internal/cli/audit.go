@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/reef"
+)
+
+func newAuditCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "audit",
+		Short: "Check that every installed plugin is still fit to load",
+		Long: `Scan each installed plugin under today's rules and policy, compare it with what
+was installed, and ask its registry whether it was yanked. None of its code runs.
+
+Exit status: 1 if a plugin is rejected, was edited, was yanked, or is enabled and
+would not load. Otherwise 2 if a registry could not be asked, and 0 if all is well.`,
+		Example: "  triggerfish plugin audit\n  triggerfish plugin audit --policy ./policy.yaml --json",
+		Args:    cobra.NoArgs,
+	}
+	run := reefCommand(command, audit)
+	command.Flags().StringVar(&run.options.Config, "config", "", "the configuration `FILE` (default triggerfish.yaml in the data directory)")
+	command.Flags().StringVar(&run.options.Registry, "registry", "", "ask the registry at this `URL` or directory, not the one that each plugin came from")
+	command.Flags().Bool("offline", false, "fetch no package and ask no registry's site, as with $TRIGGERFISH_OFFLINE=1")
+	addPolicyFlag(command)
+	return command
+}
+
+type auditedJSON struct {
+	installedJSON
+	OK     bool        `json:"ok"`
+	Faults []faultJSON `json:"faults"`
+	Scan   any         `json:"scan"`
+}
+
+type faultJSON struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+func audit(run *reefRun, _ []string) error {
+	if _, err := os.Stat(run.options.Config); err != nil && run.options.Config != "" {
+		return usageError("%w", err)
+	}
+	ctx := run.command.Context()
+	plugins, warnings, err := reef.Audit(ctx, run.options, reef.AuditOptions{Offline: !run.scannerOptions.Fetch || fetch.Forbidden(ctx) != nil})
+	if err != nil {
+		return err
+	}
+	objects, failed, unchecked := []auditedJSON{}, 0, 0
+	for _, plugin := range plugins {
+		object := auditedJSON{installedJSON(plugin.Plugin), len(plugin.Faults) == 0, []faultJSON{}, report.JSON(plugin.Scan)}
+		if !plugin.Scan.OK {
+			if err := run.sayFindings(plugin.Scan); err != nil {
+				return err
+			}
+			run.offerWaiver(asPath(plugin.Dir), plugin.Scan)
+		}
+		id := plugin.Name + "@" + cmp.Or(plugin.Version, "?")
+		for _, fault := range plugin.Faults {
+			object.Faults = append(object.Faults, faultJSON(fault))
+			run.say("%s: %s [%s]", id, fault.Message, fault.Kind)
+		}
+		switch objects = append(objects, object); {
+		case object.OK:
+			run.say("%s: ok", id)
+		case plugin.Faults[0].Kind == "unchecked": // it comes last
+			unchecked++
+		default:
+			failed++
+		}
+	}
+	run.warn(warnings...)
+	under := ""
+	if name := (*policy.Policy)(run.scannerOptions.Policy).Name(); name != "" {
+		run.fields["policy"], under = name, ", under the policy "+name
+	}
+	switch run.fields["plugins"] = objects; {
+	case failed > 0:
+		return fmt.Errorf("%d of %s failed the audit%s", failed, quantity(len(plugins), "installed plugin"), under)
+	case unchecked > 0:
+		return usageError("%s could not be checked against a registry; --offline audits without one", quantity(unchecked, "plugin"))
+	}
+	run.say("%s passed%s.", quantity(len(plugins), "installed plugin"), under)
+	return nil
+}

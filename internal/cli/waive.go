@@ -1,0 +1,229 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/snippet"
+)
+
+type waiveFlags struct {
+	rules           []string
+	reason, expires string
+}
+
+func newWaiveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "waive PATH|NAME@VERSION --rule ID --reason TEXT",
+		Short: "Accept the findings of a rule that you have reviewed",
+		Long: `Scan a plugin, and add a waiver to the policy for each file or package in which
+the rule fires. The policy file is created if need be, and keeps its comments.
+
+PATH is a plugin's directory, one of its files, or a snippet for "plugin inline".
+NAME@VERSION is a version in the registry. A waiver holds until its file changes.`,
+		Example: "  triggerfish plugin waive ./jwt --rule atob --reason \"Decodes a token's header.\"\n" +
+			"  triggerfish plugin waive jwt@1.0.0 --rule atob --reason Reviewed. --expires 2099-06-30",
+		Args: expecting("one plugin's path, or NAME@VERSION", cobra.ExactArgs(1)),
+	}
+	var flags waiveFlags
+	run := reefCommand(command, func(run *reefRun, args []string) error { return waive(run, args[0], flags) })
+	run.addRegistryFlags()
+	run.loadPolicy = func(command *cobra.Command) (*policy.Policy, error) {
+		path, _ := policy.Find(flagText(command, "policy"), "")
+		if path == "" {
+			return nil, usageError("there is no data directory to keep the policy in: name a file with --policy")
+		}
+		draft, _, err := policy.Draft(path)
+		return draft, err
+	}
+	command.Flags().StringSliceVar(&flags.rules, "rule", nil, "the `ID` of the rule; may be repeated")
+	command.Flags().StringVar(&flags.reason, "reason", "", "why the findings are harmless, as `TEXT` for the next reader")
+	command.Flags().StringVar(&flags.expires, "expires", "", "the last `DATE` on which the waivers hold, as year-month-day")
+	addOfflineFlag(command)
+	addRootFlag(command)
+	return command
+}
+
+func (f waiveFlags) check(operator *policy.Policy) error {
+	if len(f.rules) == 0 || strings.TrimSpace(f.reason) == "" {
+		return errors.New("a waiver needs --rule and --reason")
+	}
+	for _, id := range f.rules {
+		if !operator.HasRule(id) {
+			return fmt.Errorf("there is no rule %q; `triggerfish plugin rules` lists them", id)
+		}
+	}
+	if _, err := policy.ParseDate(f.expires); err != nil && f.expires != "" {
+		return fmt.Errorf("--expires: %w", err)
+	} else if (policy.Waiver{Expires: f.expires}).HasExpired() {
+		return fmt.Errorf("--expires %s is in the past", f.expires)
+	}
+	return nil
+}
+
+func waive(run *reefRun, argument string, flags waiveFlags) error {
+	ctx, before := run.command.Context(), (*policy.Policy)(run.scannerOptions.Policy)
+	if err := flags.check(before); err != nil {
+		return usageError("%w", err)
+	}
+	subject, err := run.toReview(argument)
+	if err != nil {
+		return err
+	}
+	// A waived finding may have stood for another of its rule, so this goes on until a scan has no more.
+	var added []policy.Waiver
+	var scan *analyzer.Result
+	for known := -1; known < len(added); {
+		known = len(added)
+		options := run.scannerOptions
+		options.Policy = (*analyzer.Policy)(before.With(added))
+		scanner := analyzer.New(options)
+		scan, err = subject.scan(ctx, scanner)
+		if _ = scanner.Close(); err != nil {
+			return err
+		}
+		if added, err = subject.addWaivers(added, scan, flags); err != nil {
+			return err
+		}
+	}
+	for _, id := range flags.rules {
+		if !slices.ContainsFunc(scan.Waived, func(w analyzer.Waived) bool { return w.Rule == id && subject.covers(w.Finding) }) {
+			return fmt.Errorf("nothing was waived: %s has no finding of the rule %s", argument, id)
+		}
+	}
+	if len(added) > 0 {
+		dataDir, err := config.DataDir()
+		if err == nil {
+			err = policy.AddWaivers(ctx, before.Name(), dataDir, added)
+		}
+		if err != nil {
+			return fmt.Errorf("nothing was waived: %w", err)
+		}
+	}
+	run.sayWaived(argument, scan, len(added), flags)
+	return nil
+}
+
+func (r *reefRun) sayWaived(argument string, scan *analyzer.Result, added int, flags waiveFlags) {
+	r.fields["policy"], r.fields["added"], r.fields["scan"] = scan.Policy, added, report.JSON(scan)
+	for _, waived := range scan.Waived {
+		if slices.Contains(flags.rules, waived.Rule) {
+			r.say("%s:%d:%d: waived: %s [%s]", waived.File, waived.Line, waived.Column, waived.Message, waived.Rule)
+		}
+	}
+	if added == 0 {
+		r.say("%s has these waivers already", scan.Policy)
+	} else {
+		r.say("Added %s to %s", quantity(added, "waiver"), scan.Policy)
+	}
+	if !scan.OK {
+		r.warn(fmt.Sprintf("%s is still rejected, for %s", argument, strings.Join(gate.FiredRules(scan), ", ")))
+	}
+}
+
+// reviewed is what the argument of waive stands for.
+type reviewed struct {
+	plugin string
+	scan   func(context.Context, *analyzer.Scanner) (*analyzer.Result, error)
+	// only is the one file that was named, if one was.
+	only    string
+	snippet *source.File
+}
+
+func registryVersion(argument string) (name, version string, ok bool) {
+	name, version, _ = strings.Cut(argument, "@")
+	_, err := manifest.ParseVersion(version)
+	return name, version, err == nil && manifest.CheckName(name) == nil
+}
+
+func (r *reefRun) toReview(argument string) (reviewed, error) {
+	if name, version, ok := registryVersion(argument); ok {
+		return reviewed{plugin: name, scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
+			r.options.Scanner = scanner
+			client, err := r.open()
+			if err != nil {
+				return nil, err
+			}
+			return client.Scan(ctx, name, version)
+		}}, nil
+	}
+	info, err := os.Stat(argument)
+	isFile := err == nil && info.Mode().IsRegular()
+	switch found := r.options.Scanner.Find(r.command.Context(), []string{argument}, analyzer.FindOptions{}); {
+	case len(found) > 1:
+		return reviewed{}, usageError("%s holds %d plugins: name the one that you have reviewed", argument, len(found))
+	case found[0].Err == nil:
+		dir := found[0].Path
+		subject := reviewed{plugin: policy.NameOf(dir), scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
+			return scanner.Scan(ctx, dir)
+		}}
+		if isFile {
+			top, _ := filepath.Abs(dir)
+			file, _ := filepath.Abs(argument)
+			subject.only, err = filepath.Rel(top, file)
+		}
+		return subject, err
+	case !isFile || !strings.EqualFold(filepath.Ext(argument), ".ts"):
+		return reviewed{}, usageError("%w", found[0].Err)
+	}
+	code, err := os.ReadFile(argument)
+	if err != nil {
+		return reviewed{}, err
+	}
+	file, err := snippet.Decode(argument, code)
+	return reviewed{plugin: snippet.Plugin, snippet: file, scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
+		scan, err := snippet.Scan(ctx, scanner, file)
+		if err != nil {
+			return nil, err
+		}
+		return snippet.Verdict(scan, file), nil
+	}}, err
+}
+
+func (s reviewed) covers(finding analyzer.Finding) bool {
+	return s.only == "" || finding.File == filepath.ToSlash(s.only)
+}
+
+func (s reviewed) addWaivers(waivers []policy.Waiver, scan *analyzer.Result, flags waiveFlags) ([]policy.Waiver, error) {
+	seen := map[[2]string]bool{}
+	for _, finding := range scan.Findings {
+		key := [2]string{finding.Rule, cmp.Or(finding.Package, finding.File)}
+		if !slices.Contains(flags.rules, finding.Rule) || !s.covers(finding) || seen[key] {
+			continue
+		}
+		seen[key] = true
+		waiver := policy.Waiver{Target: s.targetOf(finding, scan), Reason: strings.TrimSpace(flags.reason), Expires: flags.expires}
+		if !finding.Waivable || slices.Contains(waivers, waiver) {
+			return nil, fmt.Errorf("nothing was waived: %s:%d: %s. What the scan could not read cannot be waived if it could run", finding.File, finding.Line, finding.Message)
+		}
+		waivers = append(waivers, waiver)
+	}
+	return waivers, nil
+}
+
+func (s reviewed) targetOf(finding analyzer.Finding, scan *analyzer.Result) policy.Target {
+	target := policy.Target{Rule: finding.Rule, Plugin: s.plugin, File: finding.File}
+	if finding.Package != "" {
+		return policy.Target{Rule: finding.Rule, Package: finding.Package}
+	} else if s.snippet != nil {
+		target.File, target.Digest = filepath.Base(s.snippet.Name), policy.Digest(s.snippet)
+	} else if content, err := scan.ReadFile(finding.File); err == nil {
+		target.Digest = policy.Digest(source.NewFile(finding.File, content))
+	}
+	return target
+}

@@ -1,0 +1,96 @@
+package gitbase
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/policy"
+)
+
+// maxLinks bounds a chain of links.
+const maxLinks = 40
+
+// Policy is policy.Load for a change under review, which must not choose its own policy. A file of the repository is read
+// as it was at the revision. Of one that the change adds, only the limits hold, and warning says so.
+func (r *Revision) Policy(given string) (loaded *policy.Policy, warning string, err error) {
+	file, _ := policy.Find(given, "")
+	name, inside := r.nameOf(file)
+	if resolved, err := filepath.EvalSymlinks(file); !inside && err == nil {
+		name, inside = r.nameOf(resolved)
+	}
+	if file == "" || !inside {
+		loaded, err = policy.Load(given, "")
+		return loaded, "", err
+	}
+	target, err := r.follow(name)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case !filepath.IsLocal(target): // the revision's own link leads out of the repository
+		if !path.IsAbs(target) {
+			target = filepath.Join(r.top, target)
+		}
+		if _, isBack := r.nameOf(target); isBack {
+			return nil, "", fmt.Errorf("the policy %s is a link that leaves the repository and comes back: name its target", file)
+		}
+		loaded, err = policy.Load(target, "")
+		return loaded, "", err
+	case r.modeOf(target) != "":
+		content, err := r.read(target)
+		if err == nil {
+			loaded, err = policy.Parse(file, file+" at "+r.Ref, content)
+		}
+		return loaded, "", err
+	}
+	if loaded, err = policy.Load(given, ""); err != nil || loaded.Name() == "" || !r.tracks(name) && !r.tracks(target) {
+		return loaded, "", err
+	}
+	return loaded.LimitsOnly(), fmt.Sprintf("%s is not in %s, so its limits apply, but nothing that it waives or allows", file, r.Ref), nil
+}
+
+// tracks reports whether git tracks a file, or a link or a submodule on the way to it. Anything else was put there by the operator.
+func (r *Revision) tracks(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if tag := r.tags[name]; tag != "" && tag != untrackedTag {
+			return true
+		}
+	}
+	return false
+}
+
+func isAbove(dir, name string) bool { return strings.HasPrefix(name, dir+"/") }
+
+func (r *Revision) read(name string) (content []byte, err error) {
+	file := r.entries[slices.IndexFunc(r.entries, func(e entry) bool { return e.name == name })]
+	err = r.readBlobs([]entry{file}, func(_ entry, read []byte) error {
+		content = read
+		return nil
+	})
+	return content, err
+}
+
+// follow returns where the revision's own links lead a name.
+func (r *Revision) follow(name string) (string, error) {
+	for range maxLinks {
+		link := name
+		for link != "." && filepath.IsLocal(link) && r.modeOf(link) == "" {
+			link = path.Dir(link)
+		}
+		if mode := r.modeOf(link); mode == submoduleMode {
+			return "", fmt.Errorf("the policy is in the submodule %s, which a change could move: give a copy of it from outside the repository", link)
+		} else if mode != linkMode {
+			return name, nil
+		}
+		target, err := r.read(link)
+		if err != nil {
+			return "", err
+		}
+		if name = path.Clean(string(target) + name[len(link):]); !path.IsAbs(name) {
+			name = path.Join(path.Dir(link), name)
+		}
+	}
+	return "", fmt.Errorf("at %s, the policy is behind a loop of links", r.Ref)
+}

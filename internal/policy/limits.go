@@ -1,0 +1,128 @@
+package policy
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/rules"
+)
+
+func (p *Policy) limits(subject Subject) rules.Limits {
+	limits := rules.Limits{NoTrust: p.allowTrusted != nil && !slices.Contains(p.allowTrusted, subject.Name)}
+	var agentHosts hosts
+	if subject.Origin == FromAgent {
+		agentHosts = p.agent.hosts
+	}
+	if p.allowHosts != nil || agentHosts != nil {
+		limits.HostBarredBy = func(target manifest.Endpoint) string {
+			switch {
+			case !p.allowHosts.allow(target):
+				return "allow_hosts"
+			case !agentHosts.allow(target):
+				return "agent.hosts"
+			}
+			return ""
+		}
+	}
+	if len(p.denyPackages) > 0 {
+		limits.DeniedAs = p.deniedAs
+	}
+	if _, err := p.Registry(subject.Registry); err != nil {
+		limits.Registry = subject.Registry
+	}
+	return limits
+}
+
+func (p *Policy) deniedAs(imported lockfile.Specifier) string {
+	for _, denied := range p.denyPackages {
+		switch {
+		case denied.Name != imported.Name:
+		case denied.Range == "":
+			return denied.Name
+		case imported.Allows(denied.Range):
+			return denied.Name + "@" + denied.Range
+		}
+	}
+	return ""
+}
+
+// host is an entry of allow_hosts. Unless it is exact, it allows any scheme and port.
+type host struct {
+	manifest.Endpoint
+	subdomains, exact bool
+}
+
+func parseHost(entry string) (host, error) {
+	scheme, rest := "", entry
+	if at := strings.Index(entry, "://"); at >= 0 {
+		scheme, rest = entry[:at+3], entry[at+3:]
+	}
+	rest, subdomains := strings.CutPrefix(strings.TrimSuffix(rest, "/"), manifest.AnySubdomain)
+	endpoint, err := manifest.ParseEndpoint(scheme + rest)
+	if err != nil || strings.ContainsAny(rest, "/?#@") {
+		return host{}, fmt.Errorf("%q is not a host: write one such as api.example, \"*.corp.example\" or https://api.example:8443", entry)
+	}
+	_, _, noPort := net.SplitHostPort(rest)
+	if scheme == "" && noPort == nil {
+		endpoint.TLS = false // a port alone says nothing of the scheme
+	}
+	return host{endpoint, subdomains, scheme != "" || noPort == nil}, nil
+}
+
+type hosts []host
+
+func (list hosts) allow(target manifest.Endpoint) bool {
+	return list == nil || slices.ContainsFunc(list, func(h host) bool {
+		named := h.Host == target.Host && !h.subdomains || h.subdomains && strings.HasSuffix(target.Host, "."+h.Host)
+		return named && (!h.exact || h.Port == target.Port && (target.TLS || !h.TLS))
+	})
+}
+
+// CheckHost refuses a host that allow_hosts leaves out.
+func (p *Policy) CheckHost(target manifest.Endpoint) error {
+	if !p.allowHosts.allow(target) {
+		return fmt.Errorf("the host %s is outside `allow_hosts` in the policy %s", target, p.name)
+	}
+	return nil
+}
+
+// Registry is an entry of registries.
+type Registry struct {
+	// Location is a URL without credentials, or an absolute path.
+	Location string
+	// Key is the minisign public key that its catalog must be signed with, or empty.
+	Key string
+}
+
+// Registry returns the entry for the registry at a URL or an absolute path, or refuses it.
+func (p *Policy) Registry(location string) (Registry, error) {
+	if p.registries == nil {
+		return Registry{Location: location}, nil
+	}
+	var listed []string
+	for _, registry := range p.registries {
+		if canonical(registry.Location) == canonical(location) {
+			return registry, nil
+		}
+		listed = append(listed, registry.Location)
+	}
+	return Registry{}, fmt.Errorf("the registry %s is not among the `registries` of the policy %s: [%s]", location, p.name, strings.Join(listed, ", "))
+}
+
+// canonical gives the spellings of one registry the same form.
+func canonical(location string) string {
+	if site, err := url.Parse(location); err == nil && site.Host != "" {
+		if origin, err := manifest.EndpointOf(site); err == nil {
+			return origin.String() + strings.TrimRight(site.Path, "/")
+		}
+	} else if resolved, err := filepath.EvalSymlinks(location); err == nil {
+		return resolved
+	}
+	return location
+}

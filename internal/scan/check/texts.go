@@ -1,0 +1,72 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// Within returns the place of snippet in the literal that made text, or else that of the literal.
+func Within(text facts.Text, snippet string) source.Span {
+	span := text.Span()
+	// Escapes and CRLF make the source longer than the value, but not by much.
+	window := span.File.Text[span.Start:min(len(span.File.Text), span.Start+2*len(text.Value)+len(snippet))]
+	if at := strings.Index(window, snippet); at >= 0 {
+		span.Start, span.End = span.Start+at, span.Start+at+len(snippet)
+	}
+	return span
+}
+
+// InStrings reports what find picks out of the texts of InTexts.
+func (p *Pass) InStrings(find func(text string) []string, describe func(snippet string) Finding) {
+	p.InTexts(func(text facts.Text) []string { return find(text.Value) }, func(text facts.Text, snippet string) {
+		finding := describe(snippet)
+		finding.Span = Within(text, snippet)
+		p.Report(finding)
+	})
+}
+
+// InTexts calls report with what find picks out of the literals, of imported text, and
+// of the texts built from constants. A built text counts only for what its parts don't show.
+func (p *Pass) InTexts(find func(facts.Text) []string, report func(text facts.Text, snippet string)) {
+	// What is waived speaks only for a text that it is a part of.
+	seen, waived := map[string]bool{}, map[string][]string{}
+	look := func(text facts.Text, onlyNew bool) {
+		reports := 0
+		for _, snippet := range find(text) {
+			isNew := !onlyNew || !seen[snippet] && !slices.ContainsFunc(waived[snippet], func(part string) bool { return strings.Contains(text.Value, part) })
+			if isNew && reports < MaxPerFile && !p.Full(text.Module.File) {
+				reports++
+				report(text, snippet)
+			}
+			if !p.isWaived(text.Module.File) {
+				seen[snippet] = true
+			} else if isNew && len(waived[snippet]) < MaxPerFile {
+				waived[snippet] = append(waived[snippet], constantPart(text.Value, snippet))
+			}
+		}
+	}
+	for _, text := range p.Literals() {
+		look(text, false)
+	}
+	for _, module := range p.Modules {
+		if module.ImportedAsText {
+			look(facts.Text{Site: facts.Site{Module: module}, Value: module.Text}, true)
+		}
+	}
+	for _, text := range p.Folded() {
+		look(text, true)
+	}
+}
+
+// constantPart returns the stretch of text, between holes, that has snippet.
+func constantPart(text, snippet string) string {
+	for part := range strings.SplitSeq(text, facts.Hole) {
+		if strings.Contains(part, snippet) {
+			return part
+		}
+	}
+	return text
+}

@@ -1,0 +1,58 @@
+package facts
+
+import (
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// Dependency is a package that is imported, whether or not it is pinned or can be had.
+type Dependency struct {
+	// Place is the import, outside node_modules, that leads to it, and Through what that names if it is another package.
+	Place
+	Through string
+	lockfile.Specifier
+	// Pinned is nil unless it is package code.
+	Pinned *modules.Package
+}
+
+// Dependencies returns each once for each file, outside node_modules, that imports it or is the first to lead to it.
+func (p *Plugin) Dependencies() (list []Dependency) {
+	type step struct {
+		record, first lower.Import
+	}
+	type use struct {
+		by *modules.Module
+		of lockfile.Specifier
+	}
+	var pending []step
+	imports, seen := map[*modules.Module][]lower.Import{}, map[use]bool{}
+	for _, record := range p.importsInOrder() {
+		if from := record.Site.Module; source.IsInstalled(from.Name) {
+			imports[from] = append(imports[from], record)
+		} else {
+			pending = append(pending, step{record, record})
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		record, first := pending[0].record, pending[0].first
+		found := Dependency{Place: Place{Site: first.Site}}
+		if record.Site != first.Site {
+			found.Through = first.Specifier
+		}
+		if record.Module != nil {
+			found.Pinned = record.Module.Package
+			for _, next := range imports[record.Module.Module] {
+				pending = append(pending, step{next, first})
+			}
+			delete(imports, record.Module.Module)
+		}
+		for _, found.Specifier = range p.program.PackagesOf(record.Specifier, record.Target) {
+			if key := (use{first.Site.Module, found.Specifier}); !seen[key] && !isOptional(record) {
+				seen[key], list = true, append(list, found)
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,41 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+var apiPattern = plaintext.Pattern(`^(node:[\w/]+|[\w$]+)(\.[\w$]+)*(\.[\w$]*\*)?$`)
+
+// Resolve returns the usual spelling of a global, a module of Node or a member of one, as heap.APINames has it.
+func Resolve(api string) (string, error) {
+	if !apiPattern().MatchString(api) {
+		return "", errors.New("write a global or a module of Node, and its members after dots, as in fetch, console.* or node:crypto.createHash")
+	}
+	path := strings.Split(api, ".")
+	if slices.Contains(path, "prototype") {
+		return "", errors.New("the methods of values cannot be told apart by a scan; use a text rule")
+	}
+	at := Named(path[0])
+	if at == nil {
+		return "", fmt.Errorf("%s is neither a global of Deno nor a module such as node:fs; to forbid a package, use deny_packages", path[0])
+	}
+	for i, name := range path[1:] {
+		switch member, isFamily := at.Member(name), strings.HasSuffix(name, "*"); {
+		case member != nil && !isFamily:
+			at = member
+		case at.Name == Global:
+			return "", fmt.Errorf("%s is no global of Deno", name)
+		case at.Traits&heap.Listed != 0 && !isFamily:
+			return "", fmt.Errorf("%s has no member %s", at.Name, name)
+		default:
+			return at.Name + "." + strings.Join(path[i+1:], "."), nil
+		}
+	}
+	return at.Name, nil
+}

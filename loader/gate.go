@@ -1,0 +1,114 @@
+package loader
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/agentscan"
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+)
+
+// maxListed is how many findings and problems an error's text lists.
+const maxListed = 20
+
+// RejectedError is the refusal of code that failed its scan, or has problems.
+type RejectedError struct {
+	Scan *analyzer.Result
+}
+
+func (e *RejectedError) Error() string {
+	var lines []string
+	add := func(at analyzer.Location, message, id string) {
+		lines = append(lines, fmt.Sprintf("%s:%d:%d: %s [%s]", at.File, at.Line, at.Column, message, id))
+	}
+	for _, problem := range e.Scan.Problems {
+		add(problem.Location, problem.Message+". "+problem.Help, problem.ID)
+	}
+	for _, note := range e.Scan.Notes {
+		if note.ID == agentscan.NotLocked || note.ID == modules.Unfetched {
+			add(note.Location, note.Message, note.ID)
+		}
+	}
+	for _, finding := range e.Scan.Findings {
+		add(finding.Location, finding.Message, finding.Rule)
+	}
+	if len(lines) > maxListed {
+		lines = append(lines[:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
+	}
+	return "rejected by the scan:\n  " + strings.Join(lines, "\n  ")
+}
+
+// checkRequest holds an agent's request to the policy. path is empty for an installed plugin.
+func (l *Loader) checkRequest(path string) error {
+	refusal := l.policy.Agent().CheckInstall(path == "" || installed.Holds(l.options.DataDir, path))
+	if refusal == nil && path != "" {
+		refusal = l.policy.Agent().CheckPath(path)
+	}
+	if refusal != nil {
+		return fmt.Errorf("%w: %w", ErrRefused, refusal)
+	}
+	return nil
+}
+
+// scan is the gate.
+func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.Result, error) {
+	var scan *analyzer.Result
+	var err error
+	if from.mayBeAgents(name) {
+		ctx = policy.About(ctx, policy.Subject{Origin: policy.FromAgent})
+	}
+	if from.workspace {
+		scan, err = agentscan.Scan(ctx, l.options.Scanner, from.dir, l.Taint(), true)
+	} else {
+		scan, err = l.options.Scanner.Scan(agentscan.Guard(ctx, l.Taint()), from.dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if from.installed {
+		if err := checkRecord(scan, from.dir); err != nil {
+			return nil, err
+		}
+	}
+	if !scan.Loadable() {
+		return nil, &RejectedError{Scan: scan}
+	}
+	if name != "" && name != scan.Manifest.Name {
+		return nil, fmt.Errorf("the plugin in %s is named %q, not %q", from.dir, scan.Manifest.Name, name)
+	}
+	return scan, nil
+}
+
+func checkRecord(scan *analyzer.Result, dir string) error {
+	record, err := installed.ReadRecord(dir)
+	if err != nil || record == nil {
+		return machine.Classify(err)
+	}
+	code, err := scan.ReadFile("mod.ts")
+	if err == nil && !record.Matches(code) {
+		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change",
+			filepath.Join(dir, "mod.ts"), installed.RecordFile)
+	}
+	return err
+}
+
+// digestOf is the SHA-256 of a lone mod.ts, as in a registry. Of several files, it is that of what sha256sum prints for them.
+func digestOf(scan *analyzer.Result, files []string) string {
+	var sum string
+	var list strings.Builder
+	for _, name := range files {
+		content, _ := scan.ReadFile(name) // it is in the bundle
+		sum = installed.Checksum(content)
+		fmt.Fprintf(&list, "%s  %s\n", sum, name)
+	}
+	if len(files) == 1 {
+		return "sha256:" + sum
+	}
+	return "sha256:" + installed.Checksum([]byte(list.String()))
+}

@@ -1,0 +1,134 @@
+package reef
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
+)
+
+// Audited is an installed plugin, and what is wrong with it.
+type Audited struct {
+	Plugin
+	Scan *analyzer.Result
+	// Faults is empty if it passed.
+	Faults []Fault
+}
+
+// Fault is one reason why a plugin fails an audit.
+type Fault struct {
+	// Kind is "rejected", "edited", "yanked", "not-loadable", or "unchecked" if its registry could not be asked.
+	Kind, Message string
+}
+
+// AuditOptions configures Audit.
+type AuditOptions struct {
+	// Offline asks no site, so a yank there goes unseen.
+	Offline bool
+}
+
+// Audit holds the installed plugins to today's rules and policy, to their records, and to a fresh catalog:
+// that of Options.Registry if it is set, and otherwise of the registry that each came from.
+func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []Audited, warnings []string, err error) {
+	a := &auditor{offline: audit.Offline, named: options.Registry != "", clients: map[string]opened{}}
+	if a.options, err = options.withDefaults(); err != nil {
+		return nil, nil, err
+	}
+	found, file, err := survey(ctx, a.options)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, one := range found {
+		plugin := Audited{Plugin: describe(one, file), Scan: one.scan, Faults: localFaults(one, file)}
+		if one.state.fromRegistry() {
+			plugin.Faults = append(plugin.Faults, a.askRegistry(ctx, plugin.Plugin, one.state)...)
+		}
+		plugins = append(plugins, plugin)
+	}
+	for _, name := range file.Enabled() {
+		if !slices.ContainsFunc(found, func(one surveyed) bool { return one.name == name }) {
+			a.warnings = append(a.warnings, name+" is enabled, but not installed")
+		}
+	}
+	return plugins, a.warnings, ctx.Err()
+}
+
+func localFaults(one surveyed, file *config.File) (faults []Fault) {
+	refusal := gate.Check(one.scan)
+	if !one.scan.OK {
+		faults, refusal = append(faults, Fault{"rejected", refusal.Error()}), nil
+	}
+	switch state := one.state; {
+	case state.recordErr != nil || state.fromRegistry() && state.localWork != "":
+		faults = append(faults, Fault{"edited", "it " + state.localWork})
+	case state.modified:
+		faults = append(faults, Fault{"edited", "mod.ts no longer matches its recorded hash"})
+	}
+	if err := cmp.Or(refusal, file.Check(one.name)); err != nil && file.Grant(one.name).Enabled {
+		faults = append(faults, Fault{"not-loadable", "it is enabled, but would not load: " + err.Error()})
+	}
+	return faults
+}
+
+type auditor struct {
+	options        Options
+	offline, named bool
+	clients        map[string]opened
+	warnings       []string
+}
+
+// opened is empty for a registry that is not to be asked.
+type opened struct {
+	client *Client
+	err    error
+}
+
+func (a *auditor) askRegistry(ctx context.Context, plugin Plugin, state onDisk) []Fault {
+	location := a.options.Registry
+	// The configured spelling may have credentials, which a record leaves out.
+	if configured, err := registry.New(location); !a.named && state.record.Registry != "" && (err != nil || configured.String() != state.record.Registry) {
+		location = state.record.Registry
+	}
+	source, asked := a.clients[location]
+	if !asked {
+		source = a.open(ctx, location)
+		a.clients[location] = source
+	}
+	if source.err != nil {
+		return []Fault{{"unchecked", "its registry could not be asked whether it was yanked: " + source.err.Error()}}
+	} else if source.client == nil {
+		return nil
+	}
+	listing := source.client.listing
+	if yanked := findUnlisted(listing.Yanked, plugin.Name, plugin.Version); yanked != nil {
+		return []Fault{{"yanked", "it was yanked from the registry: " + yanked.Reason}}
+	}
+	versions := listing.Versions(plugin.Name)
+	if at := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == plugin.Version }); at < 0 {
+		a.warnings = append(a.warnings, fmt.Sprintf("%s@%s is not in the registry %s", plugin.Name, plugin.Version, source.client.registry))
+	} else if !state.modified && !strings.EqualFold(versions[at].Checksum, state.record.ContentHash) {
+		return []Fault{{"edited", "mod.ts matches its recorded hash, but not the registry's checksum for that version"}}
+	}
+	return nil
+}
+
+func (a *auditor) open(ctx context.Context, location string) opened {
+	if source, err := registry.New(location); err == nil && a.offline && source.IsSite() {
+		a.warnings = append(a.warnings, fmt.Sprintf("%s was not asked, so a version that it has yanked goes unseen", source))
+		return opened{}
+	}
+	options := a.options
+	options.Registry, options.Refresh = location, true
+	client, err := Open(ctx, options)
+	if err == nil && client.listing.Down != nil {
+		return opened{err: client.listing.Down}
+	}
+	return opened{client, err}
+}
