@@ -110,7 +110,7 @@ var wrong = [][2]string{
 	{"!packages: strcit", "packages: must be default or strict"},
 	{"!weights: {environment: 4}", "weights.environment: must be 0, 1, 2 or 3"},
 	{"!weights: {environment: 2.5}", "must be 0, 1, 2 or 3"},
-	{"weights: {enviroment: 3}", `there is no rule "enviroment"`},
+	{"weights: {environ: 3}", `there is no rule "environ"`},
 	{"!weights: {unscannable: 0}", "always has the weight 3"},
 	{"!weights: {policy: 1}", "always has the weight 3"},
 	{"weights: {a: 1}\nrules: [{id: a, api: fetch}]", "give this rule its weight under `rules`"},

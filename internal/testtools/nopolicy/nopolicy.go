@@ -1,4 +1,4 @@
-// Package nopolicy, once imported, keeps the policy of whoever runs the tests out of them.
+// Package nopolicy is imported to keep the policy of whoever runs the tests out of them.
 package nopolicy
 
 import "os"
