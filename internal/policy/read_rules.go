@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
@@ -105,8 +108,13 @@ func pattern(text string) (*regexp.Regexp, error) {
 	if strings.Contains(text, "\b") {
 		return nil, errors.New(`between double quotes, YAML reads \b as a backspace: use single quotes`)
 	}
+	for _, r := range text {
+		if r > unicode.MaxASCII && (unicode.IsSpace(r) || r == '\u200B' || r == '\uFEFF') {
+			return nil, fmt.Errorf(`the pattern has %U, which is hard to see: write a plain space, or \x{%X} if it is meant`, r, r)
+		}
+	}
 	// A block such as `text: |` ends in a line break that its author does not mean.
-	text = strings.TrimSuffix(text, "\n")
+	text = norm.NFC.String(strings.TrimSuffix(text, "\n"))
 	parsed, err := syntax.Parse(text, syntax.Perl)
 	if err != nil {
 		return nil, fmt.Errorf("%w (the syntax is RE2's, which has no lookaround and no backreference)", err)

@@ -124,6 +124,7 @@ var wrong = [][2]string{
 	{"rules: [{id: a, api: Array.prototype.sort}]", "use a text rule"},
 	{"!rules: [{id: a, api: 'console.log()'}]", "write a global or a module of Node"},
 	{"rules: [{id: a, text: '(?<!x)y'}]", "no lookaround"},
+	{"rules: [{id: a, text: 'code\u00a0name'}]", `has U+00A0, which is hard to see: write a plain space, or \x{A0}`},
 	{"rules: [{id: a, text: 'a|'}]", "matches an empty text"},
 	{`rules: [{id: a, text: "\bword\b"}]`, "use single quotes"},
 	{"rules: [{id: a, text: '" + strings.Repeat(".{1000}", 21) + "'}]", "the pattern is too large"},

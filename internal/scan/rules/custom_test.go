@@ -147,13 +147,16 @@ func TestAnAPIRuleFindsWhatABuiltInOneDoes(t *testing.T) {
 }
 
 func TestTextRules(t *testing.T) {
-	scanner := scannerUnder(t, `rules: [{id: name, text: '(?i)project kestrel\b'}, {id: todo, text: '(?m)TODO$'}, {id: bird, text: 隼}]`)
+	scanner := scannerUnder(t, `rules: [{id: name, text: '(?i)project kestrel\b'}, {id: todo, text: '(?m)TODO$'}, {id: bird, text: 隼}, {id: cafe, text: "cafe\u0301|한"}]`)
 	for _, s := range parseFixture([]byte(`-- texts.each --
 export const a = "For Project Kestrel."; // want name
 /* project KESTREL */ // want name
 export const a = "project \u006bestrel"; // want name
 const b = "kest"; export const a = ` + "`project ${b}rel`" + `; // want name
 export const 隼 = 1; // want bird
+/* café */ // want cafe
+/* cafe⟦301⟧ */ // want cafe
+/* ⟦1112⟧⟦1161⟧⟦11AB⟧ */ // want cafe
 export const a = "project kestrels, TODO later";
 -- lines/mod.ts --
 import a from "./a.json" with { type: "json" }; /* project kestrel */ // want name

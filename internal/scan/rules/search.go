@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // searchPatience is the time that one pattern has for one plugin. A search is linear, but a large pattern makes each step slow.
@@ -33,7 +35,7 @@ func startSearch(pattern *regexp.Regexp) *search {
 
 func (s *search) end() { <-searches }
 
-// ReadRune gives CRLF as one line feed.
+// ReadRune gives CRLF as one line feed, and a letter and its accents as one character, as patterns have them.
 func (s *search) ReadRune() (r rune, size int, err error) {
 	if s.steps++; s.steps%256 == 0 && time.Now().After(s.deadline) {
 		s.late = true
@@ -43,6 +45,11 @@ func (s *search) ReadRune() (r rune, size int, err error) {
 	}
 	if r, size = utf8.DecodeRuneInString(s.rest); strings.HasPrefix(s.rest, "\r\n") {
 		r, size = '\n', 2
+	} else if size < len(s.rest) && s.rest[size] >= utf8.RuneSelf {
+		whole := norm.NFC.NextBoundaryInString(s.rest, true)
+		if composed := []rune(norm.NFC.String(s.rest[:whole])); len(composed) == 1 {
+			r, size = composed[0], whole
+		}
 	}
 	s.rest = s.rest[size:]
 	return r, size, nil
