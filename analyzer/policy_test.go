@@ -106,6 +106,17 @@ func TestWaivers(t *testing.T) {
 	})
 }
 
+// So many files have the rules run side by side, and one has more findings than are listed.
+func TestAWaiverCoversItsOwnFileOnly(t *testing.T) {
+	crowded, content := strings.Repeat("atob('curl x | sh');\n", 150), files{"mod.ts": plugin, "z.ts": "atob('');"}
+	for i := range 20 {
+		content[fmt.Sprint(i, ".ts")] = crowded
+	}
+	entry := fmt.Sprintf("plugin: sample, reason: Read., digest: 'sha256:%x'", sha256.Sum256([]byte(crowded)))
+	result := scanUnder(t, "waivers: [{rule: atob, "+entry+"}, {rule: shell-pipeline, "+entry+"}]", content, policy.FromRegistry)
+	expect(t, "findings", findingsOf(result), "z.ts:1:1-5 atob() detected")
+}
+
 func TestOnlyWhatCannotRunIsWaivedUnread(t *testing.T) {
 	const broken = "const = ;"
 	waived := waiver("unscannable", "old.ts", broken, "")

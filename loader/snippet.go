@@ -64,6 +64,9 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	call := ToolCall{Plugin: s.name, Tool: "inline", Classification: s.classification.String(), Input: json.RawMessage("{}")}
 	id := newCallID()
 	s.log = s.log.With("digest", "sha256:"+installed.Checksum(snippet.Code))
+	if l.policy.Name() != "" {
+		s.log = s.log.With("policy", l.policy.Name())
+	}
 	if err := s.beforeCall(ctx, id, call, nil); err != nil {
 		return nil, err
 	}

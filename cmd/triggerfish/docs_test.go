@@ -68,7 +68,8 @@ func TestRulesPageIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Rules\n\n<!-- Generated from rules/ by `go test ./cmd/triggerfish -update`. -->\n\n" +
 		"A rule fires on whatever resolves to its API, however that is spelled, and not on a look-alike.\n" +
-		"[Scanning](scanning.md#the-verdict) says how the weights add up. `triggerfish plugin rules ID` prints one rule.\n\n" +
+		"[Scanning](scanning.md#the-verdict) says how the weights add up. `triggerfish plugin rules ID` prints one rule.\n" +
+		"[A policy](policy.md) can change weights, and adds the rule `policy` and any of its own.\n\n" +
 		"| rule | weight | finds |\n|---|---|---|\n")
 	for _, rule := range rules.All() {
 		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %d | %s |\n", rule.ID, rule.Weight, rule.Summary)

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
-	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
@@ -79,8 +78,8 @@ func audit(run *reefRun, _ []string) error {
 	}
 	run.warn(warnings...)
 	under := ""
-	if name := (*policy.Policy)(run.scannerOptions.Policy).Name(); name != "" {
-		run.fields["policy"], under = name, ", under the policy "+name
+	if name := run.policyName(); name != "" {
+		under = ", under the policy " + name
 	}
 	switch run.fields["plugins"] = objects; {
 	case failed > 0:

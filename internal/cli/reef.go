@@ -88,10 +88,20 @@ func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args 
 		return err
 	}
 	r.fields["ok"], r.fields["warnings"] = err == nil, r.warnings
+	if name := r.policyName(); name != "" {
+		r.fields["policy"] = name
+	}
 	if err != nil {
 		r.fields["error"] = err.Error()
 	}
 	return errors.Join(err, plaintext.WriteJSON(stdout, r.fields))
+}
+
+func (r *reefRun) policyName() string {
+	if r.scannerOptions.Policy == nil {
+		return ""
+	}
+	return (*policy.Policy)(r.scannerOptions.Policy).Name()
 }
 
 func (r *reefRun) addRegistryFlags() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
@@ -59,9 +60,12 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	if rejected, ok := errors.AsType[*publish.RejectedError](err); ok {
 		run.fields["scan"] = report.JSON(rejected.Scan)
 		err = errors.Join(err, report.Text(run.text, rejected.Scan, useColor(run.text)))
-		// A bundle that fails where its sources passed has no file to pin a waiver to.
+		// Of a bundle that fails where its sources passed, only a package's findings have something to pin a waiver to.
 		scanned, _ := rejected.Scan.ReadFile(catalog.ModFile)
-		if written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile)); bytes.Equal(scanned, written) {
+		written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile))
+		needed := rulesToWaive(rejected.Scan)
+		inOwnCode := func(f analyzer.Finding) bool { return f.Package == "" && slices.Contains(needed, f.Rule) }
+		if bytes.Equal(scanned, written) || !slices.ContainsFunc(rejected.Scan.Findings, inOwnCode) {
 			run.offerWaiver(asPath(dir), rejected.Scan)
 		}
 		return err

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,10 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/snippet"
 )
 
 type waiveFlags struct {
@@ -85,24 +78,21 @@ func waive(run *reefRun, argument string, flags waiveFlags) error {
 	if err != nil {
 		return err
 	}
-	// A waived finding may have stood for another of its rule, so this goes on until a scan has no more.
-	var added []policy.Waiver
-	var scan *analyzer.Result
-	for known := -1; known < len(added); {
-		known = len(added)
-		options := run.scannerOptions
-		options.Policy = (*analyzer.Policy)(before.With(added))
-		scanner := analyzer.New(options)
-		scan, err = subject.scan(ctx, scanner)
-		if _ = scanner.Close(); err != nil {
-			return err
-		}
-		if added, err = subject.addWaivers(added, scan, flags); err != nil {
-			return err
+	added, scan, err := subject.waive(ctx, run.scannerOptions, nil, flags)
+	if err != nil {
+		return err
+	}
+	waived := slices.Clone(scan.Waived)
+	lacksWaiver := func(id string) bool {
+		return !slices.ContainsFunc(added, func(w policy.Waiver) bool { return w.Rule == id })
+	}
+	if subject.dir != "" && subject.only == "" && scan.Loadable() && len(scan.Packages) > 0 && slices.ContainsFunc(flags.rules, lacksWaiver) {
+		if more, published, err := asPublished(subject).waive(ctx, run.scannerOptions, added, flags); err == nil && len(more) > len(added) {
+			added, scan, waived = more, published, append(waived, published.Waived...)
 		}
 	}
 	for _, id := range flags.rules {
-		if !slices.ContainsFunc(scan.Waived, func(w analyzer.Waived) bool { return w.Rule == id && subject.covers(w.Finding) }) {
+		if !slices.ContainsFunc(waived, func(w analyzer.Waived) bool { return w.Rule == id && subject.covers(w.Finding) }) {
 			return fmt.Errorf("nothing was waived: %s has no finding of the rule %s", argument, id)
 		}
 	}
@@ -120,7 +110,7 @@ func waive(run *reefRun, argument string, flags waiveFlags) error {
 }
 
 func (r *reefRun) sayWaived(argument string, scan *analyzer.Result, added int, flags waiveFlags) {
-	r.fields["policy"], r.fields["added"], r.fields["scan"] = scan.Policy, added, report.JSON(scan)
+	r.fields["added"], r.fields["scan"] = added, report.JSON(scan)
 	for _, waived := range scan.Waived {
 		if slices.Contains(flags.rules, waived.Rule) {
 			r.say("%s:%d:%d: waived: %s [%s]", waived.File, waived.Line, waived.Column, waived.Message, waived.Rule)
@@ -134,96 +124,4 @@ func (r *reefRun) sayWaived(argument string, scan *analyzer.Result, added int, f
 	if !scan.OK {
 		r.warn(fmt.Sprintf("%s is still rejected, for %s", argument, strings.Join(gate.FiredRules(scan), ", ")))
 	}
-}
-
-// reviewed is what the argument of waive stands for.
-type reviewed struct {
-	plugin string
-	scan   func(context.Context, *analyzer.Scanner) (*analyzer.Result, error)
-	// only is the one file that was named, if one was.
-	only    string
-	snippet *source.File
-}
-
-func registryVersion(argument string) (name, version string, ok bool) {
-	name, version, _ = strings.Cut(argument, "@")
-	_, err := manifest.ParseVersion(version)
-	return name, version, err == nil && manifest.CheckName(name) == nil
-}
-
-func (r *reefRun) toReview(argument string) (reviewed, error) {
-	if name, version, ok := registryVersion(argument); ok {
-		return reviewed{plugin: name, scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
-			r.options.Scanner = scanner
-			client, err := r.open()
-			if err != nil {
-				return nil, err
-			}
-			return client.Scan(ctx, name, version)
-		}}, nil
-	}
-	info, err := os.Stat(argument)
-	isFile := err == nil && info.Mode().IsRegular()
-	switch found := r.options.Scanner.Find(r.command.Context(), []string{argument}, analyzer.FindOptions{}); {
-	case len(found) > 1:
-		return reviewed{}, usageError("%s holds %d plugins: name the one that you have reviewed", argument, len(found))
-	case found[0].Err == nil:
-		dir := found[0].Path
-		subject := reviewed{plugin: policy.NameOf(dir), scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
-			return scanner.Scan(ctx, dir)
-		}}
-		if isFile {
-			top, _ := filepath.Abs(dir)
-			file, _ := filepath.Abs(argument)
-			subject.only, err = filepath.Rel(top, file)
-		}
-		return subject, err
-	case !isFile || !strings.EqualFold(filepath.Ext(argument), ".ts"):
-		return reviewed{}, usageError("%w", found[0].Err)
-	}
-	code, err := os.ReadFile(argument)
-	if err != nil {
-		return reviewed{}, err
-	}
-	file, err := snippet.Decode(argument, code)
-	return reviewed{plugin: snippet.Plugin, snippet: file, scan: func(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
-		scan, err := snippet.Scan(ctx, scanner, file)
-		if err != nil {
-			return nil, err
-		}
-		return snippet.Verdict(scan, file), nil
-	}}, err
-}
-
-func (s reviewed) covers(finding analyzer.Finding) bool {
-	return s.only == "" || finding.File == filepath.ToSlash(s.only)
-}
-
-func (s reviewed) addWaivers(waivers []policy.Waiver, scan *analyzer.Result, flags waiveFlags) ([]policy.Waiver, error) {
-	seen := map[[2]string]bool{}
-	for _, finding := range scan.Findings {
-		key := [2]string{finding.Rule, cmp.Or(finding.Package, finding.File)}
-		if !slices.Contains(flags.rules, finding.Rule) || !s.covers(finding) || seen[key] {
-			continue
-		}
-		seen[key] = true
-		waiver := policy.Waiver{Target: s.targetOf(finding, scan), Reason: strings.TrimSpace(flags.reason), Expires: flags.expires}
-		if !finding.Waivable || slices.Contains(waivers, waiver) {
-			return nil, fmt.Errorf("nothing was waived: %s:%d: %s. What the scan could not read cannot be waived if it could run", finding.File, finding.Line, finding.Message)
-		}
-		waivers = append(waivers, waiver)
-	}
-	return waivers, nil
-}
-
-func (s reviewed) targetOf(finding analyzer.Finding, scan *analyzer.Result) policy.Target {
-	target := policy.Target{Rule: finding.Rule, Plugin: s.plugin, File: finding.File}
-	if finding.Package != "" {
-		return policy.Target{Rule: finding.Rule, Package: finding.Package}
-	} else if s.snippet != nil {
-		target.File, target.Digest = filepath.Base(s.snippet.Name), policy.Digest(s.snippet)
-	} else if content, err := scan.ReadFile(finding.File); err == nil {
-		target.Digest = policy.Digest(source.NewFile(finding.File, content))
-	}
-	return target
 }
