@@ -27,14 +27,14 @@ const (
 
 // scanSmall scans one small plugin without starting a worker, which would take as long as the scan. If
 // the parser hangs, the program starts over and uses one, so nothing may have been printed yet.
-func scanSmall(ctx context.Context, dir string) (result *analyzer.Result) {
+func scanSmall(ctx context.Context, dir string, operator *analyzer.Policy) (result *analyzer.Result) {
 	self, err := os.Executable()
 	if err != nil || os.Getenv(startedOver) != "" || !isSmall(dir) {
 		return nil
 	}
 	done := make(chan *analyzer.Result, 1)
 	go func() {
-		result, _ := analyzer.New(analyzer.Options{Policy: &analyzer.Policy{}}).Scan(ctx, dir) // the usual way will report an error
+		result, _ := analyzer.New(analyzer.Options{Policy: operator}).Scan(ctx, dir) // the usual way will report an error
 		done <- result
 	}()
 	select {

@@ -9,4 +9,4 @@ import (
 )
 
 // scanSmall needs a way to replace the running process.
-func scanSmall(context.Context, string) *analyzer.Result { return nil }
+func scanSmall(context.Context, string, *analyzer.Policy) *analyzer.Result { return nil }

@@ -54,6 +54,13 @@ func loadPolicy(command *cobra.Command) (*policy.Policy, error) {
 	return policy.Load(flagText(command, "policy"), "")
 }
 
+// policyIsStream reports whether the policy is a pipe or a device, such as /dev/null.
+func policyIsStream(command *cobra.Command) bool {
+	path, _ := policy.Find(flagText(command, "policy"), "")
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
 // scannerOptions are for a scanner that parses in child processes of this binary, as the command's flags say.
 func scannerOptions(command *cobra.Command, load func(*cobra.Command) (*policy.Policy, error)) (analyzer.Options, error) {
 	self, err := os.Executable()

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,19 +11,14 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
 // offerWaiver prints the command that would make a rejected plugin pass, if there is one. It is for people: no JSON has it.
 func offerWaiver(command *cobra.Command, target string, scan *analyzer.Result) {
 	ids := rulesToWaive(scan)
-	if len(ids) == 0 {
+	if len(ids) == 0 || policyIsStream(command) {
 		return
-	}
-	path, _ := policy.Find(flagText(command, "policy"), "")
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return // a pipe, or /dev/null
 	}
 	words := []string{"triggerfish", "plugin", "waive", target}
 	for _, id := range ids {
