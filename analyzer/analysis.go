@@ -113,6 +113,9 @@ func locate(span source.Span) Location {
 	return Location{span.File.Name, start.Line, start.Column, end.Line, end.Column}
 }
 
+// entryStart is the place of what has none in the plugin's files.
+func entryStart() Location { return locate(source.Span{File: &source.File{Name: source.Entry}}) }
+
 func compareLocations(a, b Location) int {
 	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -29,7 +28,7 @@ const chosenAtRunTime = "(chosen at run time)"
 
 // Compare lists how next differs from previous, with what asks for more first. It never returns nil.
 func Compare(previous, next *Result) []Change {
-	c := comparison{changes: []Change{}, next: next}
+	c := comparison{more: []Change{}, next: next}
 	// Nothing is taken as granted to a version whose manifest cannot be read.
 	was := cmp.Or(previous.Manifest, &Manifest{Trust: manifest.Sandboxed})
 	if now := next.Manifest; now != nil {
@@ -58,28 +57,25 @@ func Compare(previous, next *Result) []Change {
 	c.compareTools(previous.Tools)
 	c.changed("systemPrompt", previous.SystemPrompt, next.SystemPrompt, false, next.places["systemPrompt"])
 
-	var more, others []Change
-	for _, change := range c.changes {
-		if change.AsksMore {
-			more = append(more, change)
-		} else {
-			others = append(others, change)
-		}
-	}
-	return append(append(c.changes[:0], more...), others...)
+	return append(c.more, c.others...)
 }
 
 type comparison struct {
-	changes []Change
-	next    *Result
+	more, others []Change
+	next         *Result
 }
 
 // things are what a plugin has of one kind, each with its place if it has one.
 type things map[string]Location
 
 func (c *comparison) changed(kind, from, to string, asksMore bool, at Location) {
-	if from != to {
-		c.changes = append(c.changes, Change{kind, from, to, asksMore, cmp.Or(at, locate(source.Span{File: &source.File{Name: source.Entry}}))})
+	if from == to {
+		return
+	}
+	if change := (Change{kind, from, to, asksMore, cmp.Or(at, entryStart())}); asksMore {
+		c.more = append(c.more, change)
+	} else {
+		c.others = append(c.others, change)
 	}
 }
 

@@ -26,10 +26,7 @@ func (s *Scanner) Policy() (*Policy, error) { return (*Policy)(s.policy), s.poli
 // Rules returns the rules that are in force under the policy, with its weights, heaviest first.
 func (p *Policy) Rules() (list []rules.Rule) {
 	for _, r := range (*policy.Policy)(p).Rules(policy.Subject{}) {
-		list = append(list, rules.Rule{
-			ID: r.ID, Category: r.Category, Weight: r.Weight, Summary: r.Summary,
-			FiresOn: r.FiresOn, Reason: r.Reason, Remedy: r.Remedy, Before: r.Before, After: r.After,
-		})
+		list = append(list, rules.Rule(r.Describe()))
 	}
 	return list
 }

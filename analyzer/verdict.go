@@ -68,7 +68,7 @@ func (a *analysis) runRules(all []rules.Rule, waivers *waivers) []check.Outcome 
 }
 
 func noteOnPlugin(id, message, help string) Remark {
-	return Remark{id, locate(source.Span{File: &source.File{Name: source.Entry}}), message, help}
+	return Remark{id, entryStart(), message, help}
 }
 
 // waivers applies those of the policy to one plugin.

@@ -41,7 +41,11 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 	if a.options, err = options.withDefaults(); err != nil {
 		return nil, nil, err
 	}
-	found, file, err := survey(ctx, a.options)
+	file, err := config.Load(a.options.Config)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := survey(ctx, a.options, func(one surveyed) surveyed { return one })
 	if err != nil {
 		return nil, nil, err
 	}

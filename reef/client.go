@@ -62,11 +62,16 @@ type Options struct {
 	Progress func(file string, received, total int64)
 }
 
+func (o Options) dataDir() (string, error) {
+	if o.DataDir == "" {
+		return config.DataDir()
+	}
+	return o.DataDir, nil
+}
+
 func (o Options) withDefaults() (Options, error) {
 	var err error
-	if o.DataDir == "" {
-		o.DataDir, err = config.DataDir()
-	}
+	o.DataDir, err = o.dataDir()
 	o.Registry = cmp.Or(o.Registry, os.Getenv("TRIGGERFISH_REEF_URL"), defaultRegistry)
 	o.Config = cmp.Or(o.Config, config.DefaultPath(o.DataDir))
 	if o.Scanner == nil && err == nil {

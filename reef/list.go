@@ -36,15 +36,11 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, file, err := survey(ctx, options)
+	file, err := config.Load(options.Config)
 	if err != nil {
 		return nil, err
 	}
-	plugins := make([]Plugin, len(found))
-	for i, one := range found {
-		plugins[i] = describe(one, file)
-	}
-	return plugins, nil
+	return survey(ctx, options, func(one surveyed) Plugin { return describe(one, file) })
 }
 
 // surveyed is an installed plugin that has been scanned.
@@ -54,30 +50,34 @@ type surveyed struct {
 	scan  *analyzer.Result
 }
 
-func survey(ctx context.Context, options Options) ([]surveyed, *config.File, error) {
-	file, err := config.Load(options.Config)
-	if err != nil {
-		return nil, nil, err
-	}
+// survey returns what keep makes of each installed plugin, so that a scan's files are held only if they are wanted.
+func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) ([]T, error) {
 	defer holdStill(ctx, options.DataDir)()
 	names, err := installed.Names(options.DataDir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	found := make([]surveyed, len(names))
+	kept := make([]T, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
-		group.Go(func() (err error) {
-			one := &found[i]
-			one.name = name
-			if one.state, err = inspect(ctx, installed.Dir(options.DataDir, name)); err == nil {
-				one.scan, err = one.state.scan(ctx, options.Scanner)
+		group.Go(func() error {
+			state, err := inspect(ctx, installed.Dir(options.DataDir, name))
+			if err != nil {
+				return err
 			}
-			return err
+			scan, err := state.scan(ctx, options.Scanner)
+			if err != nil {
+				return err
+			}
+			kept[i] = keep(surveyed{name, state, scan})
+			return nil
 		})
 	}
-	return found, file, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return kept, nil
 }
 
 func describe(one surveyed, file *config.File) Plugin {
@@ -106,23 +106,22 @@ func describe(one surveyed, file *config.File) Plugin {
 
 // Remove deletes an installed plugin, whatever its source. If its directory is a link, only the link goes.
 func Remove(ctx context.Context, name string, options Options) error {
-	options.Scanner = &analyzer.Scanner{} // nothing is scanned, so a policy that is wrong must not get in the way
-	options, err := options.withDefaults()
+	dataDir, err := options.dataDir()
 	if err != nil {
 		return err
 	}
-	store, err := installed.Lock(ctx, options.DataDir)
+	store, err := installed.Lock(ctx, dataDir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = store.Close() }()
-	names, err := installed.Names(options.DataDir)
+	names, err := installed.Names(dataDir)
 	if err != nil {
 		return err
 	}
 	// Whatever List shows can be removed, even under a name that is not valid.
 	if !slices.Contains(names, name) {
-		return notInstalled(options.DataDir, name)
+		return notInstalled(dataDir, name)
 	}
 	return store.Remove(name)
 }

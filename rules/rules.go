@@ -26,7 +26,7 @@ type Rule struct {
 func All() []Rule {
 	var all []Rule
 	for _, r := range checked.All() {
-		all = append(all, Rule{r.ID, r.Category, r.Weight, r.Summary, r.FiresOn, r.Reason, r.Remedy, r.Before, r.After})
+		all = append(all, Rule(r.Describe()))
 	}
 	return all
 }

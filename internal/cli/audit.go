@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -24,11 +23,9 @@ would not load. Otherwise 2 if a registry could not be asked, and 0 if all is we
 		Example: "  triggerfish plugin audit\n  triggerfish plugin audit --policy ./policy.yaml --json",
 		Args:    cobra.NoArgs,
 	}
-	run := reefCommand(command, audit)
-	command.Flags().StringVar(&run.options.Config, "config", "", "the configuration `FILE` (default triggerfish.yaml in the data directory)")
+	run := installedCommand(command, audit)
 	command.Flags().StringVar(&run.options.Registry, "registry", "", "ask the registry at this `URL` or directory, not the one that each plugin came from")
 	command.Flags().Bool("offline", false, "fetch no package and ask no registry's site, as with $TRIGGERFISH_OFFLINE=1")
-	addPolicyFlag(command)
 	return command
 }
 
@@ -44,10 +41,7 @@ type faultJSON struct {
 	Message string `json:"message"`
 }
 
-func audit(run *reefRun, _ []string) error {
-	if _, err := os.Stat(run.options.Config); err != nil && run.options.Config != "" {
-		return usageError("%w", err)
-	}
+func audit(run *reefRun) error {
 	ctx := run.command.Context()
 	plugins, warnings, err := reef.Audit(ctx, run.options, reef.AuditOptions{Offline: !run.scannerOptions.Fetch || fetch.Forbidden(ctx) != nil})
 	if err != nil {

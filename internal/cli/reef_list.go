@@ -21,10 +21,21 @@ scanned, never run. One that would not load is listed with the reason.`,
 		Example: "  triggerfish plugin list\n  triggerfish plugin list --json",
 		Args:    cobra.NoArgs,
 	}
-	run := reefCommand(command, listInstalled)
+	installedCommand(command, listInstalled)
+	return command
+}
+
+// installedCommand is reefCommand for a job that holds the installed plugins to the config and the policy.
+func installedCommand(command *cobra.Command, job func(*reefRun) error) *reefRun {
+	run := reefCommand(command, func(run *reefRun, _ []string) error {
+		if _, err := os.Stat(run.options.Config); err != nil && run.options.Config != "" {
+			return usageError("%w", err)
+		}
+		return job(run)
+	})
 	command.Flags().StringVar(&run.options.Config, "config", "", "the configuration `FILE` (default triggerfish.yaml in the data directory)")
 	addPolicyFlag(command)
-	return command
+	return run
 }
 
 type installedJSON struct {
@@ -39,10 +50,7 @@ type installedJSON struct {
 	Broken         string `json:"broken,omitempty"`
 }
 
-func listInstalled(run *reefRun, _ []string) error {
-	if _, err := os.Stat(run.options.Config); err != nil && run.options.Config != "" {
-		return usageError("%w", err)
-	}
+func listInstalled(run *reefRun) error {
 	plugins, err := reef.List(run.command.Context(), run.options)
 	if err != nil {
 		return err

@@ -57,8 +57,8 @@ func (f waiveFlags) check(operator *policy.Policy) error {
 		return errors.New("a waiver needs --rule and --reason")
 	}
 	for _, id := range f.rules {
-		if !operator.HasRule(id) {
-			return fmt.Errorf("there is no rule %q; `triggerfish plugin rules` lists them", id)
+		if _, err := operator.KnownRule(id); err != nil {
+			return err
 		}
 	}
 	if _, err := policy.ParseDate(f.expires); err != nil && f.expires != "" {

@@ -171,10 +171,12 @@ func (r *Revision) entriesIn(dir string) []entry {
 	return below(r.entries, dir, func(e entry) string { return e.name })
 }
 
-// modeOf returns "" for a file that the revision lacks.
-func (r *Revision) modeOf(name string) string {
+// entryOf returns the zero entry for a file that the revision lacks.
+func (r *Revision) entryOf(name string) entry {
 	if at, found := slices.BinarySearchFunc(r.entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) }); found {
-		return r.entries[at].mode
+		return r.entries[at]
 	}
-	return ""
+	return entry{}
 }
+
+func (r *Revision) modeOf(name string) string { return r.entryOf(name).mode }

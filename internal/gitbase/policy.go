@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
@@ -64,8 +63,7 @@ func (r *Revision) tracks(name string) bool {
 func isAbove(dir, name string) bool { return strings.HasPrefix(name, dir+"/") }
 
 func (r *Revision) read(name string) (content []byte, err error) {
-	file := r.entries[slices.IndexFunc(r.entries, func(e entry) bool { return e.name == name })]
-	err = r.readBlobs([]entry{file}, func(_ entry, read []byte) error {
+	err = r.readBlobs([]entry{r.entryOf(name)}, func(_ entry, read []byte) error {
 		content = read
 		return nil
 	})

@@ -33,8 +33,10 @@ func (p *Policy) limits(subject Subject) rules.Limits {
 	if len(p.denyPackages) > 0 {
 		limits.DeniedAs = p.deniedAs
 	}
-	if _, err := p.Registry(subject.Registry); err != nil {
-		limits.Registry = subject.Registry
+	if subject.Registry != "" {
+		if _, err := p.Registry(subject.Registry); err != nil {
+			limits.Registry = subject.Registry
+		}
 	}
 	return limits
 }

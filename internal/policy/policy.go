@@ -98,8 +98,11 @@ func (p *Policy) Name() string { return p.name }
 
 // IsBelow reports whether the policy's file is inside dir, or is reached through it.
 func (p *Policy) IsBelow(dir string) bool {
-	resolved, _ := filepath.EvalSymlinks(p.path)
-	return p.path != "" && (isBelow(p.path, dir) || resolved != "" && isBelow(resolved, dir))
+	if p.path == "" {
+		return false
+	}
+	resolved, err := filepath.EvalSymlinks(p.path)
+	return isBelow(p.path, dir) || err == nil && resolved != p.path && isBelow(resolved, dir)
 }
 
 // isBelow compares files, since names can differ by links and by case.

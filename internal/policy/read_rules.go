@@ -39,14 +39,15 @@ func weight(text string) (int, error) {
 	return int(text[0] - '0'), nil
 }
 
-// HasRule reports whether a built-in rule, or one of the policy's, has an ID.
-func (p *Policy) HasRule(id string) bool {
+// hasRule reports whether a built-in rule, or one of the policy's, has an ID.
+func (p *Policy) hasRule(id string) bool {
 	has := func(rule rules.Rule) bool { return rule.ID == id }
 	return id == rules.Policy || slices.ContainsFunc(rules.All(), has) || slices.ContainsFunc(p.custom, has)
 }
 
-func (p *Policy) knownRule(id string) (string, error) {
-	if !p.HasRule(id) {
+// KnownRule returns id if it is that of a rule.
+func (p *Policy) KnownRule(id string) (string, error) {
+	if !p.hasRule(id) {
 		return "", fmt.Errorf("there is no rule %q; `triggerfish plugin rules` lists them", id)
 	}
 	return id, nil
@@ -58,7 +59,7 @@ func (p *Policy) readWeights(section field) error {
 		return err
 	}
 	for _, f := range fields {
-		if _, err := p.knownRule(f.Name); err != nil {
+		if _, err := p.KnownRule(f.Name); err != nil {
 			return f.Errorf("%w", err)
 		} else if p.weights[f.Name], err = scalar(weight)(f); err != nil {
 			return err
@@ -98,7 +99,7 @@ func (p *Policy) readRule(entry field) (rules.Rule, error) {
 func (p *Policy) newID(id string) (string, error) {
 	if !validID().MatchString(id) {
 		return "", errors.New("must be up to 64 lower-case letters, digits and hyphens, starting with a letter")
-	} else if p.HasRule(id) {
+	} else if p.hasRule(id) {
 		return "", fmt.Errorf("there is a rule %q already", id)
 	}
 	return id, nil
@@ -133,7 +134,7 @@ func (p *Policy) readWaiver(entry field) (Waiver, error) {
 	w := Waiver{Line: entry.Line}
 	err := readKeys(entry, map[string]reader{
 		"plugin": into(&w.Plugin, scalar(directoryName)), "file": into(&w.File, scalar(fileName)), "digest": into(&w.Digest, scalar(digest)),
-		"package": into(&w.Package, scalar(packageVersion)), "rule": into(&w.Rule, scalar(p.knownRule)),
+		"package": into(&w.Package, scalar(packageVersion)), "rule": into(&w.Rule, scalar(p.KnownRule)),
 		"reason": into(&w.Reason, scalar(anyText)), "expires": into(&w.Expires, scalar(ParseDate)),
 	})
 	switch {

@@ -10,9 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
@@ -43,11 +41,8 @@ func (p *Policy) With(waivers []Waiver) *Policy {
 
 // AddWaivers adds to the policy at path, in one step. The lock is kept in the data directory, to leave nothing in a repository.
 func AddWaivers(ctx context.Context, path, dataDir string, waivers []Waiver) error {
-	if err := installed.MakeDataDir(dataDir); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(dataDir, ".policy.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	lock, err := installed.TakeLock(ctx, dataDir, ".policy.lock")
+	if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Close() }()

@@ -27,15 +27,23 @@ type Store struct {
 	exchange func(a, b string) error
 }
 
-// Lock waits for other holders, then tidies up after any that was killed. Close the Store.
-func Lock(ctx context.Context, dataDir string) (*Store, error) {
+// TakeLock waits for the lock of a name in the data directory. Close it.
+func TakeLock(ctx context.Context, dataDir, name string) (*flock.Flock, error) {
 	if err := MakeDataDir(dataDir); err != nil {
 		return nil, err
 	}
-	store := &Store{dataDir: dataDir, lock: flock.New(filepath.Join(dataDir, ".plugins.lock")), exchange: exchange}
-	if _, err := store.lock.TryLockContext(ctx, lockPollInterval); err != nil {
+	lock := flock.New(filepath.Join(dataDir, name))
+	_, err := lock.TryLockContext(ctx, lockPollInterval)
+	return lock, err
+}
+
+// Lock waits for other holders, then tidies up after any that was killed. Close the Store.
+func Lock(ctx context.Context, dataDir string) (*Store, error) {
+	lock, err := TakeLock(ctx, dataDir, ".plugins.lock")
+	if err != nil {
 		return nil, fmt.Errorf("locking the installed plugins: %w", err)
 	}
+	store := &Store{dataDir: dataDir, lock: lock, exchange: exchange}
 	if err := store.tidy(); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}

@@ -100,15 +100,19 @@ func (p *Pass) Spares(owner *modules.Package) bool {
 
 func (p *Pass) isWaived(file *source.File) bool { return p.Waived != nil && p.Waived(file) }
 
-// Standing returns the references that are to be reported. One that repeats another is, once that is waived.
-func (p *Pass) Standing(references []facts.Reference) []facts.Reference {
+// Standing returns those of the references that pick takes, and that are to be reported. One that repeats another is, once that is waived.
+func (p *Pass) Standing(references []facts.Reference, pick func(facts.Reference) bool) (picked []facts.Reference) {
 	reported := map[string]bool{}
 	for _, r := range references {
+		if !pick(r) {
+			continue
+		}
+		picked = append(picked, r)
 		if !r.Repeats && !facts.InPackage(r.Site) && !p.isWaived(r.Module.File) {
 			reported[r.Name] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(references), func(r facts.Reference) bool {
+	return slices.DeleteFunc(picked, func(r facts.Reference) bool {
 		return r.Repeats && (reported[r.Name] || p.isWaived(r.Module.File))
 	})
 }

@@ -22,10 +22,7 @@ func custom(id string, weight int, message, summary string, check func(*check.Pa
 // ForAPI is an operator's rule against a built-in, which the analysis must have been told to seek.
 func ForAPI(id string, weight int, message, api string) Rule {
 	return custom(id, weight, message, "`"+api+"` is used", func(p *check.Pass) {
-		for _, reference := range p.Standing(p.Sought) {
-			if !(heap.APINames{api}).Match(reference.Name) {
-				continue
-			}
+		for _, reference := range p.Standing(p.Sought, func(named facts.Reference) bool { return heap.APINames{api}.Match(named.Name) }) {
 			what := describeAPI(reference.Name)
 			if owner, isComputed := strings.CutSuffix(reference.Name, ".*"); isComputed {
 				if what = "a member of " + owner + " chosen at run time"; api != reference.Name {

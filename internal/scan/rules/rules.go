@@ -23,6 +23,19 @@ type Rule struct {
 	exempt func(*check.Pass) bool
 }
 
+// Description has the fields of the public Rule, to which it converts.
+type Description struct {
+	ID, Category                     string
+	Weight                           int
+	Summary, FiresOn, Reason, Remedy string
+	Before, After                    string
+}
+
+// Describe returns all of the rule but its check.
+func (r Rule) Describe() Description {
+	return Description{r.ID, r.Category, r.Weight, r.Summary, r.FiresOn, r.Reason, r.Remedy, r.Before, r.After}
+}
+
 // All returns the rules, heaviest first.
 func All() []Rule {
 	return []Rule{
@@ -38,13 +51,7 @@ func (r Rule) Check(p *check.Pass) {
 	if r.exempt != nil && r.exempt(p) {
 		return
 	}
-	var references []facts.Reference
-	for _, reference := range p.References {
-		if reference.Rule == r.ID {
-			references = append(references, reference)
-		}
-	}
-	for _, reference := range p.Standing(references) {
+	for _, reference := range p.Standing(p.References, func(named facts.Reference) bool { return named.Rule == r.ID }) {
 		what := describeAPI(reference.Name)
 		if reference.OnImport {
 			what = "a call of " + what + " on import"

@@ -298,7 +298,7 @@ func (h *Heap) fillFromPossible(s *slot, b *Builtin, via *Object) {
 		h.Add(s.own, h.newMember(member{kind: Entry, builtin: b, name: h.Spelling(s.name)}))
 	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0 || h.leadsToSought(row)) && row.Traits&(IsValue|WellKnown) == 0:
 		h.Add(s.own, h.memberValue(row, via))
-	case row == nil && s.name.isSpelled() && h.sought.below(h.memberName(b, h.Spelling(s.name))):
+	case len(h.sought) > 0 && row == nil && s.name.isSpelled() && h.sought.below(h.memberName(b, h.Spelling(s.name))):
 		h.Add(s.own, h.unlistedMember(h.Intrinsic(b), h.Spelling(s.name)))
 	}
 	if s.name.isSpelled() && b.Traits&Guard != 0 && b.Member(h.Spelling(s.name)) == nil {
