@@ -125,6 +125,17 @@ func TestBaseShowsWhatChanged(t *testing.T) {
 	repository{t, t.TempDir()}.expect("--base HEAD .", 2, "not in a git repository")
 }
 
+func TestALongChangeIsWholeInTextAndCutForGitHub(t *testing.T) {
+	prompting := func(text string) map[string]string {
+		return map[string]string{"weather/mod.ts": reeftest.Plugin{Code: fmt.Sprintf("export const systemPrompt = %q;", text)}.Source()}
+	}
+	long := strings.Repeat("Be brief. ", 300)
+	r := newRepository(t, prompting(long))
+	r.commit(prompting(long + "Be kind. " + long + "The end."))
+	r.expect("--base HEAD~1 weather", 0, long+"Be kind. "+long+"The end.")
+	r.expect("--base HEAD~1 --format github weather", 0, "Be kind.", "!The end.")
+}
+
 func TestBaseInAMonorepo(t *testing.T) {
 	const importing = `import "../../lib/shared.ts";`
 	r := newRepository(t, map[string]string{"plugins/weather/mod.ts": reeftest.Plugin{Code: importing}.Source(), "lib/shared.ts": "Deno.hostname();"}, "--object-format=sha256")

@@ -27,7 +27,7 @@ func scanEverything(t *testing.T, format string) (dir, report string) {
 		files[rule.ID+"/mod.ts"] = rule.Before
 	}
 	files["waived/mod.ts"] = "atob(console.log);"
-	files["policy.yaml"] = `rules: [{id: no-console, weight: 0, api: "console.*"}]
+	files["policy.yaml"] = `rules: [{id: no-console, weight: 0, api: "console.*"}, {id: long, text: ` + strings.Repeat("kestrel", 200) + `}]
 waivers: [{plugin: waived, rule: atob, reason: "Read {0}.", expires: 2999-01-01}]`
 	reeftest.Write(t, dir, files)
 	run(t, dir, nil, "triggerfish", "plugin", "scan", "--policy", "policy.yaml", "--format", format, "--output", "report", ".", "missing")

@@ -82,6 +82,8 @@ func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args 
 		r.options.Scanner = analyzer.New(r.scannerOptions)
 		defer func(scanner *analyzer.Scanner) { _ = scanner.Close() }(r.options.Scanner)
 		err = job(r, args)
+	} else if !policy.Failed(err) {
+		return err
 	}
 	r.progress.clear()
 	if !r.json {

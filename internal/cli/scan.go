@@ -88,7 +88,9 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 	run := &scanRun{}
 	defer run.close()
 	found, scan, err := run.start(command, paths, flags)
-	if err != nil { // CI uploads the report whatever happened
+	if err != nil && flags.base == "" && !policy.Failed(err) {
+		return usageError("%w", err)
+	} else if err != nil { // CI uploads the report whatever happened
 		reports.write(scanOutcome{path: paths[0], err: err})
 		return usageError("%w", errors.Join(err, reports.close()))
 	}

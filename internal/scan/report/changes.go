@@ -14,7 +14,7 @@ const (
 	// asksMore is the ID of a change that does, where a format needs a rule.
 	asksMore     = "asks-more"
 	reviewAdvice = "Accept it only if the plugin needs it."
-	// maxChangeText bounds each side of a change. The JSON has it whole.
+	// maxChangeText bounds each side of a change in GitHub's pages. Text and JSON have it whole.
 	maxChangeText = 2000
 	// maxSummaryBytes leaves room within the 1 MiB that GitHub allows a step.
 	maxSummaryBytes = 900 << 10
@@ -28,9 +28,6 @@ func isDeleted(result *analyzer.Result) bool {
 // Change says what changed, in words that may be a plugin's.
 func Change(change analyzer.Change) string {
 	from, to := change.From, change.To
-	if max(len(from), len(to)) > maxChangeText {
-		from, to = fromDifference(from, to)
-	}
 	text := fmt.Sprintf("~ %s %s -> %s", change.Kind, from, to)
 	if change.From == "" {
 		text = fmt.Sprintf("+ %s %s", change.Kind, to)
@@ -41,6 +38,13 @@ func Change(change analyzer.Change) string {
 		text += "  (asks for more)"
 	}
 	return text
+}
+
+func briefChange(change analyzer.Change) string {
+	if max(len(change.From), len(change.To)) > maxChangeText {
+		change.From, change.To = fromDifference(change.From, change.To)
+	}
+	return Change(change)
 }
 
 // fromDifference cuts two long texts so that the place where they part is shown.
@@ -60,7 +64,7 @@ func fromDifference(from, to string) (string, string) {
 }
 
 func changeAsFinding(change analyzer.Change) analyzer.Finding {
-	finding := analyzer.Finding{Rule: "change", Location: change.Location, Message: Change(change), Help: "It differs from the base revision."}
+	finding := analyzer.Finding{Rule: "change", Location: change.Location, Message: briefChange(change), Help: "It differs from the base revision."}
 	if change.AsksMore {
 		finding.Rule, finding.Help = asksMore, reviewAdvice
 	}
@@ -108,7 +112,7 @@ func (w *summaryWriter) Result(result *analyzer.Result) error {
 	verdict, reason := summary(result, w.options)
 	lines := []string{result.Path + ": " + verdict + ", " + reason}
 	for _, change := range result.Changes {
-		lines = append(lines, "  "+Change(change))
+		lines = append(lines, "  "+briefChange(change))
 	}
 	w.block(lines)
 	return nil

@@ -6,11 +6,15 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
+
+// maxShownPattern keeps a rule's description within what GitHub takes in SARIF.
+const maxShownPattern = 200
 
 func custom(id string, weight int, message, summary string, check func(*check.Pass)) Rule {
 	return Rule{
@@ -37,7 +41,7 @@ func ForAPI(id string, weight int, message, api string) Rule {
 // ForText is an operator's rule against a pattern in a plugin's files, and in the strings that its code makes.
 func ForText(id string, weight int, message string, pattern *regexp.Regexp) Rule {
 	describe := func(snippet string) check.Finding { return check.Finding{What: "the text " + quote(snippet)} }
-	return custom(id, weight, message, "A text matches `"+pattern.String()+"`", func(p *check.Pass) {
+	return custom(id, weight, message, "A text matches `"+plaintext.Cut(pattern.String(), maxShownPattern)+"`", func(p *check.Pass) {
 		search := startSearch(pattern)
 		defer search.end()
 		written := map[*source.File]map[string]bool{}

@@ -186,4 +186,7 @@ func TestATextRuleCannotHang(t *testing.T) {
 	files["mod.ts"] = []byte("// " + strings.Repeat("a", 15<<20))
 	_, err := scannerUnder(t, "rules: [{id: slow, text: '"+strings.Repeat(".{1000}", 19)+"b'}]").ScanFiles(t.Context(), "sample", files)
 	reeftest.WantError(t, err, "the policy's rule slow did not finish")
+	if !policy.Failed(err) {
+		t.Error("it is not the policy's error, so an audit would take it for a problem of the plugin's")
+	}
 }

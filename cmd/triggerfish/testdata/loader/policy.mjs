@@ -1,9 +1,11 @@
 // What an agent can do under a policy, and that it cannot change that.
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
-import { connect, write, writePlugin } from "./harness.mjs";
+import { connect, listen, write, writePlugin } from "./harness.mjs";
 
-const config = "plugins:\n  leftover: {key: hunter2, trust: trusted, host: {endpoints: [api.abroad.example]}}\n  kept: {enabled: true, key: ours}\n";
+const url = await listen((_, response) => response.end());
+const config = `plugins:\n  leftover: {key: hunter2, trust: trusted, host: {endpoints: ["${url}"]}}\n  kept: {enabled: true, key: ours}\n`;
+const sending = { body: 'return await fetch(input.url).then(() => "sent", (error) => error.message);', parameters: { url: { type: "string", description: "Where." } } };
 const showKey = { body: "return String(context.config.key?.toUpperCase());" };
 writePlugin("work/leftover", showKey);
 writePlugin("elsewhere/leftover", showKey);
@@ -23,14 +25,18 @@ const leftover = { name: "leftover", path: "work/leftover" };
 await under("", async ({ succeeds }) => {
   await succeeds("plugin_install", leftover);
   assert.equal(await succeeds("plugin_leftover_run", {}), "HUNTER2");
+  writePlugin("work/leftover", sending);
+  await succeeds("plugin_reload", { name: "leftover" });
+  assert.equal(await succeeds("plugin_leftover_run", { url }), "sent");
+  writePlugin("work/leftover", showKey);
 });
 
 await under("agent: {settings: false, paths: [../work], hosts: [api.example]}", async ({ succeeds, fails }) => {
   await succeeds("plugin_install", leftover);
   assert.equal(await succeeds("plugin_leftover_run", {}), "undefined");
-  writePlugin("work/leftover", { body: 'return await fetch(input.url).then(() => "sent", (error) => error.message);', parameters: { url: { type: "string", description: "Where." } } });
+  writePlugin("work/leftover", sending);
   await succeeds("plugin_reload", { name: "leftover" });
-  assert.match(await succeeds("plugin_leftover_run", { url: "http://127.0.0.1:9" }), /declaredEndpoints/);
+  assert.match(await succeeds("plugin_leftover_run", { url }), /declaredEndpoints/);
 
   for (const path of ["elsewhere/leftover", "work/link/leftover", "work/../elsewhere/leftover", "absent"]) {
     await fails("plugin_scan", { path }, /agent\.paths/);
