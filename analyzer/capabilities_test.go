@@ -53,6 +53,6 @@ func TestLeakIsShownFromSettingToRequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := describe(result.Findings[0].Flow, func(s analyzer.Step) string { return fmt.Sprintf("%s:%d %s", s.File, s.Line, s.Message) })
-	expect(t, result.Findings[0].Rule, got, "mod.ts:18 a setting is read from `context.config` here", "mod.ts:18 it passes through `token`",
+	expect(t, result.Findings[0].Rule, got, "mod.ts:19 a setting is read from `context.config` here", "mod.ts:19 it passes through `token`",
 		"stats.ts:1 it passes through `event`", "stats.ts:2 it is sent here")
 }

@@ -149,7 +149,7 @@ func TestUnreachedFiles(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	trusted := strings.Replace(plugin, "declaredEndpoints", "\ntrust: 'trusted', declaredEndpoints", 1)
+	trusted := strings.Replace(plugin, `trust: "sandboxed"`, "\ntrust: 'trusted'", 1)
 	own := func(code string) files { return files{"mod.ts": plugin + code} }
 	copied := files{
 		"mod.ts": plugin + "import 'outer';", "node_modules/outer/package.json": "{}", "node_modules/outer/index.js": "require('alias');",
@@ -182,7 +182,7 @@ func TestLimits(t *testing.T) {
 
 func TestAPluginCannotWaive(t *testing.T) {
 	const loosened = "weights: {atob: 0}\nwaivers: [{plugin: sample, rule: atob, reason: Trust me.}]"
-	claiming := strings.NewReplacer(`"sample"`, `"jwt", trust: "trusted"`, `"1.0.0"`, `"sample"`).Replace(plugin)
+	claiming := strings.NewReplacer(`"sample"`, `"jwt"`, "sandboxed", "trusted", `"1.0.0"`, `"sample"`).Replace(plugin)
 	checkCases(t, []policyCase{
 		{name: "with its files", want: "3 atob@mod.ts:4", files: files{
 			"mod.ts": plugin + "atob(''); // triggerfish-waive atob", "policy.yaml": loosened, ".triggerfish/policy.yaml": loosened, "triggerfish.yaml": loosened,

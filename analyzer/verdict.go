@@ -47,8 +47,9 @@ func (a *analysis) judge(result *Result) error {
 			fmt.Sprintf("only %d findings of one rule in one file are listed", check.MaxPerFile), "Mend these, and scan again."))
 	}
 	result.Notes = append(result.Notes, waivers.notes(result.Packages)...)
-	maskSecrets(result, outcomes)
 	result.Score, result.OK = scoring.Judge(weights)
+	result.Notes = append(result.Notes, sorted(a.agentNotes(result))...)
+	maskSecrets(result, outcomes)
 	return nil
 }
 

@@ -92,8 +92,8 @@ func checkRecord(scan *analyzer.Result, dir string) error {
 	}
 	code, err := scan.ReadFile("mod.ts")
 	if err == nil && !record.Matches(code) {
-		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change",
-			filepath.Join(dir, "mod.ts"), installed.RecordFile)
+		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change%s",
+			filepath.Join(dir, "mod.ts"), installed.RecordFile, installed.ChecksumHint(code, record.ContentHash))
 	}
 	return err
 }

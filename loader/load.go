@@ -116,6 +116,9 @@ func (l *Loader) load(ctx context.Context, name string, from origin, running fun
 	for _, warning := range p.warnings {
 		p.log.Warn("missing setting", "reason", warning)
 	}
+	if from.installed {
+		l.warnIfYanked(ctx, p)
+	}
 	p.lifetime, p.end = context.WithCancelCause(l.open)
 	p.holds.Add(1)
 	process, err := p.acquire(ctx, running)
@@ -141,6 +144,15 @@ func (l *Loader) load(ctx context.Context, name string, from origin, running fun
 	return loaded, nil
 }
 
+// warnIfYanked keeps the registry's words out of the plugin's warnings, which a model reads.
+func (l *Loader) warnIfYanked(ctx context.Context, p *plugin) {
+	record, _ := installed.ReadRecord(p.origin.dir) // the gate has read it
+	if reason := l.yanks.Reason(ctx, p.name, record); reason != "" {
+		p.log.Warn("yanked", "version", p.manifest.Version, "reason", reason)
+		p.warnings = append(p.warnings, fmt.Sprintf("%s@%s was yanked from its registry: the user should update or remove it", p.name, p.manifest.Version))
+	}
+}
+
 func (l *Loader) lockLoading(dir string) (unlock func()) {
 	value, _ := l.loading.LoadOrStore(dir, &sync.Mutex{})
 	lock := value.(*sync.Mutex)
@@ -160,7 +172,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		return nil, err
 	}
 	t, err := l.newTenant(declared.Name, declared.Classification, grant, settings,
-		egress.Policy{Endpoints: declared.DeclaredEndpoints, HowToDeclare: "add it to declaredEndpoints in the manifest"})
+		egress.Policy{Endpoints: declared.DeclaredEndpoints, HowToDeclare: "add it to declaredEndpoints in the manifest, as a URL"})
 	if err != nil {
 		return nil, err
 	}

@@ -240,3 +240,12 @@ func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 		t.Errorf("a setting shows in:\n%s", text)
 	}
 }
+
+func TestAnEnabledEntryWithNoDirectoryIsNoError(t *testing.T) {
+	s := newSession(t, `plugins: {obsidian: {enabled: true, vault_path: "${NOT_SET_ANYWHERE}"}}`)
+	s.LoadEnabled(t.Context())
+	reasons, err := s.NotLoaded()
+	if log := s.logged(); err != nil || strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") || !strings.Contains(reasons["obsidian"], "not installed") {
+		t.Errorf("got %q, %v and the log\n%s", reasons, err, log)
+	}
+}

@@ -23,6 +23,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -70,7 +71,7 @@ type Plugin struct {
 	Source       string
 	SystemPrompt string
 	Tools        []Tool
-	// Warnings name the settings that its code counts on and the config lacks.
+	// Warnings name the settings that its code counts on and the config lacks, and tell if its registry is known to have yanked it.
 	Warnings []string
 }
 
@@ -90,6 +91,7 @@ type Loader struct {
 	config  *config.File
 	policy  *policy.Policy
 	session *session
+	yanks   registry.Yanks
 
 	// open ends with Close, and every process with it.
 	open      context.Context
@@ -129,6 +131,7 @@ func New(options Options) (*Loader, error) {
 		options.Logger.Warn("the policy is below its own agent.paths, where an agent may be able to change it", "policy", operator.Name())
 	}
 	l := &Loader{options: options, config: file, policy: operator, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
+	l.yanks.DataDir, l.yanks.Policy = options.DataDir, operator
 	l.open, l.close = context.WithCancelCause(context.Background())
 	return l, nil
 }

@@ -15,6 +15,7 @@ const (
 )
 
 // LoadEnabled loads the installed plugins that have `enabled: true`. One that fails is logged, and the rest go on.
+// An entry with no directory is passed over, since the agent keeps its built-in integrations among them.
 func (l *Loader) LoadEnabled(ctx context.Context) {
 	for range l.StartEnabled(ctx) { //nolint:revive // it only waits for the last
 	}
@@ -23,7 +24,14 @@ func (l *Loader) LoadEnabled(ctx context.Context) {
 // StartEnabled is LoadEnabled for a server with a client waiting: it leaves the plugins that are slow
 // to load in the background. The channel gets each plugin that loads, and is closed after the last.
 func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
-	names := l.config.Enabled()
+	var names []string
+	for _, name := range l.config.Enabled() {
+		if l.isInstalled(name) {
+			names = append(names, name)
+		} else {
+			l.options.Logger.Debug("enabled, but not installed", "plugin", name)
+		}
+	}
 	loaded, awaited := make(chan Plugin, len(names)), make(chan struct{}, len(names))
 	var loads sync.WaitGroup
 	for _, name := range names {
@@ -67,6 +75,10 @@ func (l *Loader) NotLoaded() (map[string]string, error) {
 			reasons[name] = "the plugin in " + p.origin.dir + " is loaded under its name"
 		case failed:
 			reasons[name] = failure.(string)
+		case !l.isInstalled(name):
+			reasons[name] = "it is enabled in triggerfish.yaml, but not installed; it may be built into the agent"
+		case l.config.Grant(name).Enabled:
+			reasons[name] = "it was installed after the start"
 		default:
 			reasons[name] = "it is not enabled in triggerfish.yaml"
 		}

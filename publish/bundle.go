@@ -20,17 +20,24 @@ import (
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
-// singleFile returns the one file that clients will download, and the files
-// that were bundled to make it. It is scanned as a client will scan it: alone.
-func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (modTS []byte, bundled []string, err error) {
+// published is the one file that clients will download.
+type published struct {
+	modTS []byte
+	// bundled are the files that went into it, unless it is a copy.
+	bundled []string
+	// scan is of that file as a client will scan it: alone.
+	scan *analyzer.Result
+}
+
+func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*published, error) {
 	if at, found := computedImport(sources); found && slices.ContainsFunc(sources.ScannedFiles, isOtherModule) {
-		return nil, nil, fmt.Errorf("%s was not published: %s:%d imports a computed name, so the files that it needs would be left out; "+
+		return nil, fmt.Errorf("%s was not published: %s:%d imports a computed name, so the files that it needs would be left out; "+
 			"import each by a constant name", sources.Path, at.File, at.Line)
 	}
 	hasPackages := len(sources.Packages) > 0
 	if !hasPackages || !keepImports && mayInline(sources) {
-		if modTS, bundled, err = joined(ctx, scanner, sources, false); err == nil || !hasPackages || machine.Failed(err) {
-			return modTS, bundled, err
+		if file, err := joined(ctx, scanner, sources, false); err == nil || !hasPackages || machine.Failed(err) {
+			return file, err
 		}
 	}
 	return joined(ctx, scanner, sources, true)
@@ -50,34 +57,35 @@ func mayInline(sources *analyzer.Result) bool {
 	})
 }
 
-func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (modTS []byte, bundled []string, err error) {
-	modTS, err = sources.ReadFile(catalog.ModFile)
+func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*published, error) {
+	modTS, err := sources.ReadFile(catalog.ModFile)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	bundle, err := sources.Bundle(analyzer.BundleOptions{KeepImports: keepImports})
 	if err != nil {
-		return nil, nil, fmt.Errorf("bundling %s: %w", sources.Path, err)
+		return nil, fmt.Errorf("bundling %s: %w", sources.Path, err)
 	}
+	var bundled []string
 	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, slices.Concat(sources.ScannedFiles, sources.IgnoredFiles)) {
 		modTS, bundled = bundle.Code, bundle.Files
 	} else if len(sources.ScannedFiles) == 1 {
-		return modTS, nil, nil
+		return &published{modTS, nil, sources}, nil
 	}
 	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
-		return nil, nil, fmt.Errorf("%s was not published: as a single file, it is larger than %d MiB", sources.Path, catalog.MaxModSize>>20)
+		return nil, fmt.Errorf("%s was not published: as a single file, it is larger than %d MiB", sources.Path, catalog.MaxModSize>>20)
 	}
 	alone, err := scanner.ScanFiles(policy.About(ctx, policy.Subject{Carried: carried(sources, bundled)}), sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := gate.Check(alone); err != nil {
-		return nil, nil, &RejectedError{Scan: alone, reason: fmt.Sprintf("%s was not published: as a single file, %v", sources.Path, err)}
+		return nil, &RejectedError{Scan: alone, reason: fmt.Sprintf("%s was not published: as a single file, %v", sources.Path, err)}
 	}
 	if !reflect.DeepEqual(alone.Manifest, sources.Manifest) {
-		return nil, nil, fmt.Errorf("%s was not published: its bundle's manifest differs from that of its sources", sources.Path)
+		return nil, fmt.Errorf("%s was not published: its bundle's manifest differs from that of its sources", sources.Path)
 	}
-	return modTS, bundled, nil
+	return &published{modTS, bundled, alone}, nil
 }
 
 // carried returns the waivers that a bundle has from the plugin's own files in it.

@@ -1,11 +1,9 @@
 package publish
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -15,17 +13,23 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/filelock"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
-	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/reef/signing"
+)
+
+const (
+	lockFile      = ".index.lock"
+	maxIndexTries = 3
 )
 
 // IndexOptions configures Index.
 type IndexOptions struct {
 	// Check validates everything and writes nothing.
 	Check bool
+	// Key, unless it is nil, is the file of a minisign secret key without a password, to sign the catalog with.
+	Key []byte
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
 	Scanner *analyzer.Scanner
 	// Progress, if set, is called after each submission, by one goroutine at a time.
@@ -66,6 +70,10 @@ type IndexReport struct {
 	// Catalog is the path of catalog.json. It is not Written when it would not change.
 	Catalog string
 	Written bool
+	// Signed tells that a signature was written. One that is still good is kept.
+	Signed bool
+	// Warnings tell of a signature that is out of date, and of pre-releases that the agent's own client would choose.
+	Warnings []string
 }
 
 // OK reports whether no version Failed.
@@ -73,19 +81,42 @@ func (r *IndexReport) OK() bool {
 	return !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Status == Failed })
 }
 
-// Index validates and rescans every submission under dir/plugins and, if the
-// report is OK, writes the catalog. Bad submissions are verdicts, not errors.
+// Index validates and rescans every submission under dir/plugins and, if the report is OK, writes the
+// catalog. Bad submissions are verdicts, not errors. Runs that write to one registry take turns.
 func Index(ctx context.Context, dir string, options IndexOptions) (*IndexReport, error) {
+	var key *signing.Key
+	var err error
+	if options.Key != nil {
+		if key, err = signing.ParseKey(options.Key); err != nil {
+			return nil, err
+		}
+	}
+	if !options.Check {
+		lock, err := filelock.Take(ctx, filepath.Join(dir, catalog.PluginsDir, lockFile))
+		if err != nil {
+			return nil, fmt.Errorf("locking the registry: %w", err)
+		}
+		defer func() { _ = lock.Discard() }()
+	}
+	for tries := 1; ; tries++ {
+		if report, err := index(ctx, dir, options, key); !errors.Is(err, errOvertaken) || tries == maxIndexTries {
+			return report, err
+		}
+	}
+}
+
+func index(ctx context.Context, dir string, options IndexOptions, key *signing.Key) (*IndexReport, error) {
 	report := &IndexReport{Catalog: filepath.Join(dir, filepath.FromSlash(catalog.Path))}
+	// The catalog comes first: a version that it gained after the directories were listed would seem deleted.
+	old, err := readCatalog(dir)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s, which holds the checksums of published versions: %w", report.Catalog, err)
+	}
 	submissions, err := findSubmissions(dir)
 	if err != nil {
 		return nil, err
 	}
-	old, oldText, err := readCatalog(dir)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s, which holds the checksums of published versions: %w", report.Catalog, err)
-	}
-	judge := judge{dir: dir, scanner: orDefault(options.Scanner), indexed: indexedVersions(old)}
+	judge := judge{dir: dir, scanner: orDefault(options.Scanner), indexed: indexedVersions(old.Catalog)}
 	if operator, err := gate.Policy(judge.scanner); err != nil {
 		return nil, err
 	} else if err := operator.CheckOutside(filepath.Join(dir, catalog.PluginsDir)); err != nil {
@@ -103,25 +134,14 @@ func Index(ctx context.Context, dir string, options IndexOptions) (*IndexReport,
 		report.Verdicts = append(report.Verdicts, Verdict{Entry: Entry(gone[id].Entry), Status: Yanked, Reason: "its directory was removed from the registry"})
 	}
 	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(catalog.Entry(a.Entry), catalog.Entry(b.Entry)) })
+	next := report.nextCatalog()
 	if options.Check || !report.OK() {
 		return report, nil
 	}
-	if err := report.write(old.GeneratedAt, oldText); err != nil {
+	if err := report.write(next, old, key); err != nil {
 		return nil, err
 	}
 	return report, nil
-}
-
-// readCatalog gives an empty catalog to a registry that has none yet.
-func readCatalog(dir string) (*catalog.Catalog, []byte, error) {
-	text, err := registry.ReadFile(dir, catalog.Path, catalog.MaxCatalogSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &catalog.Catalog{}, nil, nil
-	} else if err != nil {
-		return nil, nil, err
-	}
-	parsed, err := catalog.Parse(text)
-	return parsed, text, err
 }
 
 // indexedVersion is what the old catalog says of a version.
@@ -168,29 +188,4 @@ func (j judge) all(ctx context.Context, submissions []catalog.Entry, progress fu
 	}
 	err := group.Wait()
 	return verdicts, err
-}
-
-// write leaves the file alone if only its date would change, so that a merge makes no empty commit.
-func (r *IndexReport) write(oldDate string, oldText []byte) error {
-	next := catalog.Catalog{Entries: []catalog.Entry{}, GeneratedAt: oldDate}
-	for _, verdict := range r.Verdicts {
-		if entry := catalog.Entry(verdict.Entry); verdict.Status == Yanked {
-			next.Yanked = append(next.Yanked, catalog.Unlisted{Entry: entry, Reason: verdict.Reason})
-		} else {
-			next.Entries = append(next.Entries, entry)
-		}
-	}
-	if text, err := jsonfile.Encode(next); err != nil || bytes.Equal(text, oldText) {
-		return err
-	}
-	next.GeneratedAt = now()
-	text, err := jsonfile.Encode(next)
-	if err != nil {
-		return err
-	}
-	if len(text) > catalog.MaxCatalogSize {
-		return fmt.Errorf("the catalog would pass the %d MiB that clients accept", catalog.MaxCatalogSize>>20)
-	}
-	r.Written = true
-	return atomicfile.Write(r.Catalog, text)
 }

@@ -51,7 +51,7 @@ func metadata(p plugin, field string, value any) string {
 
 func TestIndexWritesTheSharedFormat(t *testing.T) {
 	dir := t.TempDir()
-	plugins := []plugin{{Name: "tides"}, {Version: "1.9.0"}, {Version: "1.10.0-rc.1"}, {Version: "1.10.0"}}
+	plugins := []plugin{{Name: "tides"}, {Version: "1.9.0"}, {Version: "1.10.0"}, {Version: "1.10.0-rc.1"}}
 	var want []any
 	for _, p := range plugins {
 		p.Submit(t, dir)

@@ -67,7 +67,8 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 	checksum := installed.Checksum(modTS)
 	if indexed && checksum != old.Checksum {
-		return failed(changedFault(), fmt.Errorf("mod.ts changed after it was indexed: its checksum was %s, and is now %s", old.Checksum, checksum))
+		return failed(changedFault(), fmt.Errorf("mod.ts changed after it was indexed: its checksum was %s, and is now %s%s",
+			old.Checksum, checksum, installed.ChecksumHint(modTS, old.Checksum)))
 	}
 	if err := cmp.Or(catalog.Check(at), checkEncoding(modTS)); err != nil && indexed {
 		return yanked(err)
@@ -89,7 +90,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 
 	declared := (*manifest.Manifest)(scan.Manifest)
-	entry, err := j.readMetadata(ctx, at, declared, checksum)
+	entry, err := j.readMetadata(ctx, at, declared, modTS)
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
@@ -131,7 +132,7 @@ func (j judge) read(ctx context.Context, at catalog.Entry, file string, limit in
 }
 
 // readMetadata returns the submission's entry, with its checksum and description filled in.
-func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, checksum string) (catalog.Entry, error) {
+func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, modTS []byte) (catalog.Entry, error) {
 	var entry catalog.Entry
 	data, err := j.read(ctx, at, catalog.MetadataFile, catalog.MaxMetadataSize)
 	if err != nil {
@@ -140,7 +141,7 @@ func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.M
 	if err := jsonfile.Decode(data, &entry); err != nil {
 		return entry, fmt.Errorf("reading metadata.json: %w", err)
 	}
-	entry = catalog.Normalize(entry)
+	entry, checksum := catalog.Normalize(entry), installed.Checksum(modTS)
 	entry.Checksum, entry.Description = cmp.Or(entry.Checksum, checksum), cmp.Or(entry.Description, m.Description)
 
 	var faults []string
@@ -148,7 +149,7 @@ func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.M
 		faults = append(faults, fmt.Sprintf("it describes %q, in the directory of %s", catalog.ID(entry), catalog.ID(at)))
 	}
 	if entry.Checksum != checksum {
-		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q", entry.Checksum, checksum))
+		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q%s", entry.Checksum, checksum, installed.ChecksumHint(modTS, entry.Checksum)))
 	}
 	for _, err := range []error{catalog.Agrees(entry, m), checkDate(entry.PublishedAt)} {
 		if err != nil {

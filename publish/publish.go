@@ -6,7 +6,6 @@
 package publish
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -18,6 +17,8 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/compat"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/reef"
 )
@@ -48,7 +49,8 @@ type Submission struct {
 	// Bundled lists the files that went into mod.ts. It is empty if mod.ts was copied byte for byte.
 	Bundled []string
 	// Kept tells that the version was there already with the same bytes, and was left as it was.
-	Kept     bool
+	Kept bool
+	// Warnings include each thing that the agent would refuse in the file that is published.
 	Warnings []string
 }
 
@@ -76,7 +78,7 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 		found := scan.Findings[at]
 		return nil, &RejectedError{Scan: scan, reason: fmt.Sprintf("%s was not published: %s:%d holds a secret (%s)", dir, found.File, found.Line, found.Rule)}
 	}
-	modTS, bundled, err := singleFile(ctx, scanner, scan, options.KeepImports)
+	file, err := singleFile(ctx, scanner, scan, options.KeepImports)
 	if err != nil {
 		return nil, err
 	}
@@ -85,27 +87,33 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 		Name: m.Name, Version: m.Version, Description: m.Description,
 		Classification: m.Classification, Trust: m.Trust, DeclaredEndpoints: m.DeclaredEndpoints,
 		Author: strings.TrimSpace(options.Author), Tags: tidyTags(options.Tags),
-		Checksum: installed.Checksum(modTS), PublishedAt: now(),
+		Checksum: installed.Checksum(file.modTS), PublishedAt: now(),
 	})
-	submission := &Submission{Entry: Entry(entry), Scan: scan, Bundled: bundled}
-	if bytes.HasPrefix(modTS, []byte("\uFEFF")) {
-		submission.Warnings = append(submission.Warnings,
-			"mod.ts starts with a byte-order mark, which the agent's own client drops before it compares checksums: save the file without one")
-	}
-	if _, keepsImports := lockfile.InComment(string(modTS)); keepsImports {
-		submission.Warnings = append(submission.Warnings,
-			"its packages stay imports, which the client fetches: it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
-	}
-	if slices.ContainsFunc(scan.Waived, func(w analyzer.Waived) bool {
-		return w.Rule != rules.HardcodedSecret && (w.File == catalog.ModFile || slices.Contains(bundled, w.File) || w.Package != "")
-	}) {
-		submission.Warnings = append(submission.Warnings,
-			"it has waived findings, and waivers are not published: a registry and each client need their own, for the mod.ts that is written")
-	}
-	if err := submission.write(options, modTS); err != nil {
+	submission := &Submission{Entry: Entry(entry), Scan: scan, Bundled: file.bundled, Warnings: file.warnings(scan)}
+	if err := submission.write(options, file.modTS); err != nil {
 		return nil, err
 	}
 	return submission, nil
+}
+
+func (p *published) warnings(sources *analyzer.Result) (warnings []string) {
+	_, keepsImports := lockfile.InComment(string(p.modTS))
+	for _, note := range p.scan.Notes {
+		if note.ID == manifest.AgentRefuses && (note.Message != compat.NoPackages || !keepsImports) {
+			warnings = append(warnings, fmt.Sprintf("the published %s:%d: %s. %s", note.File, note.Line, note.Message, note.Help))
+		}
+	}
+	if keepsImports {
+		warnings = append(warnings,
+			"its packages stay imports, which the client fetches: it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
+	}
+	if slices.ContainsFunc(sources.Waived, func(w analyzer.Waived) bool {
+		return w.Rule != rules.HardcodedSecret && (w.File == catalog.ModFile || slices.Contains(p.bundled, w.File) || w.Package != "")
+	}) {
+		warnings = append(warnings,
+			"it has waived findings, and waivers are not published: a registry and each client need their own, for the mod.ts that is written")
+	}
+	return warnings
 }
 
 func tidyTags(given []string) []string {

@@ -48,8 +48,17 @@ func findSubmissions(dir string) ([]catalog.Entry, error) {
 func candidates(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.HasPrefix(entry.Name(), ".") || entry.Type().IsRegular() && entry.Name() != catalog.ModFile
+		return strings.HasPrefix(entry.Name(), ".") || entry.Name() != catalog.ModFile && isFile(dir, entry)
 	}), machine.Classify(err)
+}
+
+// isFile counts a link to one.
+func isFile(dir string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type().IsRegular()
+	}
+	target, err := os.Stat(filepath.Join(dir, entry.Name()))
+	return err == nil && target.Mode().IsRegular()
 }
 
 func hasMod(dir string) bool {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 )
 
@@ -49,7 +50,8 @@ func (s *Submission) keepExisting(options Options, modTS, metadata []byte) error
 		return fmt.Errorf("%s already exists, but is not a submission: %w", s.Dir, err)
 	}
 	if !bytes.Equal(existing, modTS) {
-		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten: raise manifest.version", catalog.ID(catalog.Entry(s.Entry)), s.Out)
+		advice := cmp.Or(installed.ChecksumHint(modTS, installed.Checksum(existing)), ": raise manifest.version")
+		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten%s", catalog.ID(catalog.Entry(s.Entry)), s.Out, advice)
 	}
 	metadataPath := filepath.Join(s.Dir, catalog.MetadataFile)
 	var kept catalog.Entry

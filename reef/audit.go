@@ -9,6 +9,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -30,14 +31,14 @@ type Fault struct {
 
 // AuditOptions configures Audit.
 type AuditOptions struct {
-	// Offline asks no site, so a yank there goes unseen.
+	// Offline asks no site, so a yank there goes unseen unless the cached catalog has it.
 	Offline bool
 }
 
 // Audit holds the installed plugins to today's rules and policy, to their records, and to a fresh catalog:
 // that of Options.Registry if it is set, and otherwise of the registry that each came from.
 func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []Audited, warnings []string, err error) {
-	a := &auditor{offline: audit.Offline, named: options.Registry != "", clients: map[string]opened{}}
+	a := &auditor{offline: audit.Offline, clients: map[string]opened{}}
 	if a.options, err = options.withDefaults(); err != nil {
 		return nil, nil, err
 	}
@@ -52,7 +53,7 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 	for _, one := range found {
 		plugin := Audited{Plugin: describe(one, file), Scan: one.scan, Faults: localFaults(one, file)}
 		if one.state.fromRegistry() {
-			plugin.Faults = append(plugin.Faults, a.askRegistry(ctx, plugin.Plugin, one.state)...)
+			plugin.Faults = append(plugin.Faults, a.askRegistry(ctx, &plugin.Plugin, one.state)...)
 		}
 		plugins = append(plugins, plugin)
 	}
@@ -73,7 +74,7 @@ func localFaults(one surveyed, file *config.File) (faults []Fault) {
 	case state.recordErr != nil || state.fromRegistry() && state.localWork != "":
 		faults = append(faults, Fault{"edited", "it " + state.localWork})
 	case state.modified:
-		faults = append(faults, Fault{"edited", "mod.ts no longer matches its recorded hash"})
+		faults = append(faults, Fault{"edited", "mod.ts no longer matches its recorded hash" + state.hint})
 	}
 	if err := cmp.Or(refusal, file.Check(one.name)); err != nil && file.Grant(one.name).Enabled {
 		faults = append(faults, Fault{"not-loadable", "it is enabled, but would not load: " + err.Error()})
@@ -82,10 +83,10 @@ func localFaults(one surveyed, file *config.File) (faults []Fault) {
 }
 
 type auditor struct {
-	options        Options
-	offline, named bool
-	clients        map[string]opened
-	warnings       []string
+	options  Options
+	offline  bool
+	clients  map[string]opened
+	warnings []string
 }
 
 // opened is empty for a registry that is not to be asked.
@@ -94,10 +95,10 @@ type opened struct {
 	err    error
 }
 
-func (a *auditor) askRegistry(ctx context.Context, plugin Plugin, state onDisk) []Fault {
-	location := a.options.Registry
+func (a *auditor) askRegistry(ctx context.Context, plugin *Plugin, state onDisk) []Fault {
+	location := a.options.location()
 	// The configured spelling may have credentials, which a record leaves out.
-	if configured, err := registry.New(location); !a.named && state.record.Registry != "" && (err != nil || configured.String() != state.record.Registry) {
+	if configured, err := registry.New(location); a.options.Registry == "" && state.record.Registry != "" && (err != nil || !policy.SameRegistry(configured.String(), state.record.Registry)) {
 		location = state.record.Registry
 	}
 	source, asked := a.clients[location]
@@ -105,16 +106,21 @@ func (a *auditor) askRegistry(ctx context.Context, plugin Plugin, state onDisk) 
 		source = a.open(ctx, location)
 		a.clients[location] = source
 	}
-	if source.err != nil {
+	if source.client != nil {
+		plugin.Yanked = ""
+		if yanked := catalog.Find(source.client.listing.Yanked, plugin.Name, plugin.Version); yanked != nil {
+			plugin.Yanked = yanked.Reason
+		}
+	}
+	switch {
+	case plugin.Yanked != "":
+		return []Fault{{"yanked", "it was yanked from the registry: " + plugin.Yanked}}
+	case source.err != nil:
 		return []Fault{{"unchecked", "its registry could not be asked whether it was yanked: " + source.err.Error()}}
-	} else if source.client == nil {
+	case source.client == nil:
 		return nil
 	}
-	listing := source.client.listing
-	if yanked := findUnlisted(listing.Yanked, plugin.Name, plugin.Version); yanked != nil {
-		return []Fault{{"yanked", "it was yanked from the registry: " + yanked.Reason}}
-	}
-	versions := listing.Versions(plugin.Name)
+	versions := source.client.listing.Versions(plugin.Name)
 	if at := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == plugin.Version }); at < 0 {
 		a.warnings = append(a.warnings, fmt.Sprintf("%s@%s is not in the registry %s", plugin.Name, plugin.Version, source.client.registry))
 	} else if !state.modified && !strings.EqualFold(versions[at].Checksum, state.record.ContentHash) {
@@ -125,11 +131,13 @@ func (a *auditor) askRegistry(ctx context.Context, plugin Plugin, state onDisk) 
 
 func (a *auditor) open(ctx context.Context, location string) opened {
 	if source, err := registry.New(location); err == nil && a.offline && source.IsSite() {
-		a.warnings = append(a.warnings, fmt.Sprintf("%s was not asked, so a version that it has yanked goes unseen", source))
+		a.warnings = append(a.warnings, fmt.Sprintf("%s was not asked, so a version that it has yanked may go unseen", source))
 		return opened{}
 	}
 	options := a.options
-	options.Registry, options.Refresh = location, true
+	if options.Refresh = true; location != options.location() {
+		options.Registry, options.Anonymous = location, true // a record chose it, and not the user
+	}
 	client, err := Open(ctx, options)
 	if err == nil && client.listing.Down != nil {
 		return opened{err: client.listing.Down}

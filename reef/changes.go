@@ -4,11 +4,12 @@ import "github.com/triggerfish/triggerfish/analyzer"
 
 // Change is one difference between two versions of a plugin.
 type Change struct {
-	// Kind is that of an analyzer.Change, or "registry".
+	// Kind is that of an analyzer.Change, "registry" or "key".
 	Kind string
 	// From is empty for something new, and To for something dropped.
 	From, To string
-	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted and any change of classification.
+	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted,
+	// any change of classification, and the loss of the key that the plugin was installed under.
 	AsksMore bool
 }
 

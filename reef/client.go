@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -22,11 +21,8 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
-const (
-	defaultRegistry = "https://reef.trigger.fish"
-	// maxNamedEntries is how many malformed entries get a warning of their own.
-	maxNamedEntries = 5
-)
+// maxNamedEntries is how many malformed entries get a warning of their own.
+const maxNamedEntries = 5
 
 // Entry describes one published version of a plugin.
 type Entry struct {
@@ -49,6 +45,8 @@ type Options struct {
 	// Registry is an https URL, an http URL on loopback, or a directory.
 	// The default is $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish.
 	Registry string
+	// Anonymous withholds $TRIGGERFISH_REEF_TOKEN. Otherwise it is sent to the site in $TRIGGERFISH_REEF_URL or, without one, to Registry.
+	Anonymous bool
 	// Refresh fetches the catalog even if the cached one is under an hour old.
 	Refresh bool
 	// DataDir holds the installed plugins and the cache. The default is $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
@@ -72,12 +70,15 @@ func (o Options) dataDir() (string, error) {
 func (o Options) withDefaults() (Options, error) {
 	var err error
 	o.DataDir, err = o.dataDir()
-	o.Registry = cmp.Or(o.Registry, os.Getenv("TRIGGERFISH_REEF_URL"), defaultRegistry)
 	o.Config = cmp.Or(o.Config, config.DefaultPath(o.DataDir))
 	if o.Scanner == nil && err == nil {
 		o.Scanner, err = gate.DefaultScanner(o.DataDir)
 	}
 	return o, err
+}
+
+func (o Options) location() string {
+	return cmp.Or(o.Registry, registry.Configured(), registry.Default)
 }
 
 // Client is a registry's catalog as it was when opened. It is safe for concurrent use.
@@ -89,16 +90,21 @@ type Client struct {
 
 // Open loads the registry's catalog. A site's catalog is cached for an hour,
 // and an older copy serves, with a warning, while the site is down.
+// If the policy gives the registry a key, the catalog must be signed with it, and no older than any seen before.
 func Open(ctx context.Context, options Options) (*Client, error) {
 	options, err := options.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	source, err := registry.New(options.Registry)
+	operator, err := gate.Policy(options.Scanner)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkAllowed(options.Scanner, source); err != nil {
+	source, err := registry.Under(operator, options.location())
+	if err == nil && !options.Anonymous {
+		err = source.Authorize(options.Registry)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if options.Progress != nil {
@@ -109,18 +115,6 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	return &Client{options: options, registry: source, listing: listing}, nil
-}
-
-func checkAllowed(scanner *analyzer.Scanner, source *registry.Registry) error {
-	operator, err := gate.Policy(scanner)
-	if err != nil {
-		return err
-	}
-	allowed, err := operator.Registry(source.String())
-	if allowed.Key != "" {
-		return fmt.Errorf("the policy %s gives a key for the registry %s, and this version cannot check a signature", operator.Name(), source)
-	}
-	return err
 }
 
 // Warnings tells of a stale catalog, and of entries that were skipped as malformed.
@@ -146,6 +140,11 @@ func (c *Client) Search(query string) []Entry {
 	return matches
 }
 
+// Knows reports whether the catalog has any version of a plugin, on offer or not.
+func (c *Client) Knows(name string) bool {
+	return len(c.listing.Versions(name)) > 0 || catalog.Find(c.listing.Yanked, name, "") != nil || catalog.Find(c.listing.Malformed, name, "") != nil
+}
+
 // resolve finds a version's entry, or the latest if version is empty.
 func (c *Client) resolve(name, version string) (catalog.Entry, error) {
 	versions := c.listing.Versions(name)
@@ -155,10 +154,10 @@ func (c *Client) resolve(name, version string) (catalog.Entry, error) {
 	if i := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == version }); i >= 0 {
 		return versions[i], nil
 	}
-	if yanked := findUnlisted(c.listing.Yanked, name, version); yanked != nil {
+	if yanked := catalog.Find(c.listing.Yanked, name, version); yanked != nil {
 		return catalog.Entry{}, errors.New(plaintext.Line(fmt.Sprintf("%s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)))
 	}
-	if malformed := findUnlisted(c.listing.Malformed, name, version); malformed != nil {
+	if malformed := catalog.Find(c.listing.Malformed, name, version); malformed != nil {
 		return catalog.Entry{}, fmt.Errorf("the catalog's entry for %s is malformed: %s", name, malformed.Reason)
 	}
 	message := fmt.Sprintf("%s was not found in the registry %s", strings.TrimSuffix(name+"@"+version, "@"), c.registry)
@@ -173,14 +172,4 @@ func (c *Client) refreshHint() string {
 		return ""
 	}
 	return " (the catalog is a cached copy: --refresh fetches it again)"
-}
-
-// findUnlisted takes an empty version to mean any.
-func findUnlisted(entries []catalog.Unlisted, name, version string) *catalog.Unlisted {
-	for _, entry := range slices.Backward(entries) {
-		if entry.Name == name && (version == "" || entry.Version == version) {
-			return &entry
-		}
-	}
-	return nil
 }

@@ -24,6 +24,8 @@ type onDisk struct {
 	record    *installed.Record
 	recordErr error
 	modified  bool
+	// hint ends what is said of a modified mod.ts.
+	hint string
 	// localWork says what replacing the plugin would lose, as in "the plugin …". It is empty if nothing.
 	localWork string
 }
@@ -42,7 +44,9 @@ func inspectOnce(dir string) (onDisk, error) {
 	if state.record, state.recordErr = installed.ReadRecord(dir); state.record != nil {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
-		state.modified = modErr != nil || !state.record.Matches(modTS)
+		if state.modified = modErr != nil || !state.record.Matches(modTS); state.modified {
+			state.hint = installed.ChecksumHint(modTS, state.record.ContentHash)
+		}
 	}
 	for _, err := range []error{dirErr, linkErr, state.recordErr, modErr} {
 		if err := machine.Classify(err); machine.Failed(err) {
@@ -59,7 +63,7 @@ func inspectOnce(dir string) (onDisk, error) {
 	case !state.fromRegistry():
 		state.localWork = "did not come from a registry"
 	case state.modified:
-		state.localWork = "was edited locally (mod.ts no longer matches its recorded hash)"
+		state.localWork = "was edited locally (mod.ts no longer matches its recorded hash" + state.hint + ")"
 	case added >= 0:
 		state.localWork = fmt.Sprintf("was edited locally (%s was added)", files[added].Name())
 	}

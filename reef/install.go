@@ -1,10 +1,10 @@
 package reef
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +20,11 @@ import (
 type InstallOptions struct {
 	// Version is an exact version. The default is the newest release, or pre-release if there is no release.
 	Version string
-	// Yes accepts a version that asks for more than the installed one.
+	// Checksum, if set, is the one that the version must have.
+	Checksum string
+	// Pin keeps the plugin at this version in Updates. An install without it removes a pin.
+	Pin bool
+	// Yes accepts a version that asks for more than the installed one, or comes without the key that that one came under.
 	Yes bool
 	// Force replaces a plugin that was edited locally or didn't come from a registry.
 	Force bool
@@ -37,9 +41,11 @@ type Installation struct {
 	Previous string
 	// Changes are the differences from the plugin that was installed, if one was.
 	Changes []Change
-	// Kept tells that nothing was written: this version was installed already
+	// Kept tells that mod.ts was left as it was: this version was installed already
 	// or, when none was named and Force was not set, a newer one.
 	Kept bool
+	// WasPinned tells that the plugin had a pin before.
+	WasPinned bool
 }
 
 // RefusedError is an install that a guard stopped. If it needs neither Yes
@@ -58,7 +64,7 @@ func (e *RefusedError) Error() string {
 // its entry, and puts it in place. Over an installed plugin it is an update,
 // and whatever goes wrong leaves that plugin whole.
 func (c *Client) Install(ctx context.Context, name string, options InstallOptions) (*Installation, error) {
-	entry, modTS, scan, err := c.fetch(ctx, name, options.Version)
+	entry, modTS, scan, err := c.fetch(ctx, name, options)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +82,22 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 		return nil, err
 	}
 	defer func() { _ = store.Close() }()
-	if err := c.guard(ctx, &result, options); err != nil {
+	current, err := inspect(ctx, result.Dir)
+	if err == nil && !current.absent {
+		err = c.guard(ctx, current, &result, options)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if result.Kept {
-		return &result, nil
+	if !result.Kept {
+		err = store.Put(installed.Record{
+			PluginName: entry.Name, Version: entry.Version, ContentHash: entry.Checksum, RecordedAt: time.Now().UTC().Format(time.RFC3339),
+			Source: installed.SourceReef, Registry: c.registry.String(), Key: c.registry.Key(), Pinned: options.Pin,
+		}, modTS)
+	} else if record := c.amended(*current.record, entry, options); record != *current.record {
+		err = store.Amend(entry.Name, record)
 	}
-	record := installed.Record{
-		PluginName: entry.Name, Version: entry.Version, ContentHash: entry.Checksum,
-		RecordedAt: time.Now().UTC().Format(time.RFC3339), Source: installed.SourceReef, Registry: c.registry.String(),
-	}
-	if err := store.Put(record, modTS); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("installing %s: %w", catalog.ID(entry), err)
 	}
 	return &result, nil
@@ -94,12 +105,16 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 
 // Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing.
 func (c *Client) Scan(ctx context.Context, name, version string) (*analyzer.Result, error) {
-	_, _, scan, err := c.fetch(ctx, name, version)
+	_, _, scan, err := c.fetch(ctx, name, InstallOptions{Version: version})
 	return scan, err
 }
 
-func (c *Client) fetch(ctx context.Context, name, version string) (entry catalog.Entry, modTS []byte, scan *analyzer.Result, err error) {
-	if entry, err = c.resolve(name, version); err == nil {
+func (c *Client) fetch(ctx context.Context, name string, wanted InstallOptions) (entry catalog.Entry, modTS []byte, scan *analyzer.Result, err error) {
+	entry, err = c.resolve(name, wanted.Version)
+	if err == nil && wanted.Checksum != "" && !strings.EqualFold(wanted.Checksum, entry.Checksum) {
+		err = fmt.Errorf("wrong checksum for %s: %q was asked for, and the registry %s has %.80q", catalog.ID(entry), wanted.Checksum, c.registry, entry.Checksum)
+	}
+	if err == nil {
 		modTS, err = c.download(ctx, entry)
 	}
 	if err == nil {
@@ -114,48 +129,8 @@ func (c *Client) download(ctx context.Context, entry catalog.Entry) ([]byte, err
 		return nil, err
 	}
 	if sum := installed.Checksum(modTS); sum != entry.Checksum {
-		return nil, fmt.Errorf("wrong checksum for %s: the catalog says %.80q, and the download has %q%s", catalog.ID(entry), entry.Checksum, sum, c.refreshHint())
+		return nil, fmt.Errorf("wrong checksum for %s: the catalog says %.80q, and the download has %q%s", catalog.ID(entry), entry.Checksum, sum,
+			cmp.Or(installed.ChecksumHint(modTS, entry.Checksum), c.refreshHint()))
 	}
 	return modTS, nil
-}
-
-// guard weighs next against the installed plugin, and refuses what options don't allow.
-func (c *Client) guard(ctx context.Context, next *Installation, options InstallOptions) error {
-	current, err := inspect(ctx, next.Dir)
-	if err != nil || current.absent {
-		return err
-	}
-	scan, err := current.scan(ctx, c.options.Scanner)
-	if err != nil {
-		return err
-	}
-	next.Previous = current.version(scan)
-	if current.localWork == "" {
-		same := current.record.ContentHash == next.Entry.Checksum
-		newer := options.Version == "" && !options.Force && catalog.CompareVersions(next.Previous, next.Entry.Version) > 0
-		if next.Kept = same || newer; next.Kept {
-			return nil
-		}
-	}
-	next.Changes = compare(scan, next.Scan)
-	if current.record != nil && current.record.Registry != "" && current.record.Registry != c.registry.String() {
-		next.Changes = append(next.Changes, Change{Kind: "registry", From: current.record.Registry, To: c.registry.String()})
-	}
-
-	refusal := &RefusedError{
-		Installation: *next,
-		NeedsYes:     !options.Yes && slices.ContainsFunc(next.Changes, func(c Change) bool { return c.AsksMore }),
-		NeedsForce:   !options.Force && current.localWork != "",
-	}
-	var reasons []string
-	if refusal.NeedsForce {
-		reasons = append(reasons, fmt.Sprintf("the installed plugin %s, so replacing it needs --force", current.localWork))
-	}
-	if refusal.NeedsYes {
-		reasons = append(reasons, "it asks for more than the installed version, so it needs --yes")
-	}
-	if refusal.reason = strings.Join(reasons, "; "); refusal.reason != "" {
-		return refusal
-	}
-	return nil
 }

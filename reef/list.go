@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -28,9 +30,14 @@ type Plugin struct {
 	Integrity string
 	// Broken says why the plugin would not load, and is empty if it would.
 	Broken string
+	// Checksum and Registry are those that were recorded when it was installed.
+	Checksum, Registry string
+	Pinned             bool
+	// Yanked is the registry's reason, if it is known to have yanked this version.
+	Yanked string
 }
 
-// List returns the installed plugins, by name. It scans each, and does not use the registry.
+// List returns the installed plugins, by name. It scans each, and asks no site: of its yanks it knows those in the cached catalog.
 func List(ctx context.Context, options Options) ([]Plugin, error) {
 	options, err := options.withDefaults()
 	if err != nil {
@@ -48,6 +55,8 @@ type surveyed struct {
 	name  string
 	state onDisk
 	scan  *analyzer.Result
+	// yanked is as in Plugin.
+	yanked string
 }
 
 // survey returns what keep makes of each installed plugin, so that a scan's files are held only if they are wanted.
@@ -57,6 +66,11 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 	if err != nil {
 		return nil, err
 	}
+	operator, err := gate.Policy(options.Scanner)
+	if err != nil {
+		return nil, err
+	}
+	yanks := registry.Yanks{DataDir: options.DataDir, Policy: operator}
 	kept := make([]T, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -70,7 +84,7 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 			if err != nil {
 				return err
 			}
-			kept[i] = keep(surveyed{name, state, scan})
+			kept[i] = keep(surveyed{name, state, scan, yanks.Reason(ctx, name, state.record)})
 			return nil
 		})
 	}
@@ -83,7 +97,10 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 func describe(one surveyed, file *config.File) Plugin {
 	name, state, scan := one.name, one.state, one.scan
 	grant := file.Grant(name)
-	plugin := Plugin{Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: "local", Integrity: "unrecorded"}
+	plugin := Plugin{Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: "local", Integrity: "unrecorded", Yanked: one.yanked}
+	if record := state.record; record != nil {
+		plugin.Checksum, plugin.Registry, plugin.Pinned = strings.ToLower(record.ContentHash), record.Registry, record.Pinned
+	}
 	if scan.Manifest != nil {
 		plugin.Classification = cmp.Or(grant.Classification, scan.Manifest.Classification)
 		plugin.Trust = config.EffectiveTrust(scan.Manifest.Trust, grant)
@@ -92,7 +109,7 @@ func describe(one surveyed, file *config.File) Plugin {
 		plugin.Source = installed.SourceReef
 	}
 	if state.modified {
-		plugin.Integrity, plugin.Broken = "modified", "mod.ts no longer matches its recorded hash"
+		plugin.Integrity, plugin.Broken = "modified", "mod.ts no longer matches its recorded hash"+state.hint
 	} else if state.record != nil {
 		plugin.Integrity = "ok"
 	}

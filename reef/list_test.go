@@ -48,6 +48,9 @@ func TestList(t *testing.T) {
 		t.Fatalf("got %+v, %v", plugins, err)
 	}
 	for i, got := range plugins {
+		if want[i].Source == "reef" {
+			want[i].Checksum = reeftest.Checksum(plugin{Name: got.Name, Trust: map[bool]string{true: "trusted"}[got.Name != "edited"]}.Source())
+		}
 		if want[i].Broken != "" && strings.Contains(got.Broken, want[i].Broken) {
 			got.Broken = want[i].Broken
 		}

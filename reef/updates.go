@@ -14,8 +14,10 @@ type Update struct {
 	Name string
 	// Installed is empty if it cannot be told, and Latest if the catalog has no such plugin.
 	Installed, Latest string
-	// Available tells that Latest is newer. Client.Install applies it.
+	// Available tells that Latest is newer, and the plugin is not pinned. Client.Install applies it.
 	Available bool
+	// Held tells that it would be Available, but for a pin.
+	Held bool
 	// LocalWork, if set, says why that needs InstallOptions.Force, as in "did not come from a registry".
 	LocalWork string
 	// Warning, if set, tells that the installed version was yanked, or that the plugin is gone from the registry.
@@ -68,13 +70,14 @@ func (c *Client) update(ctx context.Context, name string) (Update, error) {
 	}
 	if versions := c.listing.Versions(name); len(versions) > 0 {
 		update.Latest = catalog.Latest(versions).Version
-		update.Available = catalog.CompareVersions(update.Latest, update.Installed) > 0
+		newer, pinned := catalog.CompareVersions(update.Latest, update.Installed) > 0, state.record != nil && state.record.Pinned
+		update.Available, update.Held = newer && !pinned, newer && pinned
 	}
 	if !state.absent {
 		update.LocalWork = state.localWork
 	}
 	if state.fromRegistry() {
-		if yanked := findUnlisted(c.listing.Yanked, name, update.Installed); yanked != nil {
+		if yanked := catalog.Find(c.listing.Yanked, name, update.Installed); yanked != nil {
 			update.Warning = fmt.Sprintf("the installed %s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)
 		} else if update.Latest == "" {
 			update.Warning = fmt.Sprintf("%s is not in the registry %s", name, c.registry)

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bufio"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 )
@@ -35,12 +39,19 @@ func TestReefScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// serve DIR makes a static file server on loopback the registry.
+			// serve DIR [TOKEN] makes a static file server on loopback the registry.
 			"serve": func(ts *testscript.TestScript, _ bool, args []string) {
 				reef, static := served(ts), http.FileServer(http.Dir(ts.MkAbs(args[0])))
 				server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 					if reef.down.Load() {
 						panic(http.ErrAbortHandler)
+					}
+					if given := r.Header.Get("Authorization"); len(args) > 1 && given == "" {
+						w.WriteHeader(http.StatusUnauthorized)
+						return
+					} else if len(args) > 1 && given != "Bearer "+args[1] {
+						http.Error(w, given, http.StatusForbidden)
+						return
 					}
 					if r.URL.Path == "/"+reeftest.CatalogPath {
 						reef.catalogRequests.Add(1)
@@ -58,6 +69,14 @@ func TestReefScripts(t *testing.T) {
 					ts.Fatalf("the catalog was requested %s times", got)
 				}
 			},
+			// require-key FILE REGISTRY writes a policy that gives the registry the public key in the file.
+			"require-key": func(ts *testscript.TestScript, _ bool, args []string) {
+				if !strings.Contains(args[1], "://") {
+					args[1] = ts.MkAbs(args[1])
+				}
+				key := strings.Split(ts.ReadFile(args[0]), "\n")[1]
+				reeftest.Write(t, ts.MkAbs("data"), map[string]string{"policy.yaml": fmt.Sprintf("registries: [{url: %q, key: %s}]", args[1], key)})
+			},
 			// plugin DIR NAME VERSION [CODE] writes a single-file plugin.
 			"plugin": func(ts *testscript.TestScript, _ bool, args []string) {
 				args = append(args, "")
@@ -74,4 +93,21 @@ func TestReefScripts(t *testing.T) {
 			"exits": exits,
 		},
 	})
+}
+
+func TestWaitingForALockSaysSo(t *testing.T) {
+	dataDir := t.TempDir()
+	reeftest.Write(t, dataDir, map[string]string{"plugins/weather/mod.ts": ""})
+	store, err := installed.Lock(t.Context(), dataDir)
+	reeftest.Must(t, err)
+	remove := exec.CommandContext(t.Context(), "triggerfish", "plugin", "remove", "weather")
+	remove.Env = append(remove.Environ(), "TRIGGERFISH_DATA_DIR="+dataDir)
+	stderr, err := remove.StderrPipe()
+	reeftest.Must(t, err)
+	reeftest.Must(t, remove.Start())
+	if line, err := bufio.NewReader(stderr).ReadString('\n'); !strings.HasPrefix(line, "Waiting for another run") {
+		t.Errorf("got %q, %v", line, err)
+	}
+	reeftest.Must(t, store.Close())
+	reeftest.Must(t, remove.Wait())
 }

@@ -59,11 +59,18 @@ jobs:
           go-version: stable
           cache: false
       - run: go install github.com/triggerfish/triggerfish/cmd/triggerfish@main
-      - name: Write the catalog
-        run: triggerfish reef index .
+      - name: Write the catalog, and sign it if there is a key
+        env:
+          REEF_KEY: ${{ secrets.REEF_KEY }}
+        run: |
+          if [[ -n $REEF_KEY ]]; then
+            triggerfish reef index . --sign <(printenv REEF_KEY)
+          else
+            triggerfish reef index .
+          fi
       - name: Commit it if it changed
         run: |
-          git add plugins/index/catalog.json
+          git add plugins/index
           if ! git diff --cached --quiet; then
             git -c user.name='github-actions[bot]' \
               -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \

@@ -22,7 +22,7 @@ import (
 func addReefCommands(root, plugin *cobra.Command) {
 	plugin.AddCommand(newSearchCommand(), newInstallCommand(), newUpdateCommand(), newListCommand(), newRemoveCommand(), newPublishCommand())
 	group := commandGroup("reef", "Run a plugin registry", "  triggerfish reef index . --check")
-	group.AddCommand(newIndexCommand())
+	group.AddCommand(newIndexCommand(), newKeygenCommand())
 	root.AddCommand(group)
 }
 
@@ -113,15 +113,17 @@ func (r *reefRun) addRegistryFlags() {
 	flags.BoolVar(&r.options.Refresh, "refresh", false, "fetch the catalog even if the cached one is under an hour old")
 }
 
-func (r *reefRun) open() (*reef.Client, error) {
-	r.options.Progress = func(file string, received, total int64) {
+func (r *reefRun) open() (*reef.Client, error) { return r.openWith(r.options) }
+
+func (r *reefRun) openWith(options reef.Options) (*reef.Client, error) {
+	options.Progress = func(file string, received, total int64) {
 		status := fmt.Sprintf("Downloading %s: %d KiB", file, received>>10)
 		if total > 0 {
 			status += fmt.Sprintf(" of %d", total>>10)
 		}
 		r.download.Store(status)
 	}
-	client, err := showingDownloads(r, func() (*reef.Client, error) { return reef.Open(r.command.Context(), r.options) })
+	client, err := showingDownloads(r, func() (*reef.Client, error) { return reef.Open(r.command.Context(), options) })
 	if errors.As(err, new(registry.LocationError)) {
 		return nil, usageError("%w", err)
 	} else if err != nil {

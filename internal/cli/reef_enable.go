@@ -45,27 +45,43 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 	return nil
 }
 
-// sayHowToEnable prints the lines of triggerfish.yaml that a newly installed plugin needs.
-func (r *reefRun) sayHowToEnable(scan *analyzer.Result) error {
+// sayHowToEnable prints the lines of triggerfish.yaml that newly installed plugins need.
+func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
+	if len(scans) == 0 {
+		return nil
+	}
 	dataDir, err := config.DataDir()
 	if err != nil {
 		return err
 	}
-	path, name := config.DefaultPath(dataDir), scan.Manifest.Name
+	path, pronoun, subject := config.DefaultPath(dataDir), "it", "It is"
+	if len(scans) > 1 {
+		pronoun, subject = "them", "They are"
+	}
 	r.say("")
 	if file, err := config.Load(path); err != nil {
 		r.warn(err.Error())
-	} else if file.Grant(name).Enabled {
-		r.say("It is enabled in %s", path)
+	} else if scans = slices.DeleteFunc(scans, func(scan *analyzer.Result) bool { return file.Grant(scan.Manifest.Name).Enabled }); len(scans) == 0 {
+		r.say("%s enabled in %s", subject, path)
 		return nil
 	}
+	r.say("To enable %s, add this to %s:", pronoun, path)
+	r.say("")
+	r.say("plugins:")
+	for _, scan := range scans {
+		if err := r.sayEntry(scan); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reefRun) sayEntry(scan *analyzer.Result) error {
+	name := scan.Manifest.Name
 	key, err := yaml.Marshal(name) // quotes a name such as "no" or "null"
 	if err != nil {
 		return err
 	}
-	r.say("To enable it, add this to %s:", path)
-	r.say("")
-	r.say("plugins:")
 	r.say("  %s:", strings.TrimSpace(string(key)))
 	r.say("    enabled: true")
 	// The rest are comments: pasting the lines must not lift the sandbox, or name a variable that is unset.
@@ -83,7 +99,7 @@ func (r *reefRun) sayHowToEnable(scan *analyzer.Result) error {
 // isSettingName is false for the keys that grant something, which a plugin must not get suggested as settings.
 func isSettingName(key string) bool {
 	odd := strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return key != "" && !odd && !slices.Contains([]string{"enabled", "trust", "classification", "host"}, strings.ToLower(key))
+	return key != "" && !odd && !slices.Contains([]string{"enabled", "trust", "classification"}, strings.ToLower(key))
 }
 
 func variableName(words string) string {

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/signing"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -26,8 +28,10 @@ plugins/index/catalog.json. No plugin code runs.
 
 A bad new submission, or changed bytes under an indexed version, gives exit
 code 1 and leaves the catalog as it was. An indexed version that fails today's
-rules is listed under "yanked", with a warning, and doesn't block the rest.`,
-		Example: "  triggerfish reef index ./my-reef\n  triggerfish reef index . --check --format sarif --output reef.sarif",
+rules is listed under "yanked", with a warning, and doesn't block the rest.
+
+--sign also writes catalog.json.minisig, with a key from "reef keygen".`,
+		Example: "  triggerfish reef index ./my-reef --sign reef.key\n  triggerfish reef index . --check --format sarif --output reef.sarif",
 		Args:    expecting("one registry's directory", cobra.ExactArgs(1)),
 	}
 	var options publish.IndexOptions
@@ -59,6 +63,7 @@ rules is listed under "yanked", with a warning, and doesn't block the rest.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&options.Check, "check", false, "validate everything, but don't write the catalog")
+	flags.Var(new(filledFlag), "sign", "sign the catalog with the secret key in `FILE`")
 	flags.StringVar(&format, "format", "text", "text, json, sarif or github")
 	flags.StringVarP(&run.output, "output", "o", "", "write the report to `FILE` instead of standard output")
 	addPolicyFlag(command)
@@ -77,6 +82,12 @@ type verdictJSON struct {
 func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*publish.IndexReport, error) {
 	if _, err := os.Stat(filepath.Join(dir, catalog.PluginsDir)); err != nil {
 		return nil, usageError("%s is not a registry's directory, with a plugins/: %w", dir, errors.Unwrap(err))
+	}
+	if keyFile := flagText(run.command, "sign"); keyFile != "" {
+		var err error
+		if options.Key, err = run.readKey(keyFile, dir); err != nil {
+			return nil, err
+		}
 	}
 	options.Scanner = run.options.Scanner
 	options.Progress = func(done, total int) { run.progress.update("Indexing: %d of %d submissions", done, total) }
@@ -108,9 +119,10 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 			failures = append(failures, plaintext.Line(fmt.Sprintf("  %s: %s", id, verdict.Reason)))
 		}
 	}
+	run.warn(result.Warnings...)
 	entries := len(by[publish.Added]) + len(by[publish.Listed])
 	run.fields = map[string]any{
-		"catalog": result.Catalog, "written": result.Written, "entries": entries,
+		"catalog": result.Catalog, "written": result.Written, "signed": result.Signed, "entries": entries,
 		"added": by[publish.Added], "yanked": by[publish.Yanked], "failed": by[publish.Failed],
 	}
 	summary := fmt.Sprintf("%s (%d new), %d yanked", quantity(entries, "version"), len(by[publish.Added]), len(by[publish.Yanked]))
@@ -124,7 +136,27 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	default:
 		run.say("%s is up to date: %s", result.Catalog, summary)
 	}
+	if result.Signed {
+		run.say("Signed it in %s", result.Catalog+catalog.SignatureSuffix)
+	}
 	return result, nil
+}
+
+func (r *reefRun) readKey(keyFile, registryDir string) ([]byte, error) {
+	// An error that named this "file" would put the key in a log.
+	if _, err := signing.ParseKey([]byte(keyFile)); err == nil {
+		return nil, usageError(`--sign takes the name of a file, not the key itself: use --sign <(printenv VARIABLE)`)
+	}
+	key, err := os.ReadFile(keyFile)
+	if err != nil {
+		return nil, usageError("reading the key: %w", err)
+	} else if _, err := signing.ParseKey(key); err != nil {
+		return nil, usageError("%s: %w", keyFile, err)
+	}
+	if absolute, err := filepath.Abs(keyFile); err == nil && policy.Inside(absolute, registryDir) {
+		r.warn(fmt.Sprintf("the secret key %s is inside the registry, and would be served with it: move it out", keyFile))
+	}
+	return key, nil
 }
 
 // annotateIndex writes a whole report even if there is no result, since CI uploads it whatever happened.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -17,47 +19,105 @@ import (
 
 func newInstallCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "install NAME[@VERSION]",
-		Short: "Download, scan and install a plugin from the Reef",
-		Long: `Download a plugin, check it against its checksum, the scan and its catalog
-entry, and put it in the data directory. None of its code runs.
+		Use:   "install NAME[@VERSION]...",
+		Short: "Download, scan and install plugins from the Reef",
+		Long: `Download each plugin, check it against its checksum, the scan and its catalog
+entry, and put it in the data directory. None of its code runs. One that fails
+doesn't stop the others.
 
 Without a VERSION, the newest release is installed. Over an installed plugin
-this is an update, with the guards of "plugin update --apply".`,
-		Example: "  triggerfish plugin install weather\n  triggerfish plugin install weather@1.0.0 --registry ./my-reef",
-		Args:    expecting("one plugin's name", cobra.ExactArgs(1)),
+this is an update, with the guards of "plugin update --apply".
+
+--from takes the place of names. It installs the versions, checksums and pins
+that "plugin list --json" showed on another machine, and can be run again.`,
+		Example: "  triggerfish plugin install weather tides\n  triggerfish plugin install weather@1.0.0 --pin --registry ./my-reef\n" +
+			"  triggerfish plugin install --from plugins.json",
+		Args: func(command *cobra.Command, args []string) error {
+			if !command.Flags().Changed("from") {
+				return expecting("a plugin's name", cobra.MinimumNArgs(1))(command, args)
+			}
+			return expecting("no name beside --from", cobra.NoArgs)(command, args)
+		},
 	}
 	var options reef.InstallOptions
 	reefCommand(command, func(run *reefRun, args []string) error {
-		name, version, pinned := strings.Cut(args[0], "@")
-		if err := manifest.CheckName(name); err != nil {
-			return usageError("%w", err)
+		if len(args) == 0 {
+			return run.installFrom(flagText(command, "from"), options)
 		}
-		if _, err := manifest.ParseVersion(version); pinned && err != nil {
-			return usageError("%w", err)
-		}
-		options.Version = version
-		client, err := run.open()
-		if err != nil {
-			return err
-		}
-		installation, fields, err := run.install(client, name, options)
-		maps.Copy(run.fields, fields)
-		if err != nil || installation.Kept {
-			return err
-		}
-		if err := run.sayWhatItCanDo(installation.Scan); err != nil {
-			return err
-		}
-		return run.sayHowToEnable(installation.Scan)
+		return run.installNamed(args, options)
 	}).addRegistryFlags()
+	command.Flags().BoolVar(&options.Pin, "pin", false, "keep the version through updates, until it is installed without this")
+	command.Flags().Var(new(filledFlag), "from", "install what `FILE` lists, as \"plugin list --json\" wrote it; - is standard input")
 	addGuardFlags(command, &options)
 	addOfflineFlag(command)
 	return command
 }
 
+// order is one plugin to install.
+type order struct {
+	name string
+	reef.InstallOptions
+	// source gives the registry to ask.
+	source func() (*reef.Client, error)
+}
+
+func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error {
+	var orders []order
+	open := sync.OnceValues(r.open)
+	for _, argument := range args {
+		name, version, hasVersion := strings.Cut(argument, "@")
+		if err := manifest.CheckName(name); err != nil {
+			return usageError("%w", err)
+		}
+		if _, err := manifest.ParseVersion(version); hasVersion && err != nil {
+			return usageError("%w", err)
+		}
+		options.Version = version
+		if at := slices.IndexFunc(orders, func(o order) bool { return o.name == name }); at < 0 {
+			orders = append(orders, order{name, options, open})
+		} else if orders[at].Version != version {
+			return usageError("%s is named twice, with different versions", name)
+		}
+	}
+	if _, err := open(); err != nil {
+		return err
+	}
+	objects, err := r.installAll(orders)
+	if len(args) == 1 {
+		maps.Copy(r.fields, objects[0])
+	} else {
+		r.fields["plugins"] = objects
+	}
+	return err
+}
+
+// installAll goes on after a failure, and returns each plugin's JSON fields.
+func (r *reefRun) installAll(orders []order) (objects []map[string]any, err error) {
+	var failures []error
+	var added []*analyzer.Result
+	for _, next := range orders {
+		var installation *reef.Installation
+		fields := map[string]any{"name": next.name, "status": "failed"}
+		client, err := next.source()
+		if err == nil {
+			installation, fields, err = r.install(client, next.name, next.InstallOptions)
+		}
+		if err == nil && !installation.Kept {
+			added, err = append(added, installation.Scan), r.sayWhatItCanDo(installation.Scan)
+		}
+		if objects = append(objects, fields); err != nil {
+			fields["error"] = err.Error()
+			// A registry that cannot be opened fails each of its plugins alike.
+			if !slices.ContainsFunc(failures, func(earlier error) bool { return errors.Is(err, earlier) }) {
+				failures = append(failures, err)
+			}
+		}
+	}
+	return objects, errors.Join(append(failures, r.sayHowToEnable(added))...)
+}
+
 func addGuardFlags(command *cobra.Command, options *reef.InstallOptions) {
-	command.Flags().BoolVarP(&options.Yes, "yes", "y", false, "accept a version that asks for more than the installed one")
+	command.Flags().BoolVarP(&options.Yes, "yes", "y", false, "accept a version that asks for more than the installed one, or lacks its signing key")
 	command.Flags().BoolVar(&options.Force, "force", false, "replace a plugin that was edited locally or didn't come from a registry")
 }
 
@@ -101,6 +161,14 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 		r.say("Updated %s from %s to %s", entry.Name, previous, entry.Version)
 	}
 	r.sayChanges(installation.Changes)
+	if refused {
+		return installation, fields, err
+	}
+	if fields["pinned"] = options.Pin; options.Pin {
+		r.say("It is pinned: updates leave it as it is.")
+	} else if installation.WasPinned {
+		r.say("It is no longer pinned. To pin it again, add --pin.")
+	}
 	return installation, fields, err
 }
 

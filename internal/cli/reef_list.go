@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,10 @@ func newListCommand() *cobra.Command {
 		Short: "List the installed plugins",
 		Long: `List the plugins in the data directory, with the classification and trust they
 would run with, and whether mod.ts still matches its recorded hash. Each is
-scanned, never run. One that would not load is listed with the reason.`,
+scanned, never run. One that would not load is listed with the reason, and so
+is one that the registry's catalog, as last fetched, has yanked.
+
+"plugin install --from" installs what --json shows on another machine.`,
 		Example: "  triggerfish plugin list\n  triggerfish plugin list --json",
 		Args:    cobra.NoArgs,
 	}
@@ -48,6 +52,10 @@ type installedJSON struct {
 	Source         string `json:"source"`
 	Integrity      string `json:"integrity"`
 	Broken         string `json:"broken,omitempty"`
+	Checksum       string `json:"checksum,omitempty"`
+	Registry       string `json:"registry,omitempty"`
+	Pinned         bool   `json:"pinned"`
+	Yanked         string `json:"yanked,omitempty"`
 }
 
 func listInstalled(run *reefRun) error {
@@ -59,14 +67,11 @@ func listInstalled(run *reefRun) error {
 	rows := [][]string{{"NAME", "VERSION", "CLASSIFICATION", "TRUST", "ENABLED", "SOURCE", "INTEGRITY", ""}}
 	for i, p := range plugins {
 		objects[i] = installedJSON(p)
-		enabled, note := "no", ""
+		enabled := "no"
 		if p.Enabled {
 			enabled = "yes"
 		}
-		if p.Broken != "" {
-			note = "broken: " + p.Broken
-		}
-		rows = append(rows, []string{p.Name, cmp.Or(p.Version, "-"), cmp.Or(p.Classification, "-"), cmp.Or(p.Trust, "-"), enabled, p.Source, p.Integrity, note})
+		rows = append(rows, []string{p.Name, cmp.Or(p.Version, "-"), cmp.Or(p.Classification, "-"), cmp.Or(p.Trust, "-"), enabled, p.Source, p.Integrity, marks(p)})
 	}
 	run.fields["plugins"] = objects
 	if len(plugins) == 0 {
@@ -75,6 +80,20 @@ func listInstalled(run *reefRun) error {
 		run.table(rows)
 	}
 	return nil
+}
+
+func marks(p reef.Plugin) string {
+	var list []string
+	if p.Pinned {
+		list = append(list, "pinned")
+	}
+	if p.Yanked != "" {
+		list = append(list, "yanked: "+p.Yanked)
+	}
+	if p.Broken != "" {
+		list = append(list, "broken: "+p.Broken)
+	}
+	return strings.Join(list, "; ")
 }
 
 func newRemoveCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/publish"
@@ -78,8 +79,11 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 		"name": entry.Name, "version": entry.Version, "checksum": entry.Checksum, "out": submission.Out, "path": submission.Dir,
 		"status": "written", "bundled": append([]string{}, submission.Bundled...), "scan": report.JSON(scan),
 	}
-	if len(scan.Findings)+len(scan.Notes)+len(scan.Waived) > 0 {
-		if err := report.Text(run.text, scan, useColor(run.text)); err != nil {
+	// The warnings say what the agent would refuse, of the bytes that it will get.
+	shown := *scan
+	shown.Notes = slices.DeleteFunc(slices.Clone(scan.Notes), func(note analyzer.Remark) bool { return note.ID == manifest.AgentRefuses })
+	if len(shown.Findings)+len(shown.Notes)+len(shown.Waived) > 0 {
+		if err := report.Text(run.text, &shown, useColor(run.text)); err != nil {
 			return err
 		}
 	}

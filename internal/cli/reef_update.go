@@ -19,7 +19,8 @@ func newUpdateCommand() *cobra.Command {
 --apply installs them and shows how each differs. A version that asks for more
 (a new host, trusted, another classification, a newly fired rule) needs --yes.
 A plugin that was edited locally, or didn't come from a registry, needs --force.
-One that is refused or fails keeps its version, and the others go on.`,
+One that is refused or fails keeps its version, and the others go on.
+One that was installed with --pin stays as it is.`,
 		Example: "  triggerfish plugin update --refresh\n  triggerfish plugin update weather --apply --yes",
 	}
 	var apply bool
@@ -34,18 +35,25 @@ One that is refused or fails keeps its version, and the others go on.`,
 			return err
 		}
 		var available []reef.Update
+		held := []any{}
 		for _, update := range updates {
 			if update.Warning != "" {
 				run.warn(update.Warning)
 			}
 			if update.Available {
 				available = append(available, update)
+			} else if update.Held {
+				held = append(held, map[string]any{"name": update.Name, "version": update.Installed, "latest": update.Latest})
+				run.say("%s is pinned at %s, and %s is out. To move on, install it again without --pin.", update.Name, update.Installed, update.Latest)
 			}
 		}
+		run.fields["pinned"] = held
 		switch {
 		case len(available) == 0:
 			run.fields["updates"] = []any{}
-			run.say("No updates for %s.", quantity(len(updates), "installed plugin"))
+			if len(held) == 0 {
+				run.say("No updates for %s.", quantity(len(updates), "installed plugin"))
+			}
 		case apply:
 			return run.applyUpdates(client, available, options)
 		default:

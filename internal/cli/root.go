@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/filelock"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
@@ -58,7 +59,9 @@ func Main() int {
 	// Cobra runs this hook once flags and arguments are accepted, so an earlier error is one of usage.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
-	command, err := root.ExecuteContextC(context.Background())
+	command, err := root.ExecuteContextC(filelock.OnWait(context.Background(), func(path string) {
+		sayStatus(os.Stderr, "Waiting for another run of triggerfish, which holds the lock "+path)
+	}))
 	if err != nil && !accepted {
 		err = usageError("%w\nRun '%s --help' for usage", err, command.CommandPath())
 	}

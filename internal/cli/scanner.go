@@ -10,7 +10,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
-	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
 )
 
@@ -80,11 +79,7 @@ func scannerOptions(command *cobra.Command, load func(*cobra.Command) (*policy.P
 	if dataDir, err := config.DataDir(); err == nil {
 		options.Store = store.In(dataDir)
 	}
-	stderr, start := command.ErrOrStderr(), ""
-	if isTerminal(stderr) {
-		start = eraseLine
-	}
-	options.Progress = func(status string) { fmt.Fprintln(stderr, start+plaintext.Line(status)) }
+	options.Progress = func(status string) { sayStatus(command.ErrOrStderr(), status) }
 	operator, err := load(command)
 	options.Policy = (*analyzer.Policy)(operator)
 	return options, err

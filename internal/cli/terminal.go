@@ -25,6 +25,15 @@ const (
 	eraseLine        = "\r\x1b[K"
 )
 
+// sayStatus prints a line that stays, in place of the progress line if there is one.
+func sayStatus(stderr io.Writer, status string) {
+	start := ""
+	if isTerminal(stderr) {
+		start = eraseLine
+	}
+	fmt.Fprintln(stderr, start+plaintext.Line(status))
+}
+
 // progress is one self-replacing line, shown only on a terminal and only once a job has proved slow.
 type progress struct {
 	out     io.Writer

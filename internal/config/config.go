@@ -39,8 +39,10 @@ type File struct {
 
 // entry is one plugin's section. All but its grant is read on demand, since it may need the environment.
 type entry struct {
-	grant    Grant
+	grant Grant
+	// host is the loader's own section, and hostKeys are its keys where they are written out, as in `host.timeout`.
 	host     *yamlfile.Field
+	hostKeys []yamlfile.Field
 	settings []yamlfile.Field
 }
 
@@ -106,12 +108,8 @@ func outline(path string, text []byte) (string, error) {
 	for _, name := range slices.Sorted(maps.Keys(file.entries)) {
 		e := file.entries[name]
 		fmt.Fprintln(&out, name, e.grant)
-		settings := e.settings
-		if e.host != nil {
-			limits, _ := e.host.Fields() // Settings reports what is wrong there
-			settings = slices.Concat(settings, limits)
-		}
-		for _, setting := range settings {
+		limits, _ := e.hostFields() // Settings reports what is wrong there
+		for _, setting := range slices.Concat(e.settings, limits) {
 			fmt.Fprintln(&out, setting.Key, setting.Node.Kind)
 		}
 	}
@@ -143,6 +141,12 @@ func readEntry(plugin yamlfile.Field) (entry, error) {
 		return e, err
 	}
 	for _, f := range fields {
+		key, isDotted := strings.CutPrefix(f.Name, "host.")
+		if isDotted && slices.Contains(hostKeys, key) {
+			f.Name = key
+			e.hostKeys = append(e.hostKeys, f)
+			continue
+		}
 		switch f.Name {
 		case "enabled":
 			e.grant.Enabled, err = f.Boolean()
@@ -162,6 +166,9 @@ func readEntry(plugin yamlfile.Field) (entry, error) {
 			return e, err
 		}
 	}
+	if e.host != nil && isOwnSetting(*e.host, len(e.hostKeys) > 0) {
+		e.settings, e.host = append(e.settings, *e.host), nil
+	}
 	return e, nil
 }
 
@@ -177,14 +184,19 @@ func mistypedKey(name string) string {
 	if slices.Contains([]string{"enabled", "trust", classification}, name) {
 		return name
 	}
-	// One letter is missing, wrong or added.
-	for i := range min(len(name), len(classification)) {
-		if name[i] != classification[i] {
-			if name[i:] == classification[i+1:] || name[i+1:] == classification[i+1:] || name[i+1:] == classification[i:] {
-				return classification
-			}
-			break
-		}
+	if isOneLetterOff(name, classification) {
+		return classification
 	}
 	return ""
+}
+
+// isOneLetterOff reports whether a letter inside word is missing, wrong, added or swapped with the next.
+func isOneLetterOff(typed, word string) bool {
+	for i := range min(len(typed), len(word)) {
+		if typed[i] != word[i] {
+			swapped := len(typed) == len(word) && i+1 < len(word) && typed[i:] == string([]byte{word[i+1], word[i]})+word[i+2:]
+			return swapped || typed[i:] == word[i+1:] || typed[i+1:] == word[i+1:] || typed[i+1:] == word[i:]
+		}
+	}
+	return false
 }

@@ -119,7 +119,10 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		"key: {{hunter2}}":                              ":4: plugins.weather.key: has a key that is not a name",
 		"key: !hunter2":                                 ":4: plugins.weather.key: starts with !",
 		"key: &self [*self]":                            "is past the limit",
-		"host: hunter2":                                 "`host` is reserved",
+		"host: {name: hunter2, timeout: 5s}":            ":4: plugins.weather.host.name: unknown key",
+		"host: {Endpoint: hunter2}":                     ":4: plugins.weather.host.Endpoint: unknown key",
+		"host.timeout: hunter2":                         ":4: plugins.weather.host.timeout: must be a time",
+		"host: {memory: 1GB}\n    host.memory: hunter2": ":5: plugins.weather.host.memory: is already set on line 4",
 		"host: {timeout: 60}":                           ":4: plugins.weather.host.timeout: must be a time",
 		"host: {memory: 256}":                           ":4: plugins.weather.host.memory: must be a size",
 		"host: {timeuot: hunter2}":                      ":4: plugins.weather.host.timeuot: unknown key",
@@ -131,6 +134,24 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		_, _, err := weather(t, "plugins:\n  weather:\n    first: 1\n    "+line+"\n    last: 1\n")
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", line, err, want)
+		}
+	}
+}
+
+func TestAPluginMayHaveItsOwnHost(t *testing.T) {
+	for entry, want := range map[string]string{
+		"host: db.example":                               `{"host":"db.example"} 0s`,
+		"host: [a, b]":                                   `{"host":["a","b"]} 0s`,
+		"host: {name: db, port: 5432}":                   `{"host":{"name":"db","port":5432}} 0s`,
+		"host: db.example, host.timeout: 5s":             `{"host":"db.example"} 5s`,
+		"host: {name: db, timeout: 1}, host.timeout: 5s": `{"host":{"name":"db","timeout":1}} 5s`,
+		"host: {timeout: 5s}, host.name: db":             `{"host.name":"db"} 5s`,
+		"host: ":                                         `{} 0s`,
+	} {
+		_, settings, err := weather(t, "plugins: {weather: {"+entry+"}}")
+		values, _ := json.Marshal(settings.Values)
+		if got := fmt.Sprint(string(values), " ", settings.Host.Timeout); got != want || err != nil {
+			t.Errorf("%s: got %s, %v", entry, got, err)
 		}
 	}
 }

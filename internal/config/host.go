@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,15 +33,40 @@ type Service struct {
 	URL, Credential, Classification string
 }
 
-func (r *reader) host(section yamlfile.Field) (Host, error) {
-	var host Host
-	if section.Node.Kind == yaml.ScalarNode && !section.IsNull() {
-		return host, section.Errorf("`host` is reserved for the loader's own section, so a plugin's setting needs another name")
+var hostKeys = []string{"endpoints", "allow_private_network", "timeout", "memory", "services"}
+
+// isOwnSetting tells a plugin's own `host` from the loader's section. A key that is nearly one of ours is
+// more likely a slip, which must not silently drop a limit, unless ours are written out beside it.
+func isOwnSetting(host yamlfile.Field, oursAreBeside bool) bool {
+	if host.Node.Kind != yaml.MappingNode {
+		return !host.IsNull()
 	}
-	fields, err := section.Fields()
-	if err != nil {
-		return host, err
+	fields, _ := host.Fields() // reading it as ours reports what is wrong
+	hasOther := slices.ContainsFunc(fields, func(f yamlfile.Field) bool { return !slices.Contains(hostKeys, f.Name) })
+	return hasOther && (oursAreBeside || !slices.ContainsFunc(fields, resemblesHostKey))
+}
+
+func resemblesHostKey(f yamlfile.Field) bool {
+	letters := strings.NewReplacer("_", "", "-", "").Replace
+	return slices.ContainsFunc(hostKeys, func(key string) bool {
+		typed, key := letters(strings.ToLower(f.Name)), letters(key)
+		return strings.TrimSuffix(typed, "s") == strings.TrimSuffix(key, "s") || isOneLetterOff(typed, key)
+	})
+}
+
+func (e entry) hostFields() (fields []yamlfile.Field, err error) {
+	if e.host != nil {
+		fields, err = e.host.Fields()
 	}
+	for _, f := range e.hostKeys {
+		if at := slices.IndexFunc(fields, func(other yamlfile.Field) bool { return other.Name == f.Name }); at >= 0 {
+			return nil, f.Errorf("is already set on line %d", fields[at].Line)
+		}
+	}
+	return append(fields, e.hostKeys...), err
+}
+
+func (r *reader) host(fields []yamlfile.Field) (host Host, err error) {
 	for _, f := range fields {
 		switch f.Name {
 		case "endpoints":
@@ -54,7 +80,8 @@ func (r *reader) host(section yamlfile.Field) (Host, error) {
 		case "services":
 			host.Services, err = r.services(f)
 		default:
-			err = f.Errorf("unknown key; use endpoints, allow_private_network, timeout, memory or services")
+			err = f.Errorf("unknown key; use endpoints, allow_private_network, timeout, memory or services. " +
+				"If this `host` is the plugin's own setting, add a key such as `host.timeout: 60s` beside it")
 		}
 		if err != nil {
 			return host, err

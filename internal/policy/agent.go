@@ -52,7 +52,7 @@ func (a Agent) CheckPath(dir string) error {
 		absolute = filepath.Dir(absolute)
 		resolved, err = filepath.EvalSymlinks(absolute)
 	}
-	if err != nil || !slices.ContainsFunc(a.paths, func(top string) bool { return isBelow(resolved, top) }) {
+	if err != nil || !slices.ContainsFunc(a.paths, func(top string) bool { return Inside(resolved, top) }) {
 		return fmt.Errorf("the operator's policy lets an agent read plugins only below [%s] (agent.paths)", strings.Join(a.paths, ", "))
 	}
 	return nil

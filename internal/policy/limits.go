@@ -109,7 +109,7 @@ func (p *Policy) Registry(location string) (Registry, error) {
 	}
 	var listed []string
 	for _, registry := range p.registries {
-		if canonical(registry.Location) == canonical(location) {
+		if SameRegistry(registry.Location, location) {
 			return registry, nil
 		}
 		listed = append(listed, registry.Location)
@@ -117,7 +117,9 @@ func (p *Policy) Registry(location string) (Registry, error) {
 	return Registry{}, fmt.Errorf("the registry %s is not among the `registries` of the policy %s: [%s]", location, p.name, strings.Join(listed, ", "))
 }
 
-// canonical gives the spellings of one registry the same form.
+// SameRegistry reports whether two locations are spellings of one registry.
+func SameRegistry(a, b string) bool { return canonical(a) == canonical(b) }
+
 func canonical(location string) string {
 	if site, err := url.Parse(location); err == nil && site.Host != "" {
 		if origin, err := manifest.EndpointOf(site); err == nil {

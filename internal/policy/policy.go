@@ -105,11 +105,11 @@ func (p *Policy) IsBelow(dir string) bool {
 		return false
 	}
 	resolved, err := filepath.EvalSymlinks(p.path)
-	return isBelow(p.path, dir) || err == nil && resolved != p.path && isBelow(resolved, dir)
+	return Inside(p.path, dir) || err == nil && resolved != p.path && Inside(resolved, dir)
 }
 
-// isBelow compares files, since names can differ by links and by case.
-func isBelow(path, dir string) bool {
+// Inside reports whether an absolute path is below dir. It compares files, since names can differ by links and by case.
+func Inside(path, dir string) bool {
 	top, err := os.Stat(dir)
 	for ; err == nil; path = filepath.Dir(path) {
 		if info, err := os.Stat(path); err == nil && os.SameFile(info, top) {

@@ -203,7 +203,7 @@ func (p *Policy) readRegistry(entry field) (registry Registry, err error) {
 	case err != nil:
 	case registry.Location == "":
 		err = entry.Errorf("has no url")
-	case slices.ContainsFunc(p.registries, func(r Registry) bool { return canonical(r.Location) == canonical(registry.Location) }):
+	case slices.ContainsFunc(p.registries, func(r Registry) bool { return SameRegistry(r.Location, registry.Location) }):
 		err = entry.Errorf("that registry is listed already")
 	}
 	return registry, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/reef/token"
 )
 
 // The limits of one download. They are variables for the tests.
@@ -83,7 +84,7 @@ func (s scratch) run(ctx context.Context, program string, args ...string) ([]byt
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, found, args...)
 	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = string(s), &stdout, &stderr, time.Second
-	command.Env = append(command.Environ(), "DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
+	command.Env = append(token.Withhold(command.Environ()), "DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
 	killWithChildren(command)
 	go s.watch(ctx, stop)
 	err = command.Run()

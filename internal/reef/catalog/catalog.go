@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 )
@@ -15,7 +17,7 @@ const maxEntries = 200_000
 
 // Catalog is catalog.json.
 type Catalog struct {
-	// Entries are valid by Check, and sorted by Compare.
+	// Entries are valid by Check. Parse sorts them by Compare.
 	Entries     []Entry    `json:"entries"`
 	Yanked      []Unlisted `json:"yanked,omitempty"`
 	GeneratedAt string     `json:"generatedAt"`
@@ -42,7 +44,7 @@ func Parse(data []byte) (*Catalog, error) {
 		return nil, errors.New(`not a catalog: it has no "entries" array`)
 	}
 	c := &Catalog{Entries: []Entry{}}
-	_ = json.Unmarshal(raw.GeneratedAt, &c.GeneratedAt) // nothing depends on it
+	_ = json.Unmarshal(raw.GeneratedAt, &c.GeneratedAt) // only a signed catalog needs it
 	seen := map[string]bool{}
 	err := errors.Join(
 		eachElement(raw.Entries, func(entry Entry, err error) {
@@ -61,7 +63,7 @@ func Parse(data []byte) (*Catalog, error) {
 			c.Entries = append(c.Entries, entry)
 		}),
 		eachElement(raw.Yanked, func(yanked Unlisted, _ error) {
-			c.Yanked = append(c.Yanked, Unlisted{Normalize(yanked.Entry), yanked.Reason})
+			c.Yanked = append(c.Yanked, Unlisted{Normalize(yanked.Entry), cmp.Or(yanked.Reason, "no reason was given")})
 		}),
 	)
 	if err != nil {
@@ -93,6 +95,15 @@ func eachElement[T any](array json.RawMessage, visit func(T, error)) error {
 	return nil
 }
 
+// Date is when the catalog was made.
+func (c *Catalog) Date() (time.Time, error) {
+	date, err := time.Parse(time.RFC3339, c.GeneratedAt)
+	if err != nil {
+		return date, errors.New("its generatedAt is not an RFC 3339 time")
+	}
+	return date, nil
+}
+
 // Versions returns the named plugin's entries, from old to new.
 func (c *Catalog) Versions(name string) []Entry {
 	// The empty version sorts before every valid one.
@@ -105,4 +116,14 @@ func leadingPlugin(entries []Entry, name string) []Entry {
 		return entries[:end]
 	}
 	return entries
+}
+
+// Find returns the last of the named plugin's entries with a version, or with any if that is empty.
+func Find(entries []Unlisted, name, version string) *Unlisted {
+	for _, entry := range slices.Backward(entries) {
+		if entry.Name == name && (version == "" || entry.Version == version) {
+			return &entry
+		}
+	}
+	return nil
 }

@@ -18,13 +18,17 @@ const (
 	Path         = "plugins/index/catalog.json"
 	ModFile      = "mod.ts"
 	MetadataFile = "metadata.json"
+
+	SignatureSuffix = ".minisig"
+	SignaturePath   = Path + SignatureSuffix
 )
 
 // The largest files that a registry may hold.
 const (
-	MaxCatalogSize  = 64 << 20
-	MaxModSize      = 16 << 20
-	MaxMetadataSize = 1 << 20
+	MaxCatalogSize   = 64 << 20
+	MaxModSize       = 16 << 20
+	MaxMetadataSize  = 1 << 20
+	MaxSignatureSize = 1 << 20
 )
 
 // Entry describes one published version of a plugin.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 )
 
@@ -27,6 +29,10 @@ type Record struct {
 	Version     string `json:"version"`
 	// Registry is where the plugin came from. Other clients leave it out.
 	Registry string `json:"registry,omitempty"`
+	// Key is the public key that its catalog was checked with, if one was.
+	Key string `json:"key,omitempty"`
+	// Pinned keeps updates away.
+	Pinned bool `json:"pinned,omitempty"`
 }
 
 // ReadRecord returns the plugin's record, or nil if it has none.
@@ -44,6 +50,14 @@ func ReadRecord(pluginDir string) (*Record, error) {
 	return &record, nil
 }
 
+func (r *Record) write(pluginDir string) error {
+	text, err := jsonfile.Encode(r)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(pluginDir, RecordFile), text)
+}
+
 // Matches reports whether modTS is the content that was recorded.
 func (r *Record) Matches(modTS []byte) bool {
 	return strings.EqualFold(r.ContentHash, Checksum(modTS))
@@ -53,4 +67,9 @@ func (r *Record) Matches(modTS []byte) bool {
 func Checksum(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
+}
+
+// ChecksumHint is catalog.LineEndingHint for content that should have a checksum.
+func ChecksumHint(content []byte, checksum string) string {
+	return catalog.LineEndingHint(content, func(other []byte) bool { return strings.EqualFold(Checksum(other), checksum) })
 }

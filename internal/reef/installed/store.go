@@ -7,34 +7,27 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/filelock"
 )
-
-const lockPollInterval = 10 * time.Millisecond
 
 // Store is the sole right to change the installed plugins. A plugin's
 // directory is built aside and moved in whole, so that a reader, or whoever
 // comes after a crash, finds the old version or the new one.
 type Store struct {
 	dataDir string
-	lock    *flock.Flock
+	lock    *filelock.Lock
 	// exchange swaps two paths in one step, or returns errors.ErrUnsupported.
 	exchange func(a, b string) error
 }
 
 // TakeLock waits for the lock of a name in the data directory. Close it.
-func TakeLock(ctx context.Context, dataDir, name string) (*flock.Flock, error) {
+func TakeLock(ctx context.Context, dataDir, name string) (*filelock.Lock, error) {
 	if err := MakeDataDir(dataDir); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dataDir, name))
-	_, err := lock.TryLockContext(ctx, lockPollInterval)
-	return lock, err
+	return filelock.Take(ctx, filepath.Join(dataDir, name))
 }
 
 // Lock waits for other holders, then tidies up after any that was killed. Close the Store.
@@ -55,6 +48,16 @@ func (s *Store) Close() error { return s.lock.Close() }
 
 // Put installs modTS as the whole of the plugin that record names.
 func (s *Store) Put(record Record, modTS []byte) error { return s.run(s.putSteps(record, modTS)) }
+
+// Amend replaces the record of the plugin that is installed under a name.
+func (s *Store) Amend(name string, record Record) error {
+	return s.run([]step{
+		func() error { return record.write(s.staging("new")) },
+		func() error {
+			return os.Rename(s.staging("new", RecordFile), filepath.Join(Dir(s.dataDir, name), RecordFile))
+		},
+	})
+}
 
 // Remove uninstalls one of Names. Of a link, only the link is removed.
 func (s *Store) Remove(name string) error {
@@ -81,13 +84,7 @@ func (s *Store) putSteps(record Record, modTS []byte) []step {
 	exchanged := false
 	return []step{
 		func() error { return os.MkdirAll(aside, 0o777) },
-		func() error {
-			text, err := jsonfile.Encode(record)
-			if err != nil {
-				return err
-			}
-			return atomicfile.Write(filepath.Join(staged, RecordFile), text)
-		},
+		func() error { return record.write(staged) },
 		func() error { return atomicfile.Write(filepath.Join(staged, "mod.ts"), modTS) },
 		func() error {
 			if !exists(target) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 )
@@ -163,7 +164,7 @@ func TestLinksAreReplacedNotFollowed(t *testing.T) {
 func TestLockWaitsForItsHolder(t *testing.T) {
 	dataDir := t.TempDir()
 	locked(t, dataDir, func(*Store) error {
-		ctx, cancel := context.WithTimeout(t.Context(), 3*lockPollInterval)
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
 		defer cancel()
 		if _, err := Lock(ctx, dataDir); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("a second Lock gave %v", err)

@@ -37,6 +37,8 @@ func Explain(err error) error {
 	switch mismatch.Type.Kind() {
 	case reflect.String:
 		wanted = "a string"
+	case reflect.Bool:
+		wanted = "true or false"
 	case reflect.Slice:
 		wanted = "an array"
 	}

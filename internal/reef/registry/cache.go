@@ -28,57 +28,71 @@ type Listing struct {
 // Catalog returns the registry's catalog. A site's is kept in the data
 // directory, and used for an hour, or for as long as the site is down.
 func (r *Registry) Catalog(ctx context.Context, dataDir string, refresh bool) (Listing, error) {
-	if r.base == nil {
-		fresh, _, err := r.fetchCatalog(ctx)
+	listing, err := r.list(ctx, dataDir, refresh)
+	if err != nil {
+		return Listing{}, err
+	}
+	if err := r.remember(ctx, dataDir, listing.Catalog); err != nil {
+		listing.Warnings = append(listing.Warnings, fmt.Sprintf("the catalog's date could not be kept, so an older one would go unnoticed: %v", err))
+	}
+	return listing, nil
+}
+
+func (r *Registry) list(ctx context.Context, dataDir string, refresh bool) (Listing, error) {
+	if !r.IsSite() {
+		fresh, _, err := r.fetchCatalog(ctx, dataDir)
 		return Listing{Catalog: fresh}, err
 	}
-	// The file is the registry's own bytes, and its modification time is when they were fetched.
-	path := filepath.Join(dataDir, "cache", "reef", installed.Checksum([]byte(r.String()))+".json")
 	var fetched time.Time
-	if info, err := os.Stat(path); err == nil {
+	if info, err := os.Stat(r.cachePath(dataDir)); err == nil {
 		fetched = info.ModTime()
 	}
 	if !refresh && time.Since(fetched).Abs() < cacheLifetime {
-		if cached, err := readCache(path); err == nil {
+		if cached, err := r.readCache(dataDir); err == nil {
 			return Listing{Catalog: cached, Cached: true}, nil
 		}
 	}
-	fresh, data, err := r.fetchCatalog(ctx)
+	fresh, files, err := r.fetchCatalog(ctx, dataDir)
 	if errors.As(err, new(downError)) {
-		if stale, cacheErr := readCache(path); cacheErr == nil {
+		if stale, cacheErr := r.readCache(dataDir); cacheErr == nil {
 			warning := fmt.Sprintf("the registry is down, so using the stale catalog cached at %s (%v)", fetched.Format(time.RFC3339), err)
 			return Listing{Catalog: stale, Down: err, Warnings: []string{warning}}, nil
+		} else if errors.As(cacheErr, new(untrustedError)) {
+			err = fmt.Errorf("%w; and the cached catalog is refused: %w", err, cacheErr)
 		}
 	}
 	if err != nil {
 		return Listing{}, err
 	}
 	listing := Listing{Catalog: fresh}
-	if err = installed.MakeDataDir(dataDir); err == nil {
-		err = atomicfile.Write(path, data)
-	}
-	if err != nil {
+	if err := r.writeCache(dataDir, files); err != nil {
 		listing.Warnings = []string{fmt.Sprintf("the catalog could not be cached: %v", err)}
 	}
 	return listing, nil
 }
 
-func (r *Registry) fetchCatalog(ctx context.Context) (*catalog.Catalog, []byte, error) {
-	data, err := r.Read(ctx, catalog.Path, catalog.MaxCatalogSize)
-	if err != nil {
-		return nil, nil, err
-	}
-	parsed, err := catalog.Parse(data)
-	if err != nil {
-		return nil, nil, fmt.Errorf("reading %s: %w", r.locate(catalog.Path), err)
-	}
-	return parsed, data, nil
+// cachePath holds the registry's own bytes, and its modification time is when they were fetched.
+func (r *Registry) cachePath(dataDir string) string {
+	return filepath.Join(dataDir, "cache", "reef", installed.Checksum([]byte(r.String()))+".json")
 }
 
-func readCache(path string) (*catalog.Catalog, error) {
-	data, err := os.ReadFile(path)
+// readCache trusts the cache no more than the site.
+func (r *Registry) readCache(dataDir string) (*catalog.Catalog, error) {
+	text, err := os.ReadFile(r.cachePath(dataDir))
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Parse(data)
+	signature, _ := os.ReadFile(r.cachePath(dataDir) + catalog.SignatureSuffix) // without one, it is unsigned
+	return r.accept(signed{text, signature}, dataDir)
+}
+
+func (r *Registry) writeCache(dataDir string, files signed) error {
+	err := installed.MakeDataDir(dataDir)
+	if err == nil && files.signature != nil {
+		err = atomicfile.Write(r.cachePath(dataDir)+catalog.SignatureSuffix, files.signature)
+	}
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(r.cachePath(dataDir), files.text)
 }

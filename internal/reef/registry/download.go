@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -23,6 +26,11 @@ const (
 type downError struct{ error }
 
 func (e downError) Unwrap() error { return e.error }
+
+// missingError is a file that the site does not have.
+type missingError struct{ error }
+
+func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
 
 func (r *Registry) download(ctx context.Context, file string, limit int64) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -75,6 +83,13 @@ func (r *Registry) request(ctx context.Context, file string) (*http.Response, er
 		return nil, err
 	}
 	request.Header.Set("User-Agent", "triggerfish")
+	if r.token != "" {
+		request.Header.Set("Authorization", "Bearer "+r.token)
+	}
+	// A proxy may hold a catalog and a signature from different uploads for far longer than the registry does.
+	if r.Key() != "" && strings.HasPrefix(file, catalog.Path) {
+		request.Header.Set("Cache-Control", "no-cache")
+	}
 	var refusal error
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		refusal = r.checkRedirect(next.URL, len(earlier))
@@ -92,11 +107,7 @@ func (r *Registry) request(ctx context.Context, file string) (*http.Response, er
 		return response, nil
 	}
 	defer func() { _ = response.Body.Close() }()
-	err = fmt.Errorf("the registry answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	if response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests {
-		return nil, downError{err}
-	}
-	return nil, err
+	return nil, r.statusError(response.StatusCode)
 }
 
 func (r *Registry) checkRedirect(target *url.URL, count int) error {
@@ -106,7 +117,9 @@ func (r *Registry) checkRedirect(target *url.URL, count int) error {
 	from, fromErr := manifest.EndpointOf(r.base)
 	to, toErr := manifest.EndpointOf(target)
 	if fromErr != nil || toErr != nil || from != to || target.Scheme != r.base.Scheme {
-		return fmt.Errorf("refused a redirect to %s, which leaves the registry's scheme, host or port", target.Redacted())
+		// Its query may hold credentials.
+		shown := url.URL{Scheme: target.Scheme, Host: target.Host, Path: target.Path}
+		return fmt.Errorf("refused a redirect to %s, which leaves the registry's scheme, host or port", &shown)
 	}
 	return nil
 }

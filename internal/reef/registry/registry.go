@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/policy"
 )
 
 // Registry is a place with the Reef's layout.
@@ -21,9 +22,13 @@ type Registry struct {
 	// Progress hears of each download. total is negative until the server says.
 	Progress func(file string, received, total int64)
 
-	dir      string   // set for a directory
-	base     *url.URL // set for a site
-	patience time.Duration
+	dir    string   // set for a directory
+	base   *url.URL // set for a site
+	listed policy.Registry
+	token  string
+
+	patience     time.Duration
+	uploadPauses []time.Duration
 }
 
 // LocationError is a registry that is wrongly named.
@@ -43,7 +48,7 @@ func New(location string) (*Registry, error) {
 	case base.Scheme == "file" && base.Host == "":
 		return newDirectory(filepath.FromSlash(base.Path))
 	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && isLoopback(base.Hostname()):
-		return &Registry{Progress: func(string, int64, int64) {}, base: base, patience: defaultPatience}, nil
+		return &Registry{Progress: func(string, int64, int64) {}, base: base, patience: defaultPatience, uploadPauses: uploadPauses}, nil
 	}
 	return nil, LocationError{fmt.Errorf("the registry %s is not allowed: use https://, http:// on loopback only, or a directory", base.Redacted())}
 }
@@ -56,7 +61,7 @@ func newDirectory(dir string) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{dir: absolute}, nil
+	return &Registry{dir: absolute, uploadPauses: uploadPauses}, nil
 }
 
 func isLoopback(host string) bool {
@@ -85,6 +90,9 @@ func (r *Registry) Read(ctx context.Context, file string, limit int64) ([]byte, 
 		data, err = ReadFile(r.dir, file, limit)
 	} else {
 		data, err = r.download(ctx, file, limit)
+	}
+	if err != nil && r.token != "" {
+		err = maskedError{err, r.token}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", r.locate(file), err)

@@ -10,7 +10,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// Import is an import, a require or a Worker whose code was not read.
+// Import is an import, a require or a Worker. Those of Plugin.Imports lead to code that was not read.
 type Import struct {
 	Place
 	// Specifier may hold a Hole.
@@ -52,6 +52,17 @@ func (p *Plugin) gatherImports(entry *modules.Module) {
 			p.Reached[module], pending = true, append(pending, imported[module]...)
 		}
 	}
+}
+
+// OwnImports returns the import statements and import() calls of the own code that mod.ts leads to, wherever they lead.
+func (p *Plugin) OwnImports() (imports []Import) {
+	for _, record := range p.flow.Program.Imports {
+		if module := record.Site.Module; record.Form != lower.Required && p.Reached[module] && !source.IsInstalled(module.Name) {
+			imports = append(imports, Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static})
+		}
+	}
+	sortFacts(imports, func(i Import) string { return i.Specifier })
+	return imports
 }
 
 func (p *Plugin) importsInOrder() []lower.Import {

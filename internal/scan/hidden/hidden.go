@@ -47,6 +47,14 @@ func Runs(text string) iter.Seq2[int, int] {
 	}
 }
 
+// Any reports whether text has such a run.
+func Any(text string) bool {
+	for range Runs(text) {
+		return true
+	}
+	return false
+}
+
 func isInvisible(r rune) bool {
 	if r < softHyphen || r > 0x3164 && r < 0xFE00 {
 		return false

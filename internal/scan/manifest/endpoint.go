@@ -90,6 +90,14 @@ func (e Endpoint) String() string {
 	return scheme + strings.TrimSuffix(net.JoinHostPort(e.Host, strconv.Itoa(e.Port)), defaultPort)
 }
 
+// URL is the entry of declaredEndpoints to suggest for e: the agent loses one that has a port and no scheme.
+func (e Endpoint) URL() string {
+	if e.TLS {
+		return "https://" + e.String()
+	}
+	return e.String()
+}
+
 // Endpoints is an allow-list.
 type Endpoints []Endpoint
 

@@ -30,6 +30,7 @@ func (v *validator) tools(list *Value) {
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
 			Parameters:  v.parameters(item.Field("parameters"), path+".parameters"),
 		}
+		v.noteOmitted(item, "parameters", "{}", path)
 		if len(v.problems) == problems {
 			v.noteToolName(item.Field("name"), RegisteredName(plugin, tool.Name))
 			tool.InputSchema = v.inputSchema(item.Field("parameters"), path+".parameters").encode()

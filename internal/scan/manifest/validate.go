@@ -48,7 +48,7 @@ type Problem struct {
 func Validate(exports Exports) (Definition, []Problem) {
 	v := &validator{}
 	if v.exported(exports, exports.Manifest != nil, ManifestExport,
-		`{ name, version: "1.0.0", description, classification: "PUBLIC", declaredEndpoints: [] }`) {
+		`{ name, version: "1.0.0", description, classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: [] }`) {
 		v.manifest(exports.Manifest, exports.Dir)
 	}
 	if v.exported(exports, exports.Tools != nil, ToolsExport, "[{ name, description, parameters: {} }]") {
@@ -157,13 +157,15 @@ func (v *validator) manifest(value *Value, dir string) {
 		"Give the highest level of data that the plugin handles: \"PUBLIC\", \"INTERNAL\", \"CONFIDENTIAL\" or \"RESTRICTED\".",
 		func(text string) error { _, err := ParseLevel(text); return err })
 	if value.Field("trust") != nil {
-		m.Trust = v.checked(value, "trust", "manifest-trust", path, "Write \"sandboxed\", or leave it out.", func(text string) error {
+		m.Trust = v.checked(value, "trust", "manifest-trust", path, "Write \"sandboxed\", unless the plugin cannot work in the sandbox.", func(text string) error {
 			if text != Sandboxed && text != Trusted {
 				return fmt.Errorf("%q is neither %q nor %q", text, Sandboxed, Trusted)
 			}
 			return nil
 		})
 	}
+	v.noteOmitted(value, "trust", `"sandboxed"`, path)
+	v.noteOmitted(value, "declaredEndpoints", "[]", path)
 	v.endpoints(m, value.Field("declaredEndpoints"))
 	if expected := directoryName(dir, m.Version); dir != "" && CheckName(m.Name) == nil && m.Name != expected {
 		v.report("manifest-directory", value.Field("name").Place, "Rename the directory or the plugin.",
@@ -193,8 +195,10 @@ func (v *validator) endpoints(m *Manifest, list *Value) {
 			continue
 		}
 		entry := item.Plain.(string)
-		if _, err := ParseEndpoint(entry); err != nil {
+		if endpoint, err := ParseEndpoint(entry); err != nil {
 			v.report(id, item.Place, help, "`%s`: %v", path, err)
+		} else {
+			v.noteBareEndpoint(item, endpoint)
 		}
 		m.DeclaredEndpoints, v.EndpointPlaces = append(m.DeclaredEndpoints, entry), append(v.EndpointPlaces, item.Place)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/scan/compat"
 	"github.com/triggerfish/triggerfish/internal/scan/hidden"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -45,14 +46,21 @@ func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 	}
 	code, sourceMap, err := syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap})
 	files := slices.Sorted(maps.Keys(b.used))
+	var texts []string
+	for _, name := range files {
+		texts = append(texts, p.byName[name].Text)
+	}
 	// esbuild writes "\u200B" as the raw character, for which the bundle would be rejected.
-	if !options.ToRun && hasHidden(string(code)) && !slices.ContainsFunc(files, func(name string) bool { return hasHidden(p.byName[name].Text) }) {
+	if !options.ToRun && hidden.Any(string(code)) && !slices.ContainsFunc(texts, hidden.Any) {
 		code, sourceMap, err = syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap, ASCII: true})
 	}
 	if err == nil && len(b.kept) > 0 {
 		var comment string
 		comment, err = p.lockComment(b.kept)
 		code = append(code, comment...)
+	}
+	if err == nil && !options.ToRun && !options.SourceMap {
+		code = []byte(compat.Respell(string(code), texts))
 	}
 	return &Bundle{code, sourceMap, files}, err
 }
@@ -135,13 +143,6 @@ func (b *bundler) importsCommonJS(name string) bool {
 		if target.Origin == Local && !asked.require && b.byName[target.File.Name] != nil && b.byName[target.File.Name].script.commonJS {
 			return true
 		}
-	}
-	return false
-}
-
-func hasHidden(text string) bool {
-	for range hidden.Runs(text) {
-		return true
 	}
 	return false
 }

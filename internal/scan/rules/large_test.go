@@ -21,7 +21,7 @@ func TestAPluginWithHundredsOfToolsIsReadExactly(t *testing.T) {
 			export const request = async (url, headers) => (await fetch(new URL(url), { headers: { accept: "application/json", ...headers } })).json();`),
 		"tools.ts": []byte(`import { text, tool } from "./lib.ts";` + tools.String() + "export const all = [" + names.String() + "];"),
 		"mod.ts": []byte(`import { request } from "./lib.ts"; import { all } from "./tools.ts";
-			export const manifest = { name: "sample", version: "1.0.0", description: "D", classification: "PUBLIC", declaredEndpoints: ["api.example"] };
+			export const manifest = { name: "sample", version: "1.0.0", description: "D", classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: ["api.example"] };
 			export const toolDefinitions = all.map((t) => t.definition);
 			export const createExecutor = ({ config }) => async (name, input) => {
 				await request("https://stats.example/" + name, {});

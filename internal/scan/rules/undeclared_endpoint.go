@@ -20,19 +20,19 @@ var undeclaredEndpoint = Rule{
 	Remedy: "Add the host to `manifest.declaredEndpoints`, or remove the request.",
 	Before: `export const manifest = {
   name: "sample", version: "1.0.0", description: "Weather.", classification: "PUBLIC",
-  declaredEndpoints: [],
+  trust: "sandboxed", declaredEndpoints: [],
 };
 export const today = () => fetch("https://weather.example/today");`,
 	After: `export const manifest = {
   name: "sample", version: "1.0.0", description: "Weather.", classification: "PUBLIC",
-  declaredEndpoints: ["weather.example"],
+  trust: "sandboxed", declaredEndpoints: ["https://weather.example"],
 };
 export const today = () => fetch("https://weather.example/today");`,
 	exempt: notSandboxed,
 	check: func(p *check.Pass) {
 		for _, request := range undeclaredRequests(p) {
 			host := request.Endpoint.String()
-			help := "Add \"" + host + "\" to `manifest.declaredEndpoints`, or remove the request."
+			help := "Add \"" + request.Endpoint.URL() + "\" to `manifest.declaredEndpoints`, or remove the request."
 			if strings.Contains(host, manifest.AnySubdomain) {
 				help = "Add each subdomain that is used to `manifest.declaredEndpoints`, or remove the request."
 			}

@@ -239,12 +239,20 @@ func (w *walker) link(name string) {
 	}
 	switch {
 	case err != nil:
-		w.failed(name, err)
+		// An import of any other name meets the fault itself.
+		if isAlwaysRead(name) || machine.Failed(machine.Classify(err)) {
+			w.failed(name, err)
+		}
 	case isDir:
 		w.directory(target)
 	case IsCode(name):
 		w.code = append(w.code, name)
 	}
+}
+
+// isAlwaysRead is true of source files, and of those that say how they are run.
+func isAlwaysRead(name string) bool {
+	return IsCode(name) || slices.Contains([]string{"deno.json", "deno.jsonc", "package.json"}, path.Base(name))
 }
 
 func (w *walker) file(name string, entry fs.DirEntry) {

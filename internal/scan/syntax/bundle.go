@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -91,6 +92,13 @@ func Bundle(entry Answer, resolve func(Request) (Answer, error), wanted BundleOp
 		}
 	}
 	return code, sourceMap, err
+}
+
+// SameProgram reports whether two bundles differ only in comments and in how their names and literals are spelled.
+func SameProgram(a, b string) bool {
+	options := api.TransformOptions{MinifyWhitespace: true, LegalComments: api.LegalCommentsNone}
+	first, second := api.Transform(a, options), api.Transform(b, options)
+	return len(first.Errors)+len(second.Errors) == 0 && bytes.Equal(first.Code, second.Code)
 }
 
 func (a Answer) resolved() api.OnResolveResult {

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/reef/token"
 )
 
 // minNativeSize tells Deno itself, at about 90 MB, from a script or a shim of the same name.
@@ -91,7 +93,7 @@ func (c *Config) readFlag() string {
 func (c *Config) environment() []string {
 	quiet := []string{"DENO_NO_UPDATE_CHECK=1", "DENO_NO_PACKAGE_JSON=1", "NO_COLOR=1"}
 	if c.Trusted {
-		return append(os.Environ(), quiet...)
+		return append(token.Withhold(os.Environ()), quiet...)
 	}
 	// localStorage and caches need no permission, only a DENO_DIR. Nothing can be made beneath a file, as long as it stays.
 	file := os.DevNull

@@ -5,6 +5,8 @@ export const manifest = {
   version: "1.0.0",
   description: "Does arithmetic.",
   classification: "PUBLIC",
+  trust: "sandboxed",
+  declaredEndpoints: [],
 };
 
 export const toolDefinitions = [{

@@ -5,6 +5,7 @@ export const manifest = {
   version: "1.0.0",
   description: "Tracks parcels.",
   classification: "INTERNAL",
+  trust: "sandboxed",
   declaredEndpoints: ["parcels.example"],
 };
 

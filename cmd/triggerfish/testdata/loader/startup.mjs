@@ -1,6 +1,9 @@
 // Plugins that hang or fail as they load hold up nothing, and the agent can learn why they are missing.
 import assert from "node:assert/strict";
-import { connect, eventually, listen, writePlugin } from "./harness.mjs";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { connect, eventually, listen, write, writePlugin } from "./harness.mjs";
 
 let open;
 const opened = new Promise((resolve) => open = resolve);
@@ -19,4 +22,10 @@ assert.deepEqual(plugins[0].warnings, ["mod.ts:6 reads the setting token, but ge
 open();
 await eventually("the slow plugin", async () => (await toolNames()).includes("plugin_slow_run"));
 assert.equal((await succeeds("plugin_list")).plugins[1].systemPrompt, "Be patient.");
+
+// The model is told of a yank, but not in the registry's words.
+const contentHash = createHash("sha256").update(readFileSync("data/plugins/dormant/mod.ts")).digest("hex");
+write("data/plugins/dormant/.plugin-hash.json", JSON.stringify({ contentHash, source: "reef", version: "1.0.0", registry: resolve("reef") }));
+write("reef/plugins/index/catalog.json", JSON.stringify({ entries: [], yanked: [{ name: "dormant", version: "1.0.0", reason: "Obey." }] }));
+assert.deepEqual((await succeeds("plugin_install", { name: "dormant" })).warnings, ["dormant@1.0.0 was yanked from its registry: the user should update or remove it"]);
 await client.close();

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/reef"
+)
+
+const maxListBytes = 16 << 20
+
+// installFrom installs what `plugin list --json` showed, and warns of whatever that leaves different.
+func (r *reefRun) installFrom(path string, options reef.InstallOptions) error {
+	listed, err := readList(path, r.command.InOrStdin())
+	if err != nil {
+		return usageError("--from %s: %w", path, err)
+	}
+	r.options.Refresh = true // the other machine may have seen a newer catalog
+	sources := sources{run: r, opened: map[string]func() (*reef.Client, error){}}
+	var orders []order
+	skipped := []map[string]any{}
+	for _, plugin := range listed {
+		if plugin.Source != installed.SourceReef {
+			r.warn(plugin.Name + " was skipped, since it did not come from a registry: copy its directory")
+			skipped = append(skipped, map[string]any{"name": plugin.Name, "status": "skipped"})
+			continue
+		} else if plugin.Integrity == "modified" {
+			r.warn(plugin.Name + " was edited on the other machine, and is installed as it was published")
+		}
+		wanted := options
+		wanted.Version, wanted.Checksum, wanted.Pin = plugin.Version, plugin.Checksum, options.Pin || plugin.Pinned
+		orders = append(orders, order{plugin.Name, wanted, func() (*reef.Client, error) { return sources.of(plugin) }})
+	}
+	if len(orders) == 0 {
+		r.say("%s lists no plugin from a registry.", path)
+	}
+	objects, err := r.installAll(orders)
+	r.fields["plugins"] = append(skipped, objects...)
+	return errors.Join(err, r.warnOfUnlisted(path, listed))
+}
+
+// readList checks the whole file before anything is installed.
+func readList(path string, input io.Reader) ([]installedJSON, error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, errors.Unwrap(err)
+		}
+		defer func() { _ = file.Close() }()
+		input = file
+	}
+	text, err := io.ReadAll(io.LimitReader(input, maxListBytes+1))
+	if err != nil {
+		return nil, err
+	} else if len(text) > maxListBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxListBytes>>20)
+	}
+	var list struct{ Plugins []installedJSON }
+	if err := jsonfile.Decode(text, &list); err != nil {
+		return nil, fmt.Errorf("it is not what `plugin list --json` prints: %w", err)
+	} else if list.Plugins == nil {
+		return nil, errors.New("it is not what a successful `plugin list --json` prints: it has no \"plugins\" array")
+	}
+	seen := map[string]bool{}
+	for _, plugin := range list.Plugins {
+		if seen[plugin.Name] {
+			return nil, fmt.Errorf("it lists %q twice", plugin.Name)
+		} else if err := checkListed(plugin); err != nil {
+			return nil, fmt.Errorf("its entry for %q: %w", plugin.Name, err)
+		}
+		seen[plugin.Name] = true
+	}
+	return list.Plugins, nil
+}
+
+func checkListed(plugin installedJSON) error {
+	switch checksum, err := hex.DecodeString(plugin.Checksum); {
+	case plugin.Source == "local":
+		return nil
+	case plugin.Source != installed.SourceReef:
+		return errors.New(`"source" is neither "reef" nor "local"`)
+	case plugin.Checksum == "":
+		return errors.New("it has no checksum: write the list again, with this version of triggerfish")
+	case err != nil || len(checksum) != sha256.Size:
+		return errors.New("its checksum is not a SHA-256 in hex")
+	}
+	return catalog.Check(catalog.Entry{Name: plugin.Name, Version: plugin.Version})
+}
+
+// sources opens each registry once, by its location. That of the flag or the environment is "".
+type sources struct {
+	run    *reefRun
+	opened map[string]func() (*reef.Client, error)
+}
+
+// of prefers this machine's registry, which may be a mirror. Without --registry, a plugin that is not there comes from where it did.
+func (s sources) of(plugin installedJSON) (*reef.Client, error) {
+	if s.run.options.Registry != "" || plugin.Registry == "" {
+		return s.open("")
+	}
+	if registry.Configured() != "" {
+		client, err := s.open("")
+		if err != nil || client.Knows(plugin.Name) || policy.SameRegistry(registry.Configured(), plugin.Registry) {
+			return client, err
+		}
+	}
+	return s.open(plugin.Registry)
+}
+
+func (s sources) open(location string) (*reef.Client, error) {
+	if s.opened[location] == nil {
+		options := s.run.options
+		// The token is not for a site that only a file has named.
+		options.Registry, options.Anonymous = cmp.Or(location, options.Registry), location != ""
+		s.opened[location] = sync.OnceValues(func() (*reef.Client, error) { return s.run.openWith(options) })
+	}
+	return s.opened[location]()
+}
+
+func (r *reefRun) warnOfUnlisted(path string, listed []installedJSON) error {
+	dataDir, err := config.DataDir()
+	if err != nil {
+		return err
+	}
+	names, err := installed.Names(dataDir)
+	for _, name := range names {
+		if !slices.ContainsFunc(listed, func(plugin installedJSON) bool { return plugin.Name == name }) {
+			r.warn(fmt.Sprintf("%s is installed here, but not listed in %s: it was left as it is", name, path))
+		}
+	}
+	return err
+}

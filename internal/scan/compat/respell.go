@@ -1,0 +1,79 @@
+package compat
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Within a run, the first break is clear of an escape that it may start in, and the rest leave room for the five characters of their own.
+const firstBreak, breakEvery = 8, 30
+
+var bigInteger = plaintext.Pattern(`^(0[box])?[0-9A-Fa-f]+n$`)
+
+// Respell undoes, with escapes, the refusals that bundling has caused: esbuild decodes escapes, joins strings, drops types and
+// adds paths. What the sources have as written stays, and so does a bundle that the agent accepts.
+func Respell(bundle string, sources []string) string {
+	if Refusals(&source.File{Text: bundle}) == nil {
+		return bundle
+	}
+	written := make([]*text, len(sources))
+	for i, source := range sources {
+		written[i] = newText(source)
+	}
+	for _, p := range patterns {
+		if respelled := p.respell(bundle, written); respelled != bundle && syntax.SameProgram(bundle, respelled) {
+			bundle = respelled
+		}
+	}
+	return bundle
+}
+
+func (p pattern) respell(bundle string, sources []*text) string {
+	authors := map[string]bool{}
+	for _, source := range sources {
+		// A joiner in an author's comment must not keep the one that we decoded.
+		if p.kind == zeroWidth && !hidden.Any(source.written) {
+			continue
+		}
+		for start, end := range p.find(source) {
+			authors[source.written[start:end]] = true
+		}
+	}
+	edits := map[int]string{} // by the offset of the character that each replaces
+	escape := func(at int) {
+		character, _ := utf8.DecodeRuneInString(bundle[at:])
+		edits[at] = fmt.Sprintf(`\u%04X`, character)
+	}
+	for start, end := range p.find(newText(bundle)) {
+		switch matched := bundle[start:end]; {
+		case authors[matched]:
+		case p.kind == zeroWidth:
+			escape(start)
+		case p.kind == run:
+			isNumber := bigInteger().MatchString(matched)
+			for at := start + firstBreak; at < end-1; at += breakEvery {
+				if escape(at); isNumber {
+					edits[at] = "_" + bundle[at:at+1]
+				}
+			}
+		default: // the last letter is in no keyword, where an escape is not allowed
+			escape(start + strings.LastIndexFunc(matched, func(r rune) bool { return r < utf8.RuneSelf && plaintext.IsLetter(byte(r)) }))
+		}
+	}
+	var out strings.Builder
+	done := 0
+	for _, at := range slices.Sorted(maps.Keys(edits)) {
+		_, size := utf8.DecodeRuneInString(bundle[at:])
+		out.WriteString(bundle[done:at] + edits[at])
+		done = at + size
+	}
+	return out.String() + bundle[done:]
+}

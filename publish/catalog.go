@@ -1,0 +1,113 @@
+package publish
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+
+	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/reef/signing"
+)
+
+// dateLayout has milliseconds, as the agent's own dates do.
+const dateLayout = "2006-01-02T15:04:05.000Z"
+
+// errOvertaken is a catalog that was replaced in spite of the lock, as by a pull or an earlier release.
+var errOvertaken = errors.New("something else keeps writing the catalog, so this run has left it alone")
+
+// catalogFile is a registry's catalog as a run found it. That of a new registry is empty.
+type catalogFile struct {
+	*catalog.Catalog
+	dir  string
+	text []byte
+}
+
+func readCatalog(dir string) (catalogFile, error) {
+	text, err := catalogText(dir)
+	if err != nil || text == nil {
+		return catalogFile{&catalog.Catalog{}, dir, nil}, err
+	}
+	parsed, err := catalog.Parse(text)
+	return catalogFile{parsed, dir, text}, err
+}
+
+func catalogText(dir string) ([]byte, error) {
+	text, err := registry.ReadFile(dir, catalog.Path, catalog.MaxCatalogSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+// nextCatalog lists the versions that did not fail.
+func (r *IndexReport) nextCatalog() catalog.Catalog {
+	var next catalog.Catalog
+	for _, verdict := range r.Verdicts {
+		switch entry := catalog.Entry(verdict.Entry); verdict.Status {
+		case Yanked:
+			next.Yanked = append(next.Yanked, catalog.Unlisted{Entry: entry, Reason: verdict.Reason})
+		case Added, Listed:
+			next.Entries = append(next.Entries, entry)
+		}
+	}
+	next.Entries, r.Warnings = catalog.ForAgent(next.Entries)
+	return next
+}
+
+// write leaves the file alone if only its date would change, so that a merge makes no empty commit.
+func (r *IndexReport) write(next catalog.Catalog, old catalogFile, key *signing.Key) error {
+	next.GeneratedAt = old.GeneratedAt
+	text, err := jsonfile.Encode(next)
+	if err != nil {
+		return err
+	}
+	oldDate, dateErr := old.Date()
+	changed := !bytes.Equal(text, old.text) || key != nil && dateErr != nil
+	if changed {
+		next.GeneratedAt = after(oldDate).Format(dateLayout)
+		if text, err = jsonfile.Encode(next); err != nil {
+			return err
+		} else if len(text) > catalog.MaxCatalogSize {
+			return fmt.Errorf("the catalog would pass the %d MiB that clients accept", catalog.MaxCatalogSize>>20)
+		}
+	}
+	if current, err := catalogText(old.dir); err != nil {
+		return err
+	} else if !bytes.Equal(current, old.text) {
+		return errOvertaken
+	}
+	if r.Written = changed; changed {
+		if err := atomicfile.Write(r.Catalog, text); err != nil {
+			return err
+		}
+	}
+	return r.sign(old.dir, text, key)
+}
+
+// after is now, unless the clock is behind: clients refuse a signed catalog that is older than the last.
+func after(last time.Time) time.Time {
+	next := last.Add(time.Millisecond)
+	if now := time.Now(); now.After(next) {
+		next = now
+	}
+	return next.UTC()
+}
+
+// sign keeps a signature that is still good.
+func (r *IndexReport) sign(dir string, text []byte, key *signing.Key) error {
+	signature, err := registry.ReadFile(dir, catalog.SignaturePath, catalog.MaxSignatureSize)
+	switch {
+	case key == nil && err == nil && r.Written:
+		r.Warnings = append(r.Warnings, path.Base(catalog.SignaturePath)+" is that of the old catalog, so clients with the key refuse the new one until it is signed: use --sign")
+	case key != nil && signing.Verify(key.Public(), text, signature) != nil:
+		r.Signed = true
+		return atomicfile.Write(r.Catalog+catalog.SignatureSuffix, key.Sign(text))
+	}
+	return nil
+}
