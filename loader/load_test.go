@@ -242,7 +242,7 @@ func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 }
 
 func TestAnEnabledEntryWithNoDirectoryIsNoError(t *testing.T) {
-	s := newSession(t, `plugins: {obsidian: {enabled: true, vault_path: "${NOT_SET_ANYWHERE}"}}`)
+	s := newSession(t, `plugins: {obsidian: {enabled: true, vault_path: "${NOT_SET_ANYWHERE}"}}`, loader.Options{})
 	s.LoadEnabled(t.Context())
 	reasons, err := s.NotLoaded()
 	if log := s.logged(); err != nil || strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") || !strings.Contains(reasons["obsidian"], "not installed") {
