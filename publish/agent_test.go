@@ -42,6 +42,14 @@ func TestBundlingCausesNoRefusal(t *testing.T) {
 	}
 }
 
+func TestABundleThatTheAgentAcceptsIsNotRespelled(t *testing.T) {
+	digest := strings.Repeat("0123456789abcdef", 2)
+	_, bundle := mustPublish(t, files{"mod.ts": plugin{Code: `import "./more.ts";`}.Source(), "more.ts": `console.log("` + digest + `" + "` + digest + `");`}, publish.Options{})
+	if !strings.Contains(bundle, digest+digest) {
+		t.Errorf("got\n%s", bundle)
+	}
+}
+
 func TestBundlingHidesNothingThatTheAuthorWrote(t *testing.T) {
 	for _, code := range []string{`console.log({ eval() {} }.eval());`, "console.log(String.raw`👩\u200D🚀`);"} {
 		submission, bundle := mustPublish(t, files{"mod.ts": plugin{Code: `import "./more.ts";`}.Source(), "more.ts": code}, publish.Options{})

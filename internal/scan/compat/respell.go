@@ -21,7 +21,7 @@ var bigInteger = plaintext.Pattern(`^(0[box])?[0-9A-Fa-f]+n$`)
 // Respell undoes, with escapes, the refusals that bundling has caused: esbuild decodes escapes, joins strings, drops types and
 // adds paths. What the sources have as written stays, and so does a bundle that the agent accepts.
 func Respell(bundle string, sources []string) string {
-	if Refusals(&source.File{Text: bundle}) == nil {
+	if len(Refusals(&source.File{Text: bundle})) == 0 {
 		return bundle
 	}
 	written := make([]*text, len(sources))
