@@ -2,13 +2,18 @@ package publish
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/filelock"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -20,6 +25,20 @@ const dateLayout = "2006-01-02T15:04:05.000Z"
 
 // errOvertaken is a catalog that was replaced in spite of the lock, as by a pull or an earlier release.
 var errOvertaken = errors.New("something else keeps writing the catalog, so this run has left it alone")
+
+// lockCatalog locks beside the catalog, the one place where an indexer must be able to write.
+// One that cannot can lose no entry, and may still find the catalog up to date.
+func lockCatalog(ctx context.Context, dir string) (unlock func(), err error) {
+	home := filepath.Join(dir, filepath.FromSlash(path.Dir(catalog.Path)))
+	var lock *filelock.Lock
+	if err = os.Mkdir(home, 0o777); err == nil || errors.Is(err, fs.ErrExist) {
+		lock, err = filelock.Take(ctx, filepath.Join(home, ".lock"))
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return func() {}, nil
+	}
+	return func() { _ = lock.Discard() }, err
+}
 
 // catalogFile is a registry's catalog as a run found it. That of a new registry is empty.
 type catalogFile struct {

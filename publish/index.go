@@ -13,16 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/filelock"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 )
 
-const (
-	lockFile      = ".index.lock"
-	maxIndexTries = 3
-)
+const maxIndexTries = 3
 
 // IndexOptions configures Index.
 type IndexOptions struct {
@@ -92,11 +88,11 @@ func Index(ctx context.Context, dir string, options IndexOptions) (*IndexReport,
 		}
 	}
 	if !options.Check {
-		lock, err := filelock.Take(ctx, filepath.Join(dir, catalog.PluginsDir, lockFile))
+		unlock, err := lockCatalog(ctx, dir)
 		if err != nil {
 			return nil, fmt.Errorf("locking the registry: %w", err)
 		}
-		defer func() { _ = lock.Discard() }()
+		defer unlock()
 	}
 	for tries := 1; ; tries++ {
 		if report, err := index(ctx, dir, options, key); !errors.Is(err, errOvertaken) || tries == maxIndexTries {

@@ -117,6 +117,9 @@ func (s sources) of(plugin installedJSON) (*reef.Client, error) {
 			return client, err
 		}
 	}
+	if _, err := registry.New(plugin.Registry); err != nil {
+		return nil, fmt.Errorf("%s was not installed: %w. Name another with --registry", plugin.Name, err)
+	}
 	return s.open(plugin.Registry)
 }
 
