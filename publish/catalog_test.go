@@ -41,8 +41,8 @@ func TestAWriterThatTakesNoLockLosesNothing(t *testing.T) {
 	plugin{}.Submit(t, dir)
 	writes := 0
 	interfering := func(times int) publish.IndexOptions {
-		return publish.IndexOptions{Progress: func(done, _ int) {
-			if done == 1 && times > 0 {
+		return publish.IndexOptions{Progress: func(done, total int) {
+			if done == total && times > 0 {
 				times, writes = times-1, writes+1
 				other.Submit(t, dir)
 				reeftest.Write(t, dir, files{reeftest.CatalogPath: reeftest.JSON(map[string]any{"entries": []any{other.Entry()}, "write": writes})})
