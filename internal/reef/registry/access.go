@@ -34,11 +34,13 @@ func (r *Registry) Key() string { return r.listed.Key }
 // Authorize sends the token from now on, if it is meant for this site: the one in the environment, or failing that the one
 // that the user has named. So the default Reef never gets it unasked, and neither does a second registry.
 func (r *Registry) Authorize(named string) (err error) {
-	if configured := Configured(); strings.Contains(configured, "://") {
-		named = configured
-	}
-	if r.IsSite() && policy.SameRegistry(named, r.String()) {
-		r.token, err = token.Read()
+	for _, location := range []string{Configured(), named} {
+		if owner, invalid := New(location); invalid == nil && owner.IsSite() {
+			if policy.SameRegistry(owner.String(), r.String()) {
+				r.token, err = token.Read()
+			}
+			break
+		}
 	}
 	return err
 }
