@@ -30,14 +30,13 @@ var errOvertaken = errors.New("something else keeps writing the catalog, so this
 // One that cannot can lose no entry, and may still find the catalog up to date.
 func lockCatalog(ctx context.Context, dir string) (unlock func(), err error) {
 	home := filepath.Join(dir, filepath.FromSlash(path.Dir(catalog.Path)))
-	var lock *filelock.Lock
 	if err = os.Mkdir(home, 0o777); err == nil || errors.Is(err, fs.ErrExist) {
-		lock, err = filelock.Take(ctx, filepath.Join(home, ".lock"))
+		unlock, err = filelock.TakeTemporary(ctx, filepath.Join(home, ".lock"))
 	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return func() {}, nil
 	}
-	return func() { _ = lock.Discard() }, err
+	return unlock, err
 }
 
 // catalogFile is a registry's catalog as a run found it. That of a new registry is empty.

@@ -40,7 +40,7 @@ type File struct {
 // entry is one plugin's section. All but its grant is read on demand, since it may need the environment.
 type entry struct {
 	grant Grant
-	// host is the loader's own section, and hostKeys are its keys where they are written out, as in `host.timeout`.
+	// host is the loader's section. Beside a plugin's own `host` there are hostKeys in its place, such as `host.timeout`.
 	host     *yamlfile.Field
 	hostKeys []yamlfile.Field
 	settings []yamlfile.Field
@@ -141,12 +141,6 @@ func readEntry(plugin yamlfile.Field) (entry, error) {
 		return e, err
 	}
 	for _, f := range fields {
-		key, isDotted := strings.CutPrefix(f.Name, "host.")
-		if isDotted && slices.Contains(hostKeys, key) {
-			f.Name = key
-			e.hostKeys = append(e.hostKeys, f)
-			continue
-		}
 		switch f.Name {
 		case "enabled":
 			e.grant.Enabled, err = f.Boolean()
@@ -166,9 +160,7 @@ func readEntry(plugin yamlfile.Field) (entry, error) {
 			return e, err
 		}
 	}
-	if e.host != nil && isOwnSetting(*e.host, len(e.hostKeys) > 0) {
-		e.settings, e.host = append(e.settings, *e.host), nil
-	}
+	e.giveHostToPlugin()
 	return e, nil
 }
 
@@ -190,12 +182,11 @@ func mistypedKey(name string) string {
 	return ""
 }
 
-// isOneLetterOff reports whether a letter inside word is missing, wrong, added or swapped with the next.
+// isOneLetterOff reports whether a letter inside word is missing, wrong or added.
 func isOneLetterOff(typed, word string) bool {
 	for i := range min(len(typed), len(word)) {
 		if typed[i] != word[i] {
-			swapped := len(typed) == len(word) && i+1 < len(word) && typed[i:] == string([]byte{word[i+1], word[i]})+word[i+2:]
-			return swapped || typed[i:] == word[i+1:] || typed[i+1:] == word[i+1:] || typed[i+1:] == word[i:]
+			return typed[i:] == word[i+1:] || typed[i+1:] == word[i+1:] || typed[i+1:] == word[i:]
 		}
 	}
 	return false

@@ -121,8 +121,7 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		"key: &self [*self]":                            "is past the limit",
 		"host: {name: hunter2, timeout: 5s}":            ":4: plugins.weather.host.name: unknown key",
 		"host: {Endpoint: hunter2}":                     ":4: plugins.weather.host.Endpoint: unknown key",
-		"host.timeout: hunter2":                         ":4: plugins.weather.host.timeout: must be a time",
-		"host: {memory: 1GB}\n    host.memory: hunter2": ":5: plugins.weather.host.memory: is already set on line 4",
+		"host.timeout: hunter2\n    host: db":           ":4: plugins.weather.host.timeout: must be a time",
 		"host: {timeout: 60}":                           ":4: plugins.weather.host.timeout: must be a time",
 		"host: {memory: 256}":                           ":4: plugins.weather.host.memory: must be a size",
 		"host: {timeuot: hunter2}":                      ":4: plugins.weather.host.timeuot: unknown key",
@@ -141,6 +140,9 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 func TestAPluginMayHaveItsOwnHost(t *testing.T) {
 	for entry, want := range map[string]string{
 		"host: db.example":                               `{"host":"db.example"} 0s`,
+		"host.timeout: 5":                                `{"host.timeout":5} 0s`,
+		"host: {timeout: 5s}, host.timeout: 9":           `{"host.timeout":9} 5s`,
+		"classificatoin: low":                            `{"classificatoin":"low"} 0s`,
 		"host: [a, b]":                                   `{"host":["a","b"]} 0s`,
 		"host: {name: db, port: 5432}":                   `{"host":{"name":"db","port":5432}} 0s`,
 		"host: db.example, host.timeout: 5s":             `{"host":"db.example"} 5s`,

@@ -35,6 +35,24 @@ type Service struct {
 
 var hostKeys = []string{"endpoints", "allow_private_network", "timeout", "memory", "services"}
 
+// giveHostToPlugin makes `host` a setting if it is the plugin's own. Only then is a key such as `host.timeout` ours:
+// elsewhere it has always been a setting.
+func (e *entry) giveHostToPlugin() {
+	var ours, theirs []yamlfile.Field
+	for _, f := range e.settings {
+		if key, isDotted := strings.CutPrefix(f.Name, "host."); isDotted && slices.Contains(hostKeys, key) {
+			f.Name = key
+			ours = append(ours, f)
+		} else {
+			theirs = append(theirs, f)
+		}
+	}
+	if e.host != nil && isOwnSetting(*e.host, len(ours) > 0) {
+		theirs = append(theirs, *e.host)
+		e.settings, e.hostKeys, e.host = theirs, ours, nil
+	}
+}
+
 // isOwnSetting tells a plugin's own `host` from the loader's section. A key that is nearly one of ours is
 // more likely a slip, which must not silently drop a limit, unless ours are written out beside it.
 func isOwnSetting(host yamlfile.Field, oursAreBeside bool) bool {
@@ -50,20 +68,25 @@ func resemblesHostKey(f yamlfile.Field) bool {
 	letters := strings.NewReplacer("_", "", "-", "").Replace
 	return slices.ContainsFunc(hostKeys, func(key string) bool {
 		typed, key := letters(strings.ToLower(f.Name)), letters(key)
-		return strings.TrimSuffix(typed, "s") == strings.TrimSuffix(key, "s") || isOneLetterOff(typed, key)
+		return strings.TrimSuffix(typed, "s") == strings.TrimSuffix(key, "s") || isOneLetterOff(typed, key) || isSwapped(typed, key)
 	})
 }
 
-func (e entry) hostFields() (fields []yamlfile.Field, err error) {
-	if e.host != nil {
-		fields, err = e.host.Fields()
-	}
-	for _, f := range e.hostKeys {
-		if at := slices.IndexFunc(fields, func(other yamlfile.Field) bool { return other.Name == f.Name }); at >= 0 {
-			return nil, f.Errorf("is already set on line %d", fields[at].Line)
+// isSwapped reports whether typed is word with two neighbouring letters exchanged.
+func isSwapped(typed, word string) bool {
+	for i := range len(word) - 1 {
+		if typed == word[:i]+string([]byte{word[i+1], word[i]})+word[i+2:] {
+			return true
 		}
 	}
-	return append(fields, e.hostKeys...), err
+	return false
+}
+
+func (e entry) hostFields() ([]yamlfile.Field, error) {
+	if e.host == nil {
+		return e.hostKeys, nil
+	}
+	return e.host.Fields()
 }
 
 func (r *reader) host(fields []yamlfile.Field) (host Host, err error) {

@@ -46,7 +46,7 @@ func (f *File) Check(name string) error {
 // Holds reports whether the named plugin's entry has anything that another plugin of that name should not get.
 func (f *File) Holds(name string) bool {
 	e := f.entries[name]
-	return len(e.settings) > 0 || e.host != nil || len(e.hostKeys) > 0 || e.grant.Trust == manifest.Trusted
+	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == manifest.Trusted
 }
 
 func (e entry) read(r *reader) (Settings, error) {

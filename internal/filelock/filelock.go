@@ -25,39 +25,37 @@ func OnWait(ctx context.Context, waiting func(path string)) context.Context {
 	return context.WithValue(ctx, waitingKey{}, waiting)
 }
 
-// Lock is a lock that is held. The system lets it go if the process dies.
-type Lock struct{ file *flock.Flock }
-
-// Take waits for the lock on the file at path, which it creates.
-func Take(ctx context.Context, path string) (*Lock, error) {
+// Take waits for the lock on the file at path, which it creates. Close it. The system lets it go if the process dies.
+func Take(ctx context.Context, path string, options ...flock.Option) (*flock.Flock, error) {
 	if waiting, ok := ctx.Value(waitingKey{}).(func(string)); ok {
 		defer time.AfterFunc(quietWait, func() { waiting(path) }).Stop()
 	}
+	lock := flock.New(path, options...)
+	_, err := lock.TryLockContext(ctx, pollInterval)
+	return lock, err
+}
+
+// TakeTemporary is Take for a shared directory that is published or committed, where the file must not stay.
+func TakeTemporary(ctx context.Context, path string) (unlock func(), err error) {
 	for {
 		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s is in the way of a lock: remove it", path)
 		}
-		file := flock.New(path, flock.SetPermissions(0o666))
-		if _, err := file.TryLockContext(ctx, pollInterval); err != nil {
+		lock, err := Take(ctx, path, flock.SetPermissions(0o666))
+		if err != nil {
 			return nil, err
 		}
-		// The last holder may have discarded the file that we opened.
-		held, err := file.Stat()
+		// The last holder may have removed the file that we opened.
+		held, err := lock.Stat()
 		present, presentErr := os.Lstat(path)
 		if err = errors.Join(err, presentErr); err == nil && os.SameFile(held, present) {
-			return &Lock{file}, nil
+			return func() {
+				_ = os.Remove(path) // Windows refuses, and one that is left does no harm
+				_ = lock.Close()
+			}, nil
 		}
-		if _ = file.Close(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _ = lock.Close(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
-}
-
-// Close lets the lock go.
-func (l *Lock) Close() error { return l.file.Close() }
-
-// Discard is Close for a directory that is published or committed, where the file must not stay.
-func (l *Lock) Discard() error {
-	_ = os.Remove(l.file.Path()) // Windows refuses, and one that is left does no harm
-	return l.Close()
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 )
 
-func TestADiscardedLockStillHasOneHolder(t *testing.T) {
+func TestATemporaryLockStillHasOneHolder(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
 	var holders atomic.Int32
 	var group errgroup.Group
 	for range 8 {
 		group.Go(func() error {
 			for range 200 {
-				lock, err := Take(t.Context(), path)
+				unlock, err := TakeTemporary(t.Context(), path)
 				if err != nil {
 					return err
 				}
@@ -28,9 +28,7 @@ func TestADiscardedLockStillHasOneHolder(t *testing.T) {
 				}
 				runtime.Gosched()
 				holders.Add(-1)
-				if err := lock.Discard(); err != nil {
-					return err
-				}
+				unlock()
 			}
 			return nil
 		})
@@ -44,6 +42,6 @@ func TestADiscardedLockStillHasOneHolder(t *testing.T) {
 func TestALinkIsNotFollowed(t *testing.T) {
 	path, target := filepath.Join(t.TempDir(), "lock"), filepath.Join(t.TempDir(), "target")
 	reeftest.Must(t, os.Symlink(target, path))
-	_, err := Take(t.Context(), path)
+	_, err := TakeTemporary(t.Context(), path)
 	reeftest.WantError(t, err, "in the way")
 }

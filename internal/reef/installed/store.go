@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
+
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/filelock"
 )
@@ -17,13 +19,13 @@ import (
 // comes after a crash, finds the old version or the new one.
 type Store struct {
 	dataDir string
-	lock    *filelock.Lock
+	lock    *flock.Flock
 	// exchange swaps two paths in one step, or returns errors.ErrUnsupported.
 	exchange func(a, b string) error
 }
 
 // TakeLock waits for the lock of a name in the data directory. Close it.
-func TakeLock(ctx context.Context, dataDir, name string) (*filelock.Lock, error) {
+func TakeLock(ctx context.Context, dataDir, name string) (*flock.Flock, error) {
 	if err := MakeDataDir(dataDir); err != nil {
 		return nil, err
 	}
