@@ -90,7 +90,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 
 	declared := (*manifest.Manifest)(scan.Manifest)
-	entry, err := j.readMetadata(ctx, at, declared, modTS)
+	entry, err := j.readMetadata(ctx, at, declared, modTS, checksum)
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
@@ -132,7 +132,7 @@ func (j judge) read(ctx context.Context, at catalog.Entry, file string, limit in
 }
 
 // readMetadata returns the submission's entry, with its checksum and description filled in.
-func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, modTS []byte) (catalog.Entry, error) {
+func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, modTS []byte, checksum string) (catalog.Entry, error) {
 	var entry catalog.Entry
 	data, err := j.read(ctx, at, catalog.MetadataFile, catalog.MaxMetadataSize)
 	if err != nil {
@@ -141,7 +141,7 @@ func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.M
 	if err := jsonfile.Decode(data, &entry); err != nil {
 		return entry, fmt.Errorf("reading metadata.json: %w", err)
 	}
-	entry, checksum := catalog.Normalize(entry), installed.Checksum(modTS)
+	entry = catalog.Normalize(entry)
 	entry.Checksum, entry.Description = cmp.Or(entry.Checksum, checksum), cmp.Or(entry.Description, m.Description)
 
 	var faults []string

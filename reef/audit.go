@@ -9,7 +9,6 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -73,8 +72,8 @@ func localFaults(one surveyed, file *config.File) (faults []Fault) {
 	switch state := one.state; {
 	case state.recordErr != nil || state.fromRegistry() && state.localWork != "":
 		faults = append(faults, Fault{"edited", "it " + state.localWork})
-	case state.modified:
-		faults = append(faults, Fault{"edited", "mod.ts no longer matches its recorded hash" + state.hint})
+	case state.mismatch != "":
+		faults = append(faults, Fault{"edited", state.mismatch})
 	}
 	if err := cmp.Or(refusal, file.Check(one.name)); err != nil && file.Grant(one.name).Enabled {
 		faults = append(faults, Fault{"not-loadable", "it is enabled, but would not load: " + err.Error()})
@@ -96,9 +95,9 @@ type opened struct {
 }
 
 func (a *auditor) askRegistry(ctx context.Context, plugin *Plugin, state onDisk) []Fault {
-	location := a.options.location()
+	location := registry.Chosen(a.options.Registry)
 	// The configured spelling may have credentials, which a record leaves out.
-	if configured, err := registry.New(location); a.options.Registry == "" && state.record.Registry != "" && (err != nil || !policy.SameRegistry(configured.String(), state.record.Registry)) {
+	if a.options.Registry == "" && state.record.Registry != "" && !registry.Same(location, state.record.Registry) {
 		location = state.record.Registry
 	}
 	source, asked := a.clients[location]
@@ -123,7 +122,7 @@ func (a *auditor) askRegistry(ctx context.Context, plugin *Plugin, state onDisk)
 	versions := source.client.listing.Versions(plugin.Name)
 	if at := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == plugin.Version }); at < 0 {
 		a.warnings = append(a.warnings, fmt.Sprintf("%s@%s is not in the registry %s", plugin.Name, plugin.Version, source.client.registry))
-	} else if !state.modified && !strings.EqualFold(versions[at].Checksum, state.record.ContentHash) {
+	} else if state.mismatch == "" && !strings.EqualFold(versions[at].Checksum, state.record.ContentHash) {
 		return []Fault{{"edited", "mod.ts matches its recorded hash, but not the registry's checksum for that version"}}
 	}
 	return nil
@@ -135,7 +134,7 @@ func (a *auditor) open(ctx context.Context, location string) opened {
 		return opened{}
 	}
 	options := a.options
-	if options.Refresh = true; location != options.location() {
+	if options.Refresh = true; location != registry.Chosen(options.Registry) {
 		options.Registry, options.Anonymous = location, true // a record chose it, and not the user
 	}
 	client, err := Open(ctx, options)

@@ -77,10 +77,6 @@ func (o Options) withDefaults() (Options, error) {
 	return o, err
 }
 
-func (o Options) location() string {
-	return cmp.Or(o.Registry, registry.Configured(), registry.Default)
-}
-
 // Client is a registry's catalog as it was when opened. It is safe for concurrent use.
 type Client struct {
 	options  Options
@@ -100,7 +96,7 @@ func Open(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := registry.Under(operator, options.location())
+	source, err := registry.Under(operator, registry.Chosen(options.Registry))
 	if err == nil && !options.Anonymous {
 		err = source.Authorize(options.Registry)
 	}

@@ -23,9 +23,8 @@ type onDisk struct {
 	// record is nil if there is none, or if recordErr says why it cannot be read.
 	record    *installed.Record
 	recordErr error
-	modified  bool
-	// hint ends what is said of a modified mod.ts.
-	hint string
+	// mismatch says that mod.ts is not what was recorded. It is empty if it is.
+	mismatch string
 	// localWork says what replacing the plugin would lose, as in "the plugin …". It is empty if nothing.
 	localWork string
 }
@@ -44,8 +43,8 @@ func inspectOnce(dir string) (onDisk, error) {
 	if state.record, state.recordErr = installed.ReadRecord(dir); state.record != nil {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
-		if state.modified = modErr != nil || !state.record.Matches(modTS); state.modified {
-			state.hint = installed.ChecksumHint(modTS, state.record.ContentHash)
+		if modErr != nil || !state.record.Matches(modTS) {
+			state.mismatch = "mod.ts no longer matches its recorded hash" + installed.ChecksumHint(modTS, state.record.ContentHash)
 		}
 	}
 	for _, err := range []error{dirErr, linkErr, state.recordErr, modErr} {
@@ -62,8 +61,8 @@ func inspectOnce(dir string) (onDisk, error) {
 		state.localWork = fmt.Sprintf("cannot be checked for local edits (%v)", state.recordErr)
 	case !state.fromRegistry():
 		state.localWork = "did not come from a registry"
-	case state.modified:
-		state.localWork = "was edited locally (mod.ts no longer matches its recorded hash" + state.hint + ")"
+	case state.mismatch != "":
+		state.localWork = "was edited locally (" + state.mismatch + ")"
 	case added >= 0:
 		state.localWork = fmt.Sprintf("was edited locally (%s was added)", files[added].Name())
 	}

@@ -108,8 +108,8 @@ func describe(one surveyed, file *config.File) Plugin {
 	if state.fromRegistry() {
 		plugin.Source = installed.SourceReef
 	}
-	if state.modified {
-		plugin.Integrity, plugin.Broken = "modified", "mod.ts no longer matches its recorded hash"+state.hint
+	if state.mismatch != "" {
+		plugin.Integrity, plugin.Broken = "modified", state.mismatch
 	} else if state.record != nil {
 		plugin.Integrity = "ok"
 	}

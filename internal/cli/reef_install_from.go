@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
@@ -113,7 +112,7 @@ func (s sources) of(plugin installedJSON) (*reef.Client, error) {
 	}
 	if registry.Configured() != "" {
 		client, err := s.open("")
-		if err != nil || client.Knows(plugin.Name) || policy.SameRegistry(registry.Configured(), plugin.Registry) {
+		if err != nil || client.Knows(plugin.Name) || registry.Same(registry.Configured(), plugin.Registry) {
 			return client, err
 		}
 	}

@@ -51,7 +51,8 @@ func (s *Store) Close() error { return s.lock.Close() }
 // Put installs modTS as the whole of the plugin that record names.
 func (s *Store) Put(record Record, modTS []byte) error { return s.run(s.putSteps(record, modTS)) }
 
-// Amend replaces the record of the plugin that is installed under a name.
+// Amend replaces the record of the plugin that is installed under a name. It is staged, since
+// a temporary file left in the plugin's directory would count as local work.
 func (s *Store) Amend(name string, record Record) error {
 	return s.run([]step{
 		func() error { return record.write(s.staging("new")) },

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -10,11 +11,19 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/token"
 )
 
-// Default is the public Reef.
-const Default = "https://reef.trigger.fish"
+const publicReef = "https://reef.trigger.fish"
 
 // Configured returns the registry that the environment names, or "".
 func Configured() string { return os.Getenv("TRIGGERFISH_REEF_URL") }
+
+// Chosen returns the registry that is named, else the configured one, else the public Reef.
+func Chosen(named string) string { return cmp.Or(named, Configured(), publicReef) }
+
+// Same reports whether a location, as a user spells it, is the registry whose String is name.
+func Same(location, name string) bool {
+	r, err := New(location)
+	return err == nil && policy.SameRegistry(r.String(), name)
+}
 
 // Under is New for a registry that the policy allows. It holds the catalog to the key that the policy gives.
 func Under(operator *policy.Policy, location string) (*Registry, error) {
@@ -34,13 +43,11 @@ func (r *Registry) Key() string { return r.listed.Key }
 // Authorize sends the token from now on, if it is meant for this site: the one in the environment, or failing that the one
 // that the user has named. So the default Reef never gets it unasked, and neither does a second registry.
 func (r *Registry) Authorize(named string) (err error) {
-	for _, location := range []string{Configured(), named} {
-		if owner, invalid := New(location); invalid == nil && owner.IsSite() {
-			if policy.SameRegistry(owner.String(), r.String()) {
-				r.token, err = token.Read()
-			}
-			break
-		}
+	if configured, err := New(Configured()); err == nil && configured.IsSite() {
+		named = Configured()
+	}
+	if r.IsSite() && Same(named, r.String()) {
+		r.token, err = token.Read()
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -34,7 +33,7 @@ func (y *Yanks) Reason(ctx context.Context, name string, record *installed.Recor
 		return ""
 	}
 	// The agent's own client does not record the registry.
-	source, err := Under(y.Policy, cmp.Or(record.Registry, Configured(), Default))
+	source, err := Under(y.Policy, Chosen(record.Registry))
 	if err != nil {
 		return ""
 	}

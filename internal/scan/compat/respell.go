@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
@@ -28,33 +29,41 @@ func Respell(bundle string, sources []string) string {
 	for i, source := range sources {
 		written[i] = newText(source)
 	}
+	current := newText(bundle)
 	for _, p := range patterns {
-		if respelled := p.respell(bundle, written); respelled != bundle && syntax.SameProgram(bundle, respelled) {
-			bundle = respelled
+		if respelled := p.respell(current, written); respelled != current.written && syntax.SameProgram(current.written, respelled) {
+			current = newText(respelled)
 		}
 	}
-	return bundle
+	return current.written
 }
 
-func (p pattern) respell(bundle string, sources []*text) string {
-	authors := map[string]bool{}
+// asWritten returns the matches that the authors wrote themselves.
+func (p pattern) asWritten(sources []*text) map[string]bool {
+	matches := map[string]bool{}
 	for _, source := range sources {
 		// A joiner in an author's comment must not keep the one that we decoded.
 		if p.kind == zeroWidth && !hidden.Any(source.written) {
 			continue
 		}
 		for start, end := range p.find(source) {
-			authors[source.written[start:end]] = true
+			matches[source.written[start:end]] = true
 		}
 	}
+	return matches
+}
+
+func (p pattern) respell(code *text, sources []*text) string {
+	bundle := code.written
+	authors := sync.OnceValue(func() map[string]bool { return p.asWritten(sources) })
 	edits := map[int]string{} // by the offset of the character that each replaces
 	escape := func(at int) {
 		character, _ := utf8.DecodeRuneInString(bundle[at:])
 		edits[at] = fmt.Sprintf(`\u%04X`, character)
 	}
-	for start, end := range p.find(newText(bundle)) {
+	for start, end := range p.find(code) {
 		switch matched := bundle[start:end]; {
-		case authors[matched]:
+		case authors()[matched]:
 		case p.kind == zeroWidth:
 			escape(start)
 		case p.kind == run:

@@ -20,6 +20,10 @@ type Import struct {
 	Static bool
 }
 
+func importOf(record lower.Import) Import {
+	return Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static}
+}
+
 // isOptional reports whether an import may find nothing: its failure is caught, and the bundle has it fail.
 func isOptional(record lower.Import) bool {
 	return record.Optional && (record.Origin == modules.Missing || record.Origin == modules.Remote && source.IsInstalled(record.Site.Module.Name))
@@ -36,7 +40,7 @@ func (p *Plugin) gatherImports(entry *modules.Module) {
 	for _, record := range p.flow.Program.Imports {
 		// Where a name is computed, the texts that also reach it are likely to be only parts of it.
 		isGuess := computed[record.Site] && (record.Origin == modules.Missing || record.Origin == modules.Outside || record.Origin == modules.Remote)
-		fact := Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static}
+		fact := importOf(record)
 		if record.Origin != modules.Local && record.Origin != modules.Builtin && !isGuess && !isOptional(record) {
 			p.Imports = append(p.Imports, fact)
 		}
@@ -58,7 +62,7 @@ func (p *Plugin) gatherImports(entry *modules.Module) {
 func (p *Plugin) OwnImports() (imports []Import) {
 	for _, record := range p.flow.Program.Imports {
 		if module := record.Site.Module; record.Form != lower.Required && p.Reached[module] && !source.IsInstalled(module.Name) {
-			imports = append(imports, Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static})
+			imports = append(imports, importOf(record))
 		}
 	}
 	sortFacts(imports, func(i Import) string { return i.Specifier })
