@@ -22,6 +22,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
@@ -35,7 +36,7 @@ type Options struct {
 	// ever. Set it unless you wrote the plugins.
 	Worker []string
 
-	// Store is the directory that keeps verified packages. Without one, no file is package code.
+	// Store is the directory that keeps verified packages, and the parsed form of their files. Without one, no file is package code.
 	Store string
 	// Fetch lets a scan have npm or Deno download the pinned packages that Store lacks, unless $TRIGGERFISH_OFFLINE is 1.
 	Fetch bool
@@ -135,7 +136,10 @@ func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.
 	defer snapshot.Claim.Release()
 	defer snapshot.Seal()
 	session := fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Progress: s.options.Progress}
-	archives := func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) }
+	packages := modules.Packages{
+		Archives: func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) },
+		Trees:    treecache.Cache(s.options.Store),
+	}
 	subject := s.subjectOf(ctx, snapshot, dir)
 	// look returns nothing if it began at mod.ts alone, and cannot tell that the other files never run.
 	look := func(entryOnly bool) (*Result, error) {
@@ -143,7 +147,7 @@ func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.
 		if entryOnly {
 			load = modules.LoadEntry
 		}
-		program := load(ctx, snapshot, archives, pool)
+		program := load(ctx, snapshot, packages, pool)
 		defer program.Close()
 		defer program.DropTrees()
 		a, err := analyze(ctx, program, snapshot.Claim, dir, s.policy)

@@ -83,3 +83,12 @@ export function summarize%[1]d(rows: Row[], options: Options = {}): Row[] {
 	}
 	return code.String()
 }
+
+// denseCode returns size bytes of one-line functions.
+func denseCode(size int) string {
+	var code strings.Builder
+	for i := 0; code.Len() < size; i++ {
+		fmt.Fprintf(&code, "export function f%[1]d(a: number, b: number) { return a + b * %[1]d; }\n", i)
+	}
+	return code.String()
+}

@@ -19,9 +19,14 @@ type contender struct {
 	name    string
 	command []string
 	exit    int
+	// before, if set, prepares each run, and is not timed.
+	before func()
 }
 
 func (c contender) run(b *testing.B, dir string, whileRunning func(pid int, done <-chan struct{})) time.Duration {
+	if c.before != nil {
+		c.before()
+	}
 	command := exec.Command(c.command[0], c.command[1:]...)
 	// A DENO_DIR that cannot be made keeps `deno lint` from answering out of its cache.
 	command.Dir, command.Env = dir, append(os.Environ(), "DENO_NO_UPDATE_CHECK=1", "DENO_DIR="+os.DevNull)
@@ -49,8 +54,8 @@ func median[T time.Duration | int](values []T) float64 {
 	return float64(values[(len(values)-1)/2]+values[len(values)/2]) / 2
 }
 
-// compareTimes runs the contenders in turn, and reports each median and the first one's ratio to it.
-func compareTimes(b *testing.B, dir string, contenders ...contender) {
+// compareTimes runs the contenders in turn, and reports each median and the first one's ratio to it. It returns the medians.
+func compareTimes(b *testing.B, dir string, contenders ...contender) (medians []float64) {
 	unwatched := func(int, <-chan struct{}) {}
 	times := make([][]time.Duration, len(contenders))
 	for _, c := range contenders {
@@ -63,11 +68,13 @@ func compareTimes(b *testing.B, dir string, contenders ...contender) {
 	}
 	b.ReportMetric(0, "ns/op")
 	for i, c := range contenders {
-		b.ReportMetric(median(times[i])/float64(time.Millisecond), "ms:"+c.name)
+		medians = append(medians, median(times[i]))
+		b.ReportMetric(medians[i]/float64(time.Millisecond), "ms:"+c.name)
 		if i > 0 {
-			b.ReportMetric(median(times[0])/median(times[i]), "time/"+c.name)
+			b.ReportMetric(medians[0]/medians[i], "time/"+c.name)
 		}
 	}
+	return medians
 }
 
 // compareMemory does the same for memory, in runs of its own, since watching takes time.
@@ -84,12 +91,13 @@ func compareMemory(b *testing.B, dir string, contenders ...contender) {
 	}
 }
 
-// peakKiB adds up the peak resident memory of the process and of each of its children.
-func (c contender) peakKiB(b *testing.B, dir string) (total int) {
-	peaks, highWater := map[string]int{}, regexp.MustCompile(`VmHWM:\s*(\d+)`)
+var residentKiB = regexp.MustCompile(`VmHWM:\s*(\d+)\s*kB\s*VmRSS:\s*(\d+)`)
+
+// peakKiB is the most that the process and its children have resident at one time. One's own peak counts even between two looks.
+func (c contender) peakKiB(b *testing.B, dir string) (peak int) {
 	c.run(b, dir, func(pid int, done <-chan struct{}) {
 		for {
-			processes := []string{strconv.Itoa(pid)}
+			processes, together := []string{strconv.Itoa(pid)}, 0
 			lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 			for _, list := range lists {
 				children, _ := os.ReadFile(list)
@@ -97,8 +105,11 @@ func (c contender) peakKiB(b *testing.B, dir string) (total int) {
 			}
 			for _, process := range processes {
 				status, _ := os.ReadFile("/proc/" + process + "/status")
-				if match := highWater.FindSubmatch(status); match != nil {
-					peaks[process], _ = strconv.Atoi(string(match[1]))
+				if match := residentKiB.FindStringSubmatch(string(status)); match != nil {
+					highest, _ := strconv.Atoi(match[1])
+					now, _ := strconv.Atoi(match[2])
+					together += now
+					peak = max(peak, highest, together)
 				}
 			}
 			select {
@@ -108,8 +119,5 @@ func (c contender) peakKiB(b *testing.B, dir string) (total int) {
 			}
 		}
 	})
-	for _, peak := range peaks {
-		total += peak
-	}
-	return total
+	return peak
 }

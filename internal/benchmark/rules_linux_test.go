@@ -27,7 +27,7 @@ func BenchmarkTextRules(b *testing.B) {
 	for _, dir := range dirs {
 		snapshot, err := source.FromDisk(b.Context(), dir, "")
 		reeftest.Must(b, err)
-		plugin, err := facts.Gather(b.Context(), modules.Load(b.Context(), snapshot, nil, worker.NewPool(nil)), flow.Options{})
+		plugin, err := facts.Gather(b.Context(), modules.Load(b.Context(), snapshot, modules.Packages{}, worker.NewPool(nil)), flow.Options{})
 		reeftest.Must(b, err)
 		plugins = append(plugins, plugin)
 	}

@@ -7,23 +7,23 @@ import (
 )
 
 func scanner(name, binary, path string, exit int) contender {
-	return contender{name, []string{binary, "plugin", "scan", "--json", path}, exit}
+	return contender{name: name, command: []string{binary, "plugin", "scan", "--json", path}, exit: exit}
 }
 
 func astGrep(b *testing.B, path string) contender {
-	return contender{"ast-grep", []string{peer(b, "@ast-grep/cli-*/ast-grep"), "run", "-l", "ts", "-k", "call_expression", "--json=stream", path}, 0}
+	return contender{name: "ast-grep", command: []string{peer(b, "@ast-grep/cli-*/ast-grep"), "run", "-l", "ts", "-k", "call_expression", "--json=stream", path}}
 }
 
 // oxlint has no native binary: Node loads it as an addon.
 func oxlint(b *testing.B, path string) contender {
-	return contender{"oxlint", []string{peer(b, ".bin/oxlint"), path}, 0}
+	return contender{name: "oxlint", command: []string{peer(b, ".bin/oxlint"), path}}
 }
 
 func BenchmarkSmallPlugin(b *testing.B) {
 	dir := b.TempDir()
 	writeWeather(b, dir, "weather", "")
 	compareTimes(b, dir, scanner("scan", build(b), "weather", 0),
-		contender{"deno-lint", []string{peer(b, "@deno/*/deno"), "lint", "weather"}, 0}, astGrep(b, "weather"), oxlint(b, "weather"))
+		contender{name: "deno-lint", command: []string{peer(b, "@deno/*/deno"), "lint", "weather"}}, astGrep(b, "weather"), oxlint(b, "weather"))
 }
 
 func BenchmarkCorpus(b *testing.B) {
@@ -47,10 +47,18 @@ func BenchmarkManyPlugins(b *testing.B) {
 }
 
 func BenchmarkLargeFile(b *testing.B) {
-	dir, binary := b.TempDir(), build(b)
-	writeWeather(b, dir, "large", ordinaryCode(10_000_000))
-	writeWeather(b, dir, "tenth", ordinaryCode(1_000_000))
-	contenders := []contender{scanner("10MB", binary, "large", 0), scanner("1MB", binary, "tenth", 0)}
-	compareTimes(b, dir, contenders...)
-	compareMemory(b, dir, contenders...)
+	binary := build(b)
+	for _, kind := range []struct {
+		name string
+		code func(size int) string
+	}{{"dense", denseCode}, {"ordinary", ordinaryCode}} {
+		b.Run(kind.name, func(b *testing.B) {
+			dir := b.TempDir()
+			writeWeather(b, dir, "large", kind.code(16_000_000))
+			writeWeather(b, dir, "tenth", kind.code(1_600_000))
+			contenders := []contender{scanner("16MB", binary, "large", 0), scanner("1.6MB", binary, "tenth", 0)}
+			compareTimes(b, dir, contenders...)
+			compareMemory(b, dir, contenders...)
+		})
+	}
 }

@@ -4,6 +4,7 @@ package store
 
 import (
 	"archive/zip"
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -49,17 +50,17 @@ type AddFile func(name string, size int64, content io.Reader) error
 // Put stores the files that fill adds, or nothing if it fails. The caller has verified them.
 func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
 	return atomicfile.Stream(s.path(pin), func(out io.Writer) error {
-		archive, files, bytes := zip.NewWriter(out), 0, int64(0)
+		archive, files, total := zip.NewWriter(out), 0, int64(0)
 		err := fill(func(name string, size int64, content io.Reader) error {
 			switch files++; {
 			case !fs.ValidPath(name) || strings.Contains(name, `\`):
 				return fmt.Errorf("its archive has the path %q, which leaves the package", name)
-			case size > MaxBytes-bytes:
+			case size > MaxBytes-total:
 				return fmt.Errorf("it unpacks to more than %d MiB", MaxBytes>>20)
 			case files > MaxFiles:
 				return fmt.Errorf("it has more than %d files", MaxFiles)
 			}
-			bytes += size
+			total += size
 			file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
 			if err == nil {
 				_, err = io.CopyN(file, content, size)
@@ -114,11 +115,11 @@ func (a *Archive) Read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, a.failed(err)
 	}
-	content, err := io.ReadAll(file)
-	if err != nil {
+	content := bytes.NewBuffer(make([]byte, 0, min(a.files[name].UncompressedSize64, MaxBytes)+bytes.MinRead))
+	if _, err := content.ReadFrom(file); err != nil {
 		return nil, a.failed(err)
 	}
-	return content, nil
+	return content.Bytes(), nil
 }
 
 // Close releases the archive's file.

@@ -46,7 +46,7 @@ func formatOf(name, typeAttribute string, require bool, readsAsCode func() bool)
 func (p *Program) readsAsCode(file *source.File) bool {
 	isCode, known := p.oddFiles[file]
 	if !known && file.NotText() == nil {
-		result := p.parse(file)
+		result := p.parse(p.ctx, file, nil)
 		isCode = result.stopped || result.err != nil || result.tree != nil && slices.ContainsFunc(result.tree.Nodes, func(n syntax.Node) bool {
 			return slices.Contains([]syntax.Kind{syntax.Call, syntax.New, syntax.Assign, syntax.Import, syntax.Export}, n.Kind)
 		})

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"sync/atomic"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/scope"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
@@ -44,7 +46,7 @@ func (p *Program) parseRoots() {
 			continue
 		}
 		group.Go(func() error {
-			result := p.parse(module.File)
+			result := p.parse(p.ctx, module.File, module.Package)
 			if size.Add(int64(result.size)) > source.MaxPluginBytes {
 				result.tree, result.scopes = nil, nil
 			}
@@ -90,12 +92,13 @@ func (p *Program) accept(module *Module, result parsed) {
 	}
 }
 
-// parse is safe for concurrent use.
-func (p *Program) parse(file *source.File) parsed {
-	tree, size, err := p.parseWithin(file, worker.Likely(len(file.Text)))
-	if errors.Is(err, worker.ErrNeedsMore) {
-		tree, size, err = p.parseWithin(file, worker.Most())
+// parse is safe for concurrent use. owner is nil for own code, which is parsed every time.
+func (p *Program) parse(ctx context.Context, file *source.File, owner *Package) parsed {
+	var entry treecache.Entry
+	if owner != nil {
+		entry = p.trees.For(file)
 	}
+	tree, err := p.parseOnce(ctx, file, entry)
 	if failure, ok := errors.AsType[*syntax.Error](err); ok {
 		span := source.Span{File: file, Start: failure.Start, End: failure.End}
 		return parsed{fault: &source.Fault{Span: span, Reason: failure.Reason, Remedy: failure.Remedy}, stopped: errors.Is(err, worker.ErrStopped)}
@@ -103,18 +106,34 @@ func (p *Program) parse(file *source.File) parsed {
 		return parsed{err: err}
 	}
 	scopes := scope.Resolve(tree)
-	return parsed{tree: tree, scopes: scopes, script: readScript(file.Name, tree, scopes), size: size}
+	return parsed{tree: tree, scopes: scopes, script: readScript(file.Name, tree, scopes), size: worker.Size(tree)}
+}
+
+// parseOnce takes the tree from its entry, or else puts it there.
+func (p *Program) parseOnce(ctx context.Context, file *source.File, entry treecache.Entry) (*syntax.Tree, error) {
+	if tree := entry.Read(); tree != nil {
+		return tree, p.snapshot.Claim.Add(worker.Size(tree))
+	}
+	tree, err := p.parseWithin(ctx, file, worker.Likely(len(file.Text)))
+	if errors.Is(err, worker.ErrNeedsMore) {
+		tree, err = p.parseWithin(ctx, file, worker.Most())
+	}
+	if err == nil {
+		entry.Write(tree)
+	}
+	return tree, err
 }
 
 // parseWithin finds room for the tree before it exists.
-func (p *Program) parseWithin(file *source.File, allowance worker.Allowance) (tree *syntax.Tree, size int, err error) {
+func (p *Program) parseWithin(ctx context.Context, file *source.File, allowance worker.Allowance) (*syntax.Tree, error) {
 	if err := p.snapshot.Claim.Add(allowance.Tree); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	// Large plugins go first, so that their analysis overlaps the parsing of the others.
-	tree, err = p.pool.Parse(p.ctx, worker.Job{Name: file.Name, Text: file.Text, Allowance: allowance, Rank: p.snapshot.CodeBytes >> 20})
+	tree, err := p.pool.Parse(ctx, worker.Job{Name: file.Name, Text: file.Text, Allowance: allowance, Rank: p.snapshot.CodeBytes >> 20})
+	unused := allowance.Tree
 	if err == nil {
-		size = worker.Size(tree)
+		unused -= worker.Size(tree)
 	}
-	return tree, size, cmp.Or(p.snapshot.Claim.Add(size-allowance.Tree), err)
+	return tree, cmp.Or(p.snapshot.Claim.Add(-unused), err)
 }

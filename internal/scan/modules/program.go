@@ -13,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/scope"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
@@ -54,6 +55,8 @@ type Program struct {
 
 	ctx    context.Context
 	pool   *worker.Pool
+	trees  treecache.Cache
+	ahead  *ahead
 	byName map[string]*Module
 	// withScripts is the plugin's package.json, if it has scripts.
 	withScripts *Module
@@ -66,21 +69,30 @@ type Program struct {
 	err       error
 }
 
+// Packages is where a scan finds packages. The zero Packages has none.
+type Packages struct {
+	Archives Archives
+	Trees    treecache.Cache
+}
+
 // Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
-func Load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
-	return load(ctx, snapshot, archives, pool, snapshot.Code, snapshot.Faults)
+func Load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
+	return load(ctx, snapshot, packages, pool, snapshot.Code, snapshot.Faults)
 }
 
 // LoadEntry is Load for mod.ts alone, so that other files are read only as imports reach them.
-func LoadEntry(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool) *Program {
+func LoadEntry(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
 	if !slices.Contains(snapshot.Code, source.Entry) {
-		return Load(ctx, snapshot, archives, pool)
+		return Load(ctx, snapshot, packages, pool)
 	}
-	return load(ctx, snapshot, archives, pool, []string{source.Entry}, nil)
+	return load(ctx, snapshot, packages, pool, []string{source.Entry}, nil)
 }
 
-func load(ctx context.Context, snapshot *source.Snapshot, archives Archives, pool *worker.Pool, names []string, faults []*source.Fault) *Program {
-	p := &Program{Resolver: NewResolver(snapshot, archives), ctx: ctx, pool: pool, byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: faults}
+func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool, names []string, faults []*source.Fault) *Program {
+	p := &Program{
+		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
+		byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: faults,
+	}
 	for _, name := range names {
 		file, err := snapshot.File(name)
 		switch {
@@ -119,14 +131,24 @@ func (p *Program) Bytes(file *source.File) *Module {
 // Code returns file as a parsed module.
 func (p *Program) Code(file *source.File) *Module {
 	module := p.Text(file)
-	if !module.parsed && module.Fault == nil && p.Err() == nil {
+	if p.isUnparsed(module) {
 		var result parsed
 		if p.abandoned == nil {
-			result = p.parse(module.File)
+			result = p.await(module)
 		}
 		p.accept(module, result)
 	}
 	return module
+}
+
+func (p *Program) isUnparsed(module *Module) bool {
+	return !module.parsed && module.Fault == nil && p.Err() == nil
+}
+
+// Close ends all reading.
+func (p *Program) Close() {
+	p.ahead.stop()
+	p.Resolver.Close()
 }
 
 // Err is what kept the program from loading through no fault of the plugin's.

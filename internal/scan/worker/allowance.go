@@ -39,7 +39,7 @@ func Likely(size int) Allowance {
 
 // Size is the memory that a tree takes, with about 8 bytes a node for its scopes.
 func Size(tree *syntax.Tree) int {
-	return len(tree.Code) + len(tree.SourceMap) + (nodeSize+8)*len(tree.Nodes)
+	return len(tree.Code) + len(tree.SourceMap) + (syntax.NodeSize+8)*len(tree.Nodes)
 }
 
 // cpuBudget is counted in CPU time, so that a busy machine changes no verdict.

@@ -11,10 +11,9 @@ import (
 )
 
 // greeting is a worker's first output. It changes whenever the messages do.
-const greeting = "triggerfish worker 2\n"
+const greeting = "triggerfish worker 3\n"
 
-// A message is a fixed number of fields, each after its length. Both ends are
-// the same build, so nodes travel as they lie in memory.
+// A message is a fixed number of fields, each after its length.
 func writeFields(w *bufio.Writer, fields ...[]byte) error {
 	for _, field := range fields {
 		_, _ = w.Write(binary.LittleEndian.AppendUint32(nil, uint32(len(field)))) // Flush reports errors
@@ -71,8 +70,6 @@ func (r reply) outcome() (*syntax.Tree, error) {
 	return r.tree, nil
 }
 
-const nodeSize = int(unsafe.Sizeof(syntax.Node{}))
-
 func writeReply(w *bufio.Writer, answer reply) error {
 	var bloated []byte
 	if answer.bloated {
@@ -82,9 +79,8 @@ func writeReply(w *bufio.Writer, answer reply) error {
 		encoded, _ := json.Marshal(answer.failure) // plain fields always encode
 		return writeFields(w, bloated, encoded, nil, nil, nil)
 	}
-	tree := answer.tree
-	nodes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(tree.Nodes))), len(tree.Nodes)*nodeSize)
-	return writeFields(w, bloated, nil, bytesOf(tree.Code), nodes, tree.SourceMap)
+	tree := answer.tree.Fields()
+	return writeFields(w, bloated, nil, tree[0], tree[1], tree[2])
 }
 
 func readReply(r io.Reader) (reply, error) {
@@ -97,7 +93,6 @@ func readReply(r io.Reader) (reply, error) {
 		answer.failure = new(syntax.Error)
 		return answer, json.Unmarshal(fields[1], answer.failure)
 	}
-	nodes := unsafe.Slice((*syntax.Node)(unsafe.Pointer(unsafe.SliceData(fields[3]))), len(fields[3])/nodeSize)
-	answer.tree = &syntax.Tree{Code: textOf(fields[2]), Nodes: nodes, SourceMap: fields[4]}
+	answer.tree = syntax.Fields(fields[2:]).Tree()
 	return answer, nil
 }

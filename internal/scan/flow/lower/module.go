@@ -63,6 +63,7 @@ func (p *Program) module(module *modules.Module) *Module {
 		p.h.Define(m.Namespace, p.h.Name("default"), m.top().Union(exports, m.top().LoadFor(heap.Present|heap.Testing, exports, p.h.Name("default"))), m.top().Site)
 		p.h.Inherit(m.Namespace, exports)
 	}
+	m.expectImports()
 	p.h.Soon(func() { e.walk(0) })
 	return m
 }
@@ -176,4 +177,19 @@ func (e *env) importName(namespace cell, name string, n syntax.ID) cell {
 func (e *env) importSource(statement syntax.ID) cell {
 	from := e.Tree.Find(statement, syntax.String)
 	return e.importModule(e.at(from), e.Tree.Name(from), typeAttribute(e.Tree, e.Tree.Find(statement, syntax.Attributes)), Static)
+}
+
+// expectImports has the source files that the module's statements import parsed side by side, before the walk needs them.
+func (m *Module) expectImports() {
+	tree := m.Tree
+	for statement := range tree.Children(0) {
+		if kind := tree.Kind(statement); kind != syntax.Import && kind != syntax.Export || tree.Has(statement, syntax.Default) {
+			continue
+		}
+		if from := tree.Find(statement, syntax.String); from != 0 && tree.Find(statement, syntax.Attributes) == 0 {
+			if target := m.modules.Resolve(m.Name, tree.Name(from), false); target.Origin == modules.Local && source.IsCode(target.File.Name) {
+				m.modules.Expect(target.File)
+			}
+		}
+	}
 }

@@ -1,0 +1,54 @@
+package modules
+
+import (
+	"context"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
+
+// maxAhead bounds the text that is parsed before its trees count towards the plugin's limit.
+const maxAhead = 4 << 20
+
+// ahead is the files that are parsed while the analysis goes on. Each takes effect only when Code asks for it.
+type ahead struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+	results map[*Module]chan parsed
+	bytes   int
+}
+
+func newAhead(ctx context.Context) *ahead {
+	ctx, cancel := context.WithCancel(ctx)
+	return &ahead{ctx: ctx, cancel: cancel, results: map[*Module]chan parsed{}}
+}
+
+// Expect starts to parse a file that Code is sure to be asked for.
+func (p *Program) Expect(file *source.File) {
+	module, a := p.Text(file), p.ahead
+	if !p.isUnparsed(module) || p.abandoned != nil || a.results[module] != nil || a.bytes+len(file.Text) > maxAhead {
+		return
+	}
+	result := make(chan parsed, 1)
+	a.results[module], a.bytes = result, a.bytes+len(file.Text)
+	a.running.Go(func() { result <- p.parse(a.ctx, module.File, module.Package) })
+}
+
+// await returns what becomes of a module, whether or not it was expected.
+func (p *Program) await(module *Module) parsed {
+	result := p.ahead.results[module]
+	if result == nil {
+		return p.parse(p.ctx, module.File, module.Package)
+	}
+	delete(p.ahead.results, module)
+	p.ahead.bytes -= len(module.Text)
+	return <-result
+}
+
+// stop ends the parses that an abandoned analysis leaves behind.
+func (a *ahead) stop() {
+	a.cancel()
+	a.running.Wait()
+	clear(a.results)
+}
