@@ -117,7 +117,7 @@ func wordAround(text string, at, reach int) (start, end int) {
 func isTokenByte(b byte) bool { return plaintext.IsWord(b) || b == '.' }
 
 func tokenKind(word, before string) string {
-	if !strings.ContainsAny(word, "0123456789_-") && word[0] != 'A' && !strings.HasPrefix(word, "hv") {
+	if !strings.ContainsAny(word, "0123456789_-") && !strings.HasPrefix(word, "A") && !strings.HasPrefix(word, "hv") {
 		return "" // most long words are identifiers
 	}
 	if p, body := providerOf(word); p != nil {
