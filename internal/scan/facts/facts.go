@@ -160,7 +160,12 @@ func (p *Plugin) gatherUses() {
 			p.Requests = append(p.Requests, Request{Place: placeOf(use), API: use.Builtin.Name, NoHost: true})
 		}
 	}
-	byDestination := func(r Request) string { return fmt.Sprint(r.API, r.Endpoint) }
+	byDestination := func(r Request) string {
+		if r.Endpoint == nil {
+			return r.API + "<nil>"
+		}
+		return r.API + r.Endpoint.String()
+	}
 	if p.HasPackages {
 		sortFacts(p.Requests, byDestination)
 		p.References = append(p.References, p.borrowed(p.References, (*heap.Builtin).Ruled)...)

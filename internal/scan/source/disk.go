@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +21,10 @@ type disk struct {
 	dir  string // the plugin's: absolute, and free of links
 	root *os.Root
 	within
-	// plain holds the names that the walk saw as regular files, which need no second look.
+	// plain holds the names that were seen as regular files with no link on the way, which need no second look.
 	plain map[string]bool
+	// dirs has what follow made of directories.
+	dirs map[string]string
 }
 
 func openDisk(dir, rootDir string) (*disk, error) {
@@ -43,7 +44,7 @@ func openDisk(dir, rootDir string) (*disk, error) {
 	if err != nil {
 		return nil, machine.Classify(err)
 	}
-	return &disk{dir: resolved, root: root, within: within(filepath.ToSlash(below)), plain: map[string]bool{}}, nil
+	return &disk{dir: resolved, root: root, within: within(filepath.ToSlash(below)), plain: map[string]bool{}, dirs: map[string]string{}}, nil
 }
 
 func realPath(dir string) (string, error) {
@@ -88,17 +89,16 @@ func FromDisk(ctx context.Context, dir, root string) (*Snapshot, error) {
 
 // follow returns the link-free name of what name leads to.
 func (d *disk) follow(name string) (string, error) {
-	full := filepath.Join(d.dir, filepath.FromSlash(name))
-	target, err := filepath.EvalSymlinks(full)
+	target, err := filepath.EvalSymlinks(filepath.Join(d.dir, filepath.FromSlash(name)))
 	if err = machine.Classify(err); machine.Failed(err) {
 		return "", err
 	} else if err != nil {
-		if info, linkErr := os.Lstat(full); machine.Failed(machine.Classify(linkErr)) {
+		if info, linkErr := d.lstat(name); machine.Failed(machine.Classify(linkErr)) {
 			return "", machine.Failure(linkErr)
 		} else if linkErr == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return "", FaultIn(name, "the link is broken or part of a loop", "Replace the link with the file itself, or remove it.")
 		}
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if isMissing(err) {
 			return "", fs.ErrNotExist
 		}
 		return "", err
@@ -117,9 +117,16 @@ func (d *disk) locate(name string) (string, error) {
 	if d.plain[name] {
 		return name, nil
 	}
-	// Most names that an import is tried as are not there, which one call can tell.
-	if !d.has(name) {
+	// Most names that an import is tried as are not there or are no link, which one call can tell.
+	info, err := d.lstat(name)
+	if isMissing(err) || err == nil && info.IsDir() {
 		return "", fs.ErrNotExist
+	} else if err == nil && info.Mode().IsRegular() {
+		if parent, err := d.followDir(path.Dir(name)); err == nil {
+			name, _ = d.Join(parent, path.Base(name))
+			d.plain[name] = true
+			return name, nil
+		}
 	}
 	target, err := d.follow(name)
 	if err != nil {
@@ -132,13 +139,28 @@ func (d *disk) locate(name string) (string, error) {
 	} else if IsInstalled(path.Dir(name)) {
 		return target, nil
 	}
-	parent, err := d.follow(path.Dir(name))
+	parent, err := d.followDir(path.Dir(name))
 	return path.Join(parent, path.Base(name)), err
 }
 
+func (d *disk) followDir(dir string) (target string, err error) {
+	if d.dirs[dir] == "" {
+		d.dirs[dir], err = d.follow(dir)
+	}
+	return d.dirs[dir], err
+}
+
 func (d *disk) has(name string) bool {
-	_, err := os.Lstat(filepath.Join(d.dir, filepath.FromSlash(name)))
-	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+	_, err := d.lstat(name)
+	return !isMissing(err)
+}
+
+func (d *disk) lstat(name string) (fs.FileInfo, error) {
+	return os.Lstat(filepath.Join(d.dir, filepath.FromSlash(name)))
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // isDir leaves what is wrong with a file for read to find.
@@ -184,85 +206,3 @@ func (d *disk) read(name string) ([]byte, error) {
 }
 
 func (d *disk) close() { _ = d.root.Close() }
-
-// walker lists the source files of a directory tree.
-type walker struct {
-	*disk
-	ctx          context.Context
-	visited      map[string]bool
-	code         []string
-	faults       []*Fault
-	files, bytes int
-	// err ends the walk, through no fault of the plugin's.
-	err error
-}
-
-func (w *walker) failed(name string, err error) {
-	if err = machine.Classify(err); machine.Failed(err) {
-		w.err = err
-	} else {
-		w.faults = append(w.faults, AsFault(name, err))
-	}
-}
-
-func (w *walker) directory(dir string) {
-	if w.visited[dir] {
-		return
-	}
-	w.visited[dir] = true
-	entries, err := os.ReadDir(filepath.Join(w.dir, filepath.FromSlash(dir)))
-	if err != nil {
-		w.failed(dir, err)
-	}
-	for _, entry := range entries {
-		if w.err = cmp.Or(w.err, w.ctx.Err()); w.err != nil || overLimit(Entry, w.files, w.bytes) != nil {
-			return
-		}
-		switch name := path.Join(dir, entry.Name()); {
-		case IsSkippedDir(entry.Name()):
-		case entry.IsDir():
-			w.directory(name)
-		case entry.Type()&fs.ModeSymlink != 0:
-			w.link(name)
-		default:
-			w.file(name, entry)
-		}
-	}
-}
-
-func (w *walker) link(name string) {
-	w.files++
-	target, err := w.follow(name)
-	isDir := false
-	if err == nil {
-		isDir, err = w.isDir(target)
-	}
-	switch {
-	case err != nil:
-		// An import of any other name meets the fault itself.
-		if isAlwaysRead(name) || machine.Failed(machine.Classify(err)) {
-			w.failed(name, err)
-		}
-	case isDir:
-		w.directory(target)
-	case IsCode(name):
-		w.code = append(w.code, name)
-	}
-}
-
-// isAlwaysRead is true of source files, and of those that say how they are run.
-func isAlwaysRead(name string) bool {
-	return IsCode(name) || slices.Contains([]string{"deno.json", "deno.jsonc", "package.json"}, path.Base(name))
-}
-
-func (w *walker) file(name string, entry fs.DirEntry) {
-	w.files++
-	if !IsCode(name) {
-		return
-	}
-	w.code = append(w.code, name)
-	w.plain[name] = entry.Type().IsRegular()
-	if info, err := entry.Info(); err == nil && info.Size() <= MaxFileBytes {
-		w.bytes += int(info.Size())
-	}
-}

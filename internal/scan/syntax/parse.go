@@ -38,15 +38,15 @@ func Parse(name, text string) (*Tree, *Error) {
 		debug.FreeOSMemory() // or esbuild's garbage would stay beside tree-sitter's tree
 	}
 	var failure *parseFailure
-	if tree.Nodes, failure = javaScriptGrammar().parse(maskImportPhases(tree.Code)); failure != nil && !failure.tooDeep {
+	if tree.Nodes, failure = javaScriptGrammar().parseInPieces(maskImportPhases(tree.Code)); failure != nil && !failure.tooDeep {
 		// Neither grammar takes attributes on a re-export.
 		r.options.Supported["import-attributes"] = false
 		if tree, err = r.compile(); err != nil {
 			return nil, err
 		}
 		code := maskRarities(maskImportPhases(tree.Code))
-		if tree.Nodes, failure = javaScriptGrammar().parse(code); failure != nil && !failure.tooDeep {
-			tree.Nodes, failure = typeScriptGrammar().parse(code)
+		if tree.Nodes, failure = javaScriptGrammar().parseInPieces(code); failure != nil && !failure.tooDeep {
+			tree.Nodes, failure = typeScriptGrammar().parseInPieces(code)
 		}
 	}
 	offset := 0
