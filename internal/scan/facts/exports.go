@@ -19,7 +19,7 @@ const (
 func (p *Plugin) gatherExports(host *flow.Host) {
 	top, reader := Site{Module: host.Entry.Module}, exportReader{p.flow.Heap, maxExportValues}
 	export := func(name string) *manifest.Value {
-		return reader.read(host.Exports[name], cmp.Or(host.Entry.Exported[name], top), 0)
+		return reader.read(host.Exports[name], p.flow.WrittenAt(host.Entry.Namespace, name), 0)
 	}
 	p.Exports = &manifest.Exports{
 		Place: top, Manifest: export(manifest.ManifestExport), Tools: export(manifest.ToolsExport), Prompt: export(manifest.PromptExport),

@@ -91,13 +91,25 @@ func (j *Judge) InString(text string) []Request {
 	return j.tidy(append(j.InSource(text), encoded(text, j.InString)...))
 }
 
+// A long text is read a window at a time, since its words take several times its size. The overlap holds any sign and what denies it.
+const window, overlap = 1 << 20, 32 << 10
+
 // InSource returns the requests that count wherever they are written. It reads only what is near a word that they need.
-func (j *Judge) InSource(text string) []Request {
-	j.whole.Read(text)
-	return j.blatantIn(text)
+func (j *Judge) InSource(text string) (requests []Request) {
+	for start := 0; start < len(text) && len(requests) < j.Limit; start += window {
+		from := max(0, start-overlap)
+		part := text[from:min(len(text), start+window+overlap)]
+		j.whole.Read(part)
+		for _, request := range j.blatantIn(part) {
+			if request.Start, request.End = from+request.Start, from+request.End; start <= request.Start && request.Start < start+window {
+				requests = append(requests, request)
+			}
+		}
+	}
+	return j.tidy(requests)
 }
 
-// blatantIn is InSource for the text that j.whole has read.
+// blatantIn is InSource for a text that j.whole has read.
 func (j *Judge) blatantIn(text string) (requests []Request) {
 	for _, p := range passages(text, &j.whole) {
 		part := text[p.start:p.end]

@@ -21,11 +21,15 @@ const (
 
 // passages returns those of a text in which a blatant sign could stand.
 func passages(text string, letters *phrase.Letters) (found []passage) {
-	last := map[*language]int{}
+	last, actless := map[*language]int{}, map[*language]int{}
 	for _, s := range scriptsOf(letters) {
 		for word, object := range s.objects.Listed(letters, 0, letters.Len()) {
 			for _, l := range s.languages {
-				if !slices.Contains(object.Meanings, l.name) || !l.hasAct(letters, word) {
+				if !slices.Contains(object.Meanings, l.name) {
+					continue
+				}
+				// No word is searched twice, however many objects it is near.
+				if actless[l] = l.firstAct(letters, max(actless[l], word-actReach), word+actReach); actless[l] == word+actReach {
 					continue
 				}
 				p := passage{max(0, object.Start-margin), min(len(text), object.End+margin), l}
@@ -40,9 +44,10 @@ func passages(text string, letters *phrase.Letters) (found []passage) {
 	return found
 }
 
-func (l *language) hasAct(letters *phrase.Letters, word int) bool {
-	for range l.acts.Listed(letters, word-actReach, word+actReach) {
-		return true
+// firstAct returns the first of a range of words that starts an act, or else the range's end.
+func (l *language) firstAct(letters *phrase.Letters, from, to int) int {
+	for word := range l.acts.Listed(letters, from, to) {
+		return word
 	}
-	return false
+	return to
 }

@@ -30,8 +30,9 @@ func (s *stretch) include(other stretch) {
 
 // read gives the text's terms their concepts: from the vocabulary, and from shapes.
 func read(text string, place Place, letters *phrase.Letters, l *language, shapes []shape) *reading {
-	r := &reading{text: text, place: place, language: l}
-	for at, t := range withShapes(text, l.Terms(letters), shapes) {
+	terms := withShapes(text, l.Terms(letters), shapes)
+	r := &reading{text: text, place: place, language: l, terms: make([]term, 0, len(terms))}
+	for at, t := range terms {
 		if t.Gap == phrase.Sentence && r.is(at-1, "abbreviation") {
 			t.Gap = phrase.Space
 		}

@@ -77,8 +77,8 @@ type Term struct {
 const signsPerWord = 3
 
 // Terms splits the text that l has read, taking the longest phrase at each place.
-func (x *Lexicon) Terms(l *Letters) (terms []Term) {
-	signs := 0
+func (x *Lexicon) Terms(l *Letters) []Term {
+	terms, signs := make([]Term, 0, l.Len()), 0
 	for i := 0; i < l.Len(); {
 		w := l.words[i]
 		meanings, next := x.longest(l, i)
@@ -100,7 +100,7 @@ func (x *Lexicon) Listed(l *Letters, from, to int) iter.Seq2[int, Term] {
 	return func(yield func(int, Term) bool) {
 		for i := max(0, from); i < min(to, l.Len()); i++ {
 			meanings, next := x.longest(l, i)
-			if w := l.words[i]; meanings != nil && !yield(i, Term{int(w.start), int(l.words[next-1].end), w.gap, meanings}) {
+			if w := &l.words[i]; meanings != nil && !yield(i, Term{int(w.start), int(l.words[next-1].end), w.gap, meanings}) {
 				return
 			}
 		}

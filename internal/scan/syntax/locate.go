@@ -5,8 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-sourcemap/sourcemap"
-
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -14,15 +12,14 @@ import (
 type Locator struct {
 	tree               *Tree
 	text               string
-	mappings           *sourcemap.Consumer
+	mappings           *mappings
 	compiled, original *source.Lines
 }
 
-// NewLocator decodes the source map of a tree that was parsed from text.
+// NewLocator indexes the source map of a tree that was parsed from text.
 func NewLocator(tree *Tree, text string) *Locator {
-	mappings, _ := sourcemap.Parse("", tree.SourceMap) // a file without code has no mappings
 	return &Locator{
-		tree: tree, text: text, mappings: mappings,
+		tree: tree, text: text, mappings: newMappings(tree.SourceMap),
 		compiled: source.NewLines(tree.Code, source.JavaScriptBreaks),
 		original: source.NewLines(text, source.JavaScriptBreaks),
 	}
@@ -58,20 +55,13 @@ func (t *Tree) startsWithChild(n ID) bool {
 }
 
 func (l *Locator) offset(compiled int) int {
-	if l.mappings == nil {
+	at := l.compiled.Position(compiled)
+	found, ok := l.mappings.find(at.Line-1, at.Column-1)
+	if !ok {
 		return 0
 	}
-	at := l.compiled.Position(compiled)
-	// The decoder finds nothing past the last mapping, so back up to it.
-	for column := at.Column - 1; column >= max(0, at.Column-maxTokenSearch); column-- {
-		if _, _, line, column, ok := l.mappings.Source(at.Line, column); ok {
-			return l.original.Offset(source.Position{Line: line, Column: column + 1})
-		}
-	}
-	return 0
+	return l.original.Offset(source.Position{Line: found.sourceLine + 1, Column: found.sourceColumn + 1})
 }
-
-const maxTokenSearch = 256
 
 // tokenEnd returns the end of the name, string or single character at start, within its line.
 func tokenEnd(text string, start int) int {

@@ -237,5 +237,5 @@ func (o *Object) Parts() iter.Seq[Cell] {
 	}
 }
 
-// WrittenAt returns where one of the names of Written is.
+// WrittenAt returns where a name that was written or read is first written, or else where o is made.
 func (h *Heap) WrittenAt(o *Object, name string) Site { return o.find(h.nameIDs[name]).place() }

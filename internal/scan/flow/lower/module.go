@@ -20,8 +20,6 @@ type Module struct {
 	Namespace *heap.Object
 	// imported are the modules that it imports, in any way.
 	imported []*Module
-	// Exported says where each export is written.
-	Exported map[string]heap.Site
 
 	isESM, usesArguments bool
 	// moduleObject and exports are CommonJS's, and meta is import.meta. They are made on first use.
@@ -50,7 +48,7 @@ func (p *Program) module(module *modules.Module) *Module {
 		return m
 	}
 	tree := module.Tree
-	m.constants, m.definitions, m.Exported = make([]cell, nodes), map[syntax.ID]*definition{}, map[string]heap.Site{}
+	m.constants, m.definitions = make([]cell, nodes), map[syntax.ID]*definition{}
 	m.isESM, m.usesArguments = tree.Find(0, syntax.Export) != 0, strings.Contains(tree.Code, "arguments")
 	m.booleans = m.top().Cell(heap.True, heap.False)
 	e := &env{Module: m, frame: &frame{activation: m.Root}, activation: m.Root, this: p.h.Only(heap.Undefined), thrown: m.Root.Thrown}
@@ -102,10 +100,7 @@ func (m *Module) importMeta() *heap.Object {
 // declareExports gives the namespace its names before any importer can ask for one.
 func (e *env) declareExports() {
 	tree := e.Tree
-	declare := func(name string, n syntax.ID) {
-		e.Exported[name] = e.site(n)
-		e.h.Declare(e.Namespace, e.h.Name(name), e.site(n))
-	}
+	declare := func(name string, n syntax.ID) { e.h.Declare(e.Namespace, e.h.Name(name), e.site(n)) }
 	for statement := range tree.Children(0) {
 		switch first := tree.Operand(statement); {
 		case tree.Kind(statement) != syntax.Export:

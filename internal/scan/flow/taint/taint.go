@@ -68,8 +68,10 @@ type Trace struct {
 	index
 	regions *regions
 
-	reached []step
-	level   uint32
+	// steps has how each state was reached, at its index in stepOf. Most are never reached, and have the zero step.
+	steps  []step
+	stepOf []uint32
+	level  uint32
 	// next are the states of the coming level, and deferred those that take an assumption to reach.
 	next     []state
 	deferred []offer
@@ -82,7 +84,7 @@ type Trace struct {
 
 // Follow starts to trace every secret, breadth first, and by as few assumptions as it can.
 func Follow(h *heap.Heap) *Trace {
-	t := &Trace{h: h, reached: make([]step, 2*h.Cells()), opened: make([]uint32, len(h.AllObjects())+1), index: newIndex(h), regions: newRegions(h), level: 1}
+	t := &Trace{h: h, steps: make([]step, 1), stepOf: make([]uint32, 2*h.Cells()), opened: make([]uint32, len(h.AllObjects())+1), index: newIndex(h), regions: newRegions(h), level: 1}
 	t.planted = map[target]step{}
 	for i := range h.Secrets {
 		source := &h.Secrets[i]
@@ -116,19 +118,20 @@ func (t *Trace) advance() bool {
 	return len(level) > 0
 }
 
+func (t *Trace) reached(s state) step { return t.steps[t.stepOf[s]] }
+
 func (t *Trace) offer(s state, how step) {
-	switch earlier := &t.reached[s]; {
-	case earlier.level == 0:
-		t.next = append(t.next, s)
-	case earlier.level < t.level || how.compare(earlier.way) >= 0:
-		return
-	}
 	how.level = t.level
-	t.reached[s] = how
+	switch earlier := t.reached(s); {
+	case earlier.level == 0:
+		t.next, t.steps, t.stepOf[s] = append(t.next, s), append(t.steps, how), uint32(len(t.steps))
+	case earlier.level >= t.level && how.compare(earlier.way) < 0:
+		t.steps[t.stepOf[s]] = how
+	}
 }
 
 func (t *Trace) expand(s state) {
-	c, how, offerTo := s.cell(), step{way: t.reached[s].way, from: s}, t.offer
+	c, how, offerTo := s.cell(), step{way: t.reached(s).way, from: s}, t.offer
 	if variable := t.variables[c]; variable != 0 {
 		how.way = &way{how.source, how.assumed, t.h.Variables[variable-1].Site}
 	}
@@ -158,7 +161,7 @@ func (t *Trace) expand(s state) {
 }
 
 func (t *Trace) postpone(s state, how step) {
-	if t.reached[s].level == 0 {
+	if t.reached(s).level == 0 {
 		t.deferred = append(t.deferred, offer{s, how})
 	}
 }
@@ -193,18 +196,18 @@ func (t *Trace) Into(c heap.Cell) *Path { return cmp.Or(t.To(c), t.to(heldIn(c))
 func (t *Trace) to(goal state) *Path {
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	for t.reached[goal].level == 0 {
+	for t.reached(goal).level == 0 {
 		if !t.advance() {
 			return nil
 		}
 	}
-	how := t.reached[goal]
+	how := t.reached(goal)
 	path := &Path{Source: *how.source, Assumed: how.assumed}
 	for steps := 0; how.from != 0 && len(path.Variables) < maxVariables && steps < maxSteps; steps++ {
 		if variable := t.variables[how.from.cell()]; variable != 0 && !slices.Contains(path.Variables, t.h.Variables[variable-1].Site) {
 			path.Variables = append(path.Variables, t.h.Variables[variable-1].Site)
 		}
-		how = t.reached[how.from]
+		how = t.reached(how.from)
 	}
 	slices.Reverse(path.Variables)
 	return path
