@@ -23,6 +23,7 @@ type packageJSON struct {
 	kind             string
 	exports, imports json.RawMessage
 	fields           map[string]json.RawMessage
+	tables           map[string]map[string]string
 	// aliases is made on first use, by namesFor.
 	aliases map[string][]string
 	fault   *source.Fault
@@ -30,7 +31,7 @@ type packageJSON struct {
 
 // parsePackageJSON reads keys by their exact case, takes a number for its text, and leaves a field of another type empty, as Deno does.
 func parsePackageJSON(file *source.File) *packageJSON {
-	found := &packageJSON{file: file, dir: path.Dir(file.Name)}
+	found := &packageJSON{file: file, dir: path.Dir(file.Name), tables: map[string]map[string]string{}}
 	if err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), &found.fields)); ok && strings.TrimSpace(file.Text) != "" {
 		found.fault = source.FaultIn(file.Name, "it is not JSON: "+err.Error(), "Install the package again.")
 	}
@@ -50,8 +51,12 @@ func parsePackageJSON(file *source.File) *packageJSON {
 }
 
 // table returns a field that maps names to strings.
-func (p *packageJSON) table(field string) (table map[string]string) {
-	_ = json.Unmarshal(p.fields[field], &table)
+func (p *packageJSON) table(field string) map[string]string {
+	table, known := p.tables[field]
+	if !known && p.fields[field] != nil {
+		_ = json.Unmarshal(p.fields[field], &table)
+		p.tables[field] = table
+	}
 	return table
 }
 

@@ -71,11 +71,12 @@ func serve(job Job, requests *bufio.Reader, replies *bufio.Writer) error {
 	close(parsed)
 	if watcher.Stop() {
 		close(peeked)
+	} else {
+		answer.bloated = residentBytes() > idleMemory // a quick parse cannot have taken much
 	}
 	if answer.tree != nil && Size(answer.tree) > job.Allowance.Tree {
 		os.Exit(exitLargeTree)
 	}
-	answer.bloated = residentBytes() > idleMemory
 	if err := writeReply(replies, answer); err != nil {
 		return err
 	}
