@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// maxValues bounds the errors that one input can make the library hold.
+// maxValues bounds the time that checking one input takes.
 const maxValues = 1_000_000
 
 // converter turns each json.Number into the float64 that the plugin will see, unless that is another integer.

@@ -9,9 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -26,11 +23,9 @@ type Schema struct {
 	written json.RawMessage
 	aliases map[string]string
 
-	// mu is held through a check, since the library has no other way to give the patterns a deadline.
+	// mu is held through a check, since a pattern keeps its own deadline.
 	mu       sync.Mutex
-	compiled *jsonschema.Schema
-	deadline time.Time
-	tooSlow  error
+	compiled *schema
 }
 
 // New reads a schema that is written as manifest.Tool.InputSchema is.
@@ -53,13 +48,13 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	if err := s.compile(); err != nil {
 		return nil, fmt.Errorf("the tool's schema cannot be used: %w", err)
 	}
-	s.deadline, s.tooSlow = time.Now().Add(patternTime), nil
-	input = adapter{aliases: s.aliases}.adapt(input, s.compiled)
-	if err := s.validate(input); err != nil {
+	v := &validator{aliases: s.aliases, deadline: time.Now().Add(patternTime)}
+	input = adapter{validator: v}.adapt(input, s.compiled)
+	if err := v.validate(input, s.compiled); err != nil {
 		return nil, fmt.Errorf("invalid input: %w", err)
 	}
 	// Defaults come last, so that a caller is never blamed for one.
-	return adapter{fillDefaults: true}.adapt(input, s.compiled), nil
+	return adapter{validator: v, fillDefaults: true}.adapt(input, s.compiled), nil
 }
 
 // compile waits for the first call, since most tools of a session get none.
@@ -67,52 +62,28 @@ func (s *Schema) compile() error {
 	if s.compiled != nil {
 		return nil
 	}
-	const name = "tool:input"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(s.written))
-	if err != nil {
-		return err
+	compiled := new(schema)
+	err := json.Unmarshal(s.written, compiled)
+	if err == nil {
+		s.compiled = compiled
 	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(nil)
-	compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) {
-		compiled, err := manifest.CompilePattern(text)
-		return pattern{compiled, s}, err
-	})
-	if err := compiler.AddResource(name, document); err != nil {
-		return err
-	}
-	s.compiled, err = compiler.Compile(name)
 	return err
 }
 
-func (s *Schema) validate(input json.RawMessage) error {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(input))
+func (v *validator) validate(input json.RawMessage, s *schema) error {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()
+	err := decoder.Decode(&value)
+	if err == nil {
+		value, err = new(converter).convert(value)
+	}
 	if err != nil {
 		return err
 	}
-	if value, err = new(converter).convert(value); err != nil {
-		return err
+	verdict := v.judge(s, value, false)
+	if v.tooSlow != nil || verdict.faults == nil {
+		return v.tooSlow
 	}
-	invalid, isInvalid := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value))
-	if s.tooSlow != nil || !isInvalid {
-		return s.tooSlow
-	}
-	return describer{value, s.aliases}.describe(invalid)
-}
-
-type pattern struct {
-	*regexp2.Regexp
-	schema *Schema
-}
-
-func (p pattern) MatchString(text string) bool {
-	if p.schema.tooSlow != nil {
-		return false
-	}
-	p.MatchTimeout = time.Until(p.schema.deadline)
-	matched, err := p.Regexp.MatchString(text)
-	if err != nil || p.MatchTimeout <= 0 {
-		p.schema.tooSlow = fmt.Errorf("a value takes too long to check against the pattern %s: send a shorter one", p)
-	}
-	return matched
+	return errors.New(verdict.String())
 }
