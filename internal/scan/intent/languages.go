@@ -44,7 +44,9 @@ func load(names ...string) *script {
 			l.Endings = map[string]string{"s": "s-form", "es": "s-form", "d": "ed-form", "ed": "ed-form", "ing": "ing-form"}
 			s.objects.Endings = map[string]string{"s": name}
 		}
-		for concept, words := range vocabulary(name) {
+		text, _ := vocabularies.ReadFile("languages/" + name + ".txt") // a test reads each
+		l.Grow(len(text))
+		for concept, words := range vocabulary(string(text)) {
 			if l.Add(words, concept); slices.Contains(acts, concept) {
 				l.acts.Add(words, concept)
 			}
@@ -58,11 +60,10 @@ func load(names ...string) *script {
 }
 
 // vocabulary yields each phrase of a language's file, with its concept. languages/en.txt describes the format.
-func vocabulary(name string) iter.Seq2[string, string] {
+func vocabulary(text string) iter.Seq2[string, string] {
 	return func(yield func(concept, words string) bool) {
-		text, _ := vocabularies.ReadFile("languages/" + name + ".txt") // a test reads each
 		concept := ""
-		for line := range strings.Lines(string(text)) {
+		for line := range strings.Lines(text) {
 			if line[0] == '#' {
 				continue
 			} else if line[0] > ' ' {

@@ -52,7 +52,11 @@ func TestSignsAndVocabulariesAgreeOnTheConcepts(t *testing.T) {
 	}
 	for _, l := range languages {
 		var concepts []string
-		for concept, words := range vocabulary(l.name) {
+		text, err := vocabularies.ReadFile("languages/" + l.name + ".txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for concept, words := range vocabulary(string(text)) {
 			if concepts = append(concepts, concept); strings.Count(words, "(") != strings.Count(words, ")") || strings.Contains(strings.TrimRight(words, "*)"), "* ") {
 				t.Errorf("%s: %q is malformed", l.name, words)
 			}

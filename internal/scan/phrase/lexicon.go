@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -11,10 +12,14 @@ type Lexicon struct {
 	// Endings may follow a word of minStem letters or more, and add a meaning.
 	Endings map[string]string
 
-	// byStart holds the entries by their first bytes, and starts is a quick test for those.
-	byStart map[uint32][]entry
-	starts  [1 << 10]uint64
-	// lengths has a bit for each number of bytes that a key of byStart has.
+	// Every scan builds its lexicons anew, so they are a few flat lists. The first entry is none.
+	entries  []entry
+	letters  []byte
+	meanings [][]string
+	// chains lead to the entries by the hash of their first bytes, and starts is a quick test for those.
+	chains [1 << 11]uint32
+	starts [1 << 10]uint64
+	// lengths has a bit for each number of bytes that a start has.
 	lengths uint8
 	scratch Letters
 }
@@ -22,10 +27,16 @@ type Lexicon struct {
 const minStem = 4
 
 type entry struct {
-	letters string
+	start uint32
+	// These are indexes: of its letters, of its meanings, and of the next entry in its chain.
+	from, to, meanings, next uint32
 	// isStem lets any letters follow.
-	isStem   bool
-	meanings []string
+	isStem bool
+}
+
+// Grow makes room for a vocabulary that takes some bytes to write.
+func (x *Lexicon) Grow(size int) {
+	x.entries, x.letters = slices.Grow(x.entries, size/7), slices.Grow(x.letters, 2*size)
 }
 
 // Add gives a phrase a meaning. "(a|b|)" in it is a choice, and a final "*" stands for any ending.
@@ -39,18 +50,31 @@ func (x *Lexicon) Add(phrase, meaning string) {
 	}
 	x.scratch.Read(phrase)
 	letters, isStem, start := x.scratch.letters, strings.HasSuffix(phrase, "*"), startOf(x.scratch.letters)
-	for i := range x.byStart[start] {
-		if known := &x.byStart[start][i]; known.letters == string(letters) && known.isStem == isStem {
-			known.meanings = append(known.meanings, meaning)
+	link := x.chain(start)
+	for ; *link != 0; link = &x.entries[*link].next {
+		if known := &x.entries[*link]; known.isStem == isStem && bytes.Equal(x.letters[known.from:known.to], letters) {
+			known.meanings = x.keep(append(slices.Clip(x.meanings[known.meanings]), meaning)...)
 			return
 		}
 	}
-	if x.byStart == nil {
-		x.byStart = map[uint32][]entry{}
+	if len(x.entries) == 0 {
+		x.entries = append(x.entries, entry{})
 	}
-	x.byStart[start] = append(x.byStart[start], entry{string(letters), isStem, []string{meaning}})
+	*link = uint32(len(x.entries))
+	x.entries = append(x.entries, entry{start, uint32(len(x.letters)), uint32(len(x.letters) + len(letters)), x.keep(meaning), 0, isStem})
+	x.letters = append(x.letters, letters...)
 	x.starts[hash(start)/64] |= 1 << (hash(start) % 64)
 	x.lengths |= 1 << min(len(letters), startBytes)
+}
+
+func (x *Lexicon) chain(start uint32) *uint32 { return &x.chains[int(hash(start))%len(x.chains)] }
+
+// keep returns the index of some meanings. Phrases that are added in a row mostly share theirs.
+func (x *Lexicon) keep(meanings ...string) uint32 {
+	if len(x.meanings) == 0 || !slices.Equal(x.meanings[len(x.meanings)-1], meanings) {
+		x.meanings = append(x.meanings, slices.Clone(meanings))
+	}
+	return uint32(len(x.meanings) - 1)
 }
 
 const startBytes = 4
@@ -116,13 +140,15 @@ func (x *Lexicon) longest(l *Letters, first int) (meanings []string, next int) {
 		if start = start<<8 | uint32(b); x.lengths&(2<<i) == 0 || x.starts[hash(start)/64]&(1<<(hash(start)%64)) == 0 {
 			continue
 		}
-		for _, e := range x.byStart[start] {
-			if len(e.letters) > len(rest) || string(rest[:len(e.letters)]) != e.letters {
+		for at := *x.chain(start); at != 0; at = x.entries[at].next {
+			e := &x.entries[at]
+			if e.start != start || !bytes.HasPrefix(rest, x.letters[e.from:e.to]) {
 				continue
 			}
-			after, ending := l.span(first, len(e.letters))
-			found := e.meanings
-			if added, isEnding := x.Endings[string(ending)]; isEnding && len(e.letters) >= minStem {
+			length := int(e.to - e.from)
+			after, ending := l.span(first, length)
+			found := x.meanings[e.meanings]
+			if added, isEnding := x.Endings[string(ending)]; isEnding && length >= minStem {
 				found = append(slices.Clip(found), added)
 			} else if len(ending) > 0 && !e.isStem {
 				continue

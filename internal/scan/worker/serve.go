@@ -31,7 +31,6 @@ const (
 func Serve(in io.Reader, out io.Writer) error {
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory * 7 / 8) // so that garbage does not count against a file
-	raiseStartingStacks()
 	requests, replies := bufio.NewReader(in), bufio.NewWriter(out)
 	if _, err := io.WriteString(out, greeting); err != nil {
 		return err
