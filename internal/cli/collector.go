@@ -24,6 +24,6 @@ func collectLessOften() {
 // collector lets the heap of a large scan grow to twice what is in use.
 func limitGarbage() {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(1200 << 20)
+		debug.SetMemoryLimit(900 << 20)
 	}
 }

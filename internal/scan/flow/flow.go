@@ -64,5 +64,6 @@ func Analyze(ctx context.Context, program *modules.Program, options Options) (*R
 	if r.Unfinished = errors.Is(err, errTooLarge); err != nil && !r.Unfinished {
 		return nil, err
 	}
+	h.Seal()
 	return r, nil
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -71,7 +72,7 @@ func (c *Claim) add(bytes int64) error {
 func (c *Claim) Release() {
 	c.rooms.common.Release(c.common)
 	if c.inLarge {
-		ReturnGarbage()
+		time.AfterFunc(time.Second, ReturnGarbage) // a command that is done by then has no need to wait for it
 		c.rooms.large.Release(1)
 	}
 }

@@ -1,10 +1,6 @@
 package syntax
 
-import (
-	"runtime/debug"
-
-	"github.com/evanw/esbuild/pkg/api"
-)
+import "github.com/evanw/esbuild/pkg/api"
 
 // LargeFile is the size from which collecting garbage is much of the work of parsing.
 const LargeFile = 2 << 20
@@ -33,9 +29,6 @@ func Parse(name, text string) (*Tree, *Error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if len(text) > LargeFile {
-		debug.FreeOSMemory() // or esbuild's garbage would stay beside tree-sitter's tree
 	}
 	var failure *parseFailure
 	if tree.Nodes, failure = javaScriptGrammar().parseInPieces(maskImportPhases(tree.Code)); failure != nil && !failure.tooDeep {

@@ -1,71 +1,86 @@
 package syntax
 
 import (
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// pieceSize is how much code tree-sitter is given at least. Its tree takes about 70 times that, and is slower once it outgrows the cache.
-const pieceSize = 32 << 10
+// tree-sitter's own tree takes about 80 times the size of the code, so it is given a few statements at a time.
+// A piece that was cut wrongly is slow to parse, so none past maxPiece is tried.
+const minPiece, maxPiece = 32 << 10, 512 << 10
 
-// parseInPieces is parse, for a few statements at a time. A cut is a guess until the piece before it has parsed as a whole program.
+// parseInPieces gives what parse would. A cut is a guess until all the pieces before it have parsed as whole programs.
 func (g grammar) parseInPieces(code string) ([]Node, *parseFailure) {
-	var pieces [][]Node
-	for from, count := 0, 1; ; {
-		to := from + guessCut(code[from:])
-		piece, failure := g.parse(code[from:to])
-		if failure != nil && to < len(code) {
-			to = len(code)
-			piece, failure = g.parse(code[from:])
-		}
-		if failure != nil {
-			failure.offset += from
-			return nil, failure
-		} else if from == 0 && to == len(code) {
-			return piece, nil
-		}
-		shift(piece, from, count-1)
-		if count += len(piece) - 1; from == 0 {
-			pieces = append(pieces, piece[:1])
-		}
-		pieces[0][0].End, pieces[0][0].After = piece[0].End, piece[0].After
-		if pieces, from = append(pieces, piece[1:]), to; from == len(code) {
-			return slices.Concat(pieces...), nil
-		}
+	cuts := guessCuts(code)
+	pieces := make([][]Node, len(cuts))
+	var group errgroup.Group
+	var failed atomic.Bool
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i+1 < len(cuts) && cuts[i+1]-cuts[i] <= maxPiece && !failed.Load(); i++ {
+		group.Go(func() error {
+			if pieces[i], _ = g.parse(code[cuts[i]:cuts[i+1]]); pieces[i] == nil {
+				failed.Store(true)
+			}
+			return nil
+		})
 	}
+	_ = group.Wait() // a failure leaves its piece nil, as the last one is
+	good := slices.IndexFunc(pieces, func(piece []Node) bool { return piece == nil })
+	if len(code)-cuts[good] > LargeFile {
+		debug.FreeOSMemory() // or esbuild's garbage would stay beside tree-sitter's tree
+	}
+	rest, failure := g.parse(code[cuts[good]:])
+	if failure != nil {
+		failure.offset += cuts[good]
+		return nil, failure
+	} else if good == 0 {
+		return rest, nil
+	}
+	return join(append(pieces[:good], rest), cuts), nil
 }
 
-// shift moves nodes to where some bytes and some nodes come before them.
-func shift(nodes []Node, bytes, before int) {
-	for i := range nodes {
-		node := &nodes[i]
-		node.Start, node.End, node.After = node.Start+uint32(bytes), node.End+uint32(bytes), node.After+ID(before)
+// join makes one Program of those that were parsed from each cut on.
+func join(pieces [][]Node, cuts []int) []Node {
+	count := 1
+	for _, piece := range pieces {
+		count += len(piece) - 1
 	}
+	nodes := append(make([]Node, 0, count), pieces[0][0])
+	for i, piece := range pieces {
+		offset, before := uint32(cuts[i]), ID(len(nodes)-1)
+		for _, node := range piece[1:] {
+			node.Start, node.End, node.After = node.Start+offset, node.End+offset, node.After+before
+			nodes = append(nodes, node)
+		}
+		nodes[0].End, nodes[0].After = piece[0].End+offset, ID(len(nodes))
+	}
+	return nodes
 }
 
 // declarations start with a reserved word that cannot go on with the statement before, as `else` or `in` could.
 var declarations = []string{"export ", "function ", "class ", "const ", "var "}
 
-// guessCut returns the first place past pieceSize where a top-level declaration seems to start, or else the end.
-func guessCut(code string) int {
-	if len(code) < 2*pieceSize {
-		return len(code)
-	}
-	depth := 0
-	for i := range len(code) {
+// guessCuts returns 0, and places where a top-level declaration seems to start. It takes a brace in a string for a real one.
+func guessCuts(code string) []int {
+	cuts, depth := []int{0}, 0
+	for i := 0; i < len(code)-minPiece; i++ {
 		switch code[i] {
 		case '{':
 			depth++
-			continue
 		case '}':
 			depth--
+			fallthrough
 		case ';':
-		default:
-			continue
-		}
-		if i >= pieceSize && depth == 0 && slices.ContainsFunc(declarations, func(word string) bool { return strings.HasPrefix(code[i+1:], word) }) {
-			return i + 1
+			if depth == 0 && i >= cuts[len(cuts)-1]+minPiece &&
+				slices.ContainsFunc(declarations, func(word string) bool { return strings.HasPrefix(code[i+1:], word) }) {
+				cuts = append(cuts, i+1)
+			}
 		}
 	}
-	return len(code)
+	return cuts
 }

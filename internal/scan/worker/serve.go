@@ -30,7 +30,7 @@ const (
 // a limit, and when in ends during a parse, as it does if the parent is killed.
 func Serve(in io.Reader, out io.Writer) error {
 	debug.SetMaxStack(maxStack)
-	debug.SetMemoryLimit(maxMemory * 7 / 8) // so that garbage does not count against a file
+	debug.SetMemoryLimit(maxMemory * 13 / 16) // so that garbage does not count against a file
 	requests, replies := bufio.NewReader(in), bufio.NewWriter(out)
 	if _, err := io.WriteString(out, greeting); err != nil {
 		return err
@@ -43,7 +43,7 @@ func Serve(in io.Reader, out io.Writer) error {
 			return err
 		}
 		if len(job.Text) > syntax.LargeFile {
-			runtime.GOMAXPROCS(2) // one for the collector
+			runtime.GOMAXPROCS(2) // one for the collector, and then for every other piece
 		}
 		if err := serve(job, requests, replies); err != nil {
 			return err

@@ -27,7 +27,7 @@ func (h *Heap) DeclareAccessor(o *Object, name Name, getters, setters Cell, site
 
 func (h *Heap) newAccessor(site Site, budget solve.Budget, getters, setters Cell) Value {
 	holder := h.newObject(kindObject, site, budget, nil)
-	holder.traits, holder.more().items = isFrozen, []Cell{getters, setters}
+	holder.traits, holder.rare().items = isFrozen, []Cell{getters, setters}
 	h.accessors = append(h.accessors, &accessor{getters, setters, holder})
 	return solve.NewValue(kindAccessor, len(h.accessors)-1)
 }

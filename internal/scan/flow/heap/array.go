@@ -8,7 +8,7 @@ func (at At) NewTuple(items ...Cell) *Object {
 	o := at.NewObject(at.Heap().runtime.Array)
 	o.traits |= isArray | isTuple
 	if len(items) > 0 {
-		o.more().items = items
+		o.rare().items = items
 		at.Heap().Reserve(4 * len(items))
 	}
 	return o

@@ -141,7 +141,7 @@ func (h *Heap) traced(b *Builtin, site Site) *Object {
 	o := h.aliases[alias{b, site}]
 	if o == nil {
 		o = h.newObject(kindBuiltin, site, h.shared, b.Base)
-		o.Builtin, o.more().original = b, h.Intrinsic(b)
+		o.Builtin, o.rare().original = b, h.Intrinsic(b)
 		h.aliases[alias{b, site}] = o
 	}
 	return o
@@ -370,7 +370,7 @@ func (at At) entryOf(dictionary *Builtin) Cell {
 	h := at.Heap()
 	o := h.Intrinsic(dictionary)
 	if o.setting == 0 {
-		o.more().setting = AnyText
+		o.rare().setting = AnyText
 		if dictionary.Gives == GivesData {
 			o.setting = h.newObject(kindData, Site{}, h.shared, nil).Value
 		}

@@ -1,6 +1,11 @@
 package heap
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
 
 // Exposure is how far a value has left the analysis, and to whom.
 type Exposure uint8
@@ -61,7 +66,20 @@ func (at At) escape(c Cell, level Exposure, cause Site, blurred Cell) {
 	if level == toBlur {
 		h.Spills = append(h.Spills, Spill{c, blurred})
 	}
-	h.Each(c, Objects|accessors, func(v Value) { at.release(v, c, level, cause) })
+	h.Watch(c, Objects|accessors, &exit{at.In, at.Module, cause.Module, at.Node, cause.Node, at.Thrown, c, level})
+}
+
+// exit releases the values of a cell. Each function has several, so it keeps its two sites without their padding.
+type exit struct {
+	in                  *Activation
+	module, causeModule *modules.Module
+	node, causeNode     syntax.ID
+	thrown, from        Cell
+	level               Exposure
+}
+
+func (e *exit) Arrive(v Value) {
+	At{Site{e.module, e.node}, e.in, e.thrown}.release(v, e.from, e.level, Site{e.causeModule, e.causeNode})
 }
 
 // blurOverflow lets go of a value that the cell c has no room for.

@@ -14,15 +14,14 @@ const maxCombinations = 48
 // Fold is an operation on primitives, which is computed for each combination of its operands' values.
 // An object counts as its text. A weak value makes the result Stray, and an operand with no other value is unknown.
 type Fold struct {
-	At
 	Operation
 	operands []operand
 	compute  func(*Fold, []Value) Value
-	// stray is what a weak operand gives.
-	stray Value
 	// built are the texts that it has made.
-	built     []Value
-	scheduled int
+	built []Value
+	// stray is what a weak operand gives.
+	stray     Value
+	scheduled int32
 	computed  bool
 }
 
@@ -30,7 +29,7 @@ type operand struct {
 	fold *Fold
 	// values are in the order of the rounds that brought them. The first `done` have been computed with.
 	values []arrival
-	done   int
+	done   int32
 	// vague operands count as unknown, since there are too many combinations.
 	vague bool
 }
@@ -47,7 +46,7 @@ func (at At) Fold(out Cell, operands []Cell, compute func(*Fold, []Value) Value)
 
 func (at At) fold(out Cell, operands []Cell, stray Value, compute func(*Fold, []Value) Value) *Fold {
 	h := at.Heap()
-	f := &Fold{At: at, Operation: Operation{Site: at.Site, Operands: operands, Result: out}, operands: make([]operand, len(operands)), compute: compute, stray: stray}
+	f := &Fold{Operation: Operation{At: at, Operands: operands, Result: out}, operands: make([]operand, len(operands)), compute: compute, stray: stray}
 	h.Reserve(192 + 64*len(operands))
 	for i, c := range operands {
 		f.operands[i].fold = f
@@ -81,8 +80,8 @@ func (o *operand) Arrive(v Value) {
 }
 
 func (f *Fold) schedule() {
-	if h := f.Heap(); f.scheduled != h.Round()+1 {
-		f.scheduled = h.Round() + 1
+	if h := f.Heap(); int(f.scheduled) != h.Round()+1 {
+		f.scheduled = int32(h.Round() + 1)
 		h.Soon(f.run)
 	}
 }
@@ -126,7 +125,7 @@ func (f *Fold) run() {
 		fresh := !f.computed
 		for i, rest := 0, combination; i < len(chosen); i, rest = i+1, rest/counts[i] {
 			chosen[i] = f.operands[i].values[rest%counts[i]].value
-			fresh = fresh || rest%counts[i] >= f.operands[i].done
+			fresh = fresh || rest%counts[i] >= int(f.operands[i].done)
 		}
 		if !fresh {
 			continue
@@ -137,7 +136,7 @@ func (f *Fold) run() {
 	}
 	f.computed = true
 	for i := range f.operands {
-		f.operands[i].done = counts[i]
+		f.operands[i].done = int32(counts[i])
 	}
 }
 
@@ -159,7 +158,7 @@ func (f *Fold) build(text Text) Value {
 			return v
 		}
 	}
-	text.Site, text.Built, text.maker = f.At.Site, true, f.Result
+	text.Site, text.Built, text.maker = f.Site, true, f.Result
 	f.built = append(f.built, h.addText(kindText, &text))
 	return f.built[len(f.built)-1]
 }

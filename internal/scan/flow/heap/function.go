@@ -71,14 +71,15 @@ type Activation struct {
 	// Calls are all the calls that it serves.
 	Calls []*Call
 
+	// Made is the promise of an async function, or the iterator of a generator.
+	Made *Object
+
 	Parameters []Cell
 	This       Cell
 	// Returns and Thrown are given what the body returns and throws.
 	Returns, Thrown Cell
-	// Made is the promise of an async function, or the iterator of a generator.
-	Made *Object
 
-	depth     int
+	depth     uint8
 	instance  Value
 	newTarget Cell
 	rests     []rest
@@ -182,7 +183,7 @@ func (a *Activation) newInstance() Value {
 		}
 		o := at.NewObject(nil)
 		if len(a.Function.Assigned) > 0 {
-			o.more().assigned = a.Function.Assigned
+			o.rare().assigned = a.Function.Assigned
 		}
 		h.Inherit(o, at.Load(h.Only(a.Function.object.Value), Prototype))
 		a.instance = o.Value

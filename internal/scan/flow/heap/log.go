@@ -70,10 +70,10 @@ const useSize = 96
 
 // Operation is an operator, with the cells that it reads and writes.
 type Operation struct {
-	Site
-	Op       syntax.Op
+	At
 	Operands []Cell
 	Result   Cell
+	Op       syntax.Op
 }
 
 // Secret is a cell whose values must not reach an undeclared host.

@@ -279,7 +279,7 @@ func (c *Call) SharedMixer(b *Builtin) *Object {
 	h := c.Heap()
 	o := h.Intrinsic(b)
 	if o.companion == nil {
-		o.more().companion = At{In: h.pools[h.shared].implicit}.NewMixer("`" + b.Name + "`")
+		o.rare().companion = At{In: h.pools[h.shared].implicit}.NewMixer("`" + b.Name + "`")
 	}
 	return o.companion
 }
@@ -290,7 +290,7 @@ func (h *Heap) companionOf(o *Object) *Object {
 	}
 	if o.companion == nil {
 		at := h.onBehalfOf(o, 0)
-		o.more().companion = at.NewMixer("a built-in method of this object")
+		o.rare().companion = at.NewMixer("a built-in method of this object")
 		at.Mix(o.companion, h.Only(o.Value))
 		if o.is(isArray) {
 			h.Reshape(o)

@@ -24,10 +24,17 @@ type Object struct {
 	*extras
 }
 
-// extras is what few objects need.
+// extras is what an object needs once it is large, or is handed on.
 type extras struct {
 	index     map[Name]*slot
 	listeners []func(*slot)
+	escape    *escape
+	reach     *reach
+	*rarities
+}
+
+// rarities is what few objects need.
+type rarities struct {
 	// items are the elements of a tuple.
 	items []Cell
 	// layers hold the objects that were spread into this one. The last one that has a property wins.
@@ -38,8 +45,6 @@ type extras struct {
 	companion *Object
 	// original is the built-in that a traced one is a name for.
 	original *Object
-	escape   *escape
-	reach    *reach
 	// setting is what a dictionary's entries are.
 	setting Value
 	// pattern is the source of a regular expression's literal.
@@ -77,14 +82,22 @@ func (o *Object) firstTime(work objectTraits) bool {
 	return first
 }
 
-var noExtras = &extras{}
+var noExtras = &extras{rarities: &rarities{}}
 
 // more returns o's extras, to be written.
 func (o *Object) more() *extras {
 	if o.extras == noExtras {
-		o.extras = &extras{}
+		o.extras = &extras{rarities: noExtras.rarities}
 	}
 	return o.extras
+}
+
+// rare returns o's rarities, to be written.
+func (o *Object) rare() *rarities {
+	if o.rarities == noExtras.rarities {
+		o.more().rarities = &rarities{}
+	}
+	return o.rarities
 }
 
 const objectSize = 192
@@ -125,7 +138,7 @@ func (at At) NewNamespace() *Object {
 // NewRegExp returns the object of a regular expression's literal.
 func (at At) NewRegExp(literal string) *Object {
 	o := at.NewObject(at.Heap().runtime.RegExp)
-	o.more().pattern = literal
+	o.rare().pattern = literal
 	return o
 }
 
@@ -148,8 +161,7 @@ func (o *Object) IsLiteral() bool { return o.is(isLiteral) }
 // It must come before anything reads o.
 func (at At) Spread(o *Object, sources Cell) {
 	h := at.Heap()
-	more := o.more()
-	more.layers = append(more.layers, sources)
+	o.rare().layers = append(o.layers, sources)
 	// Copying runs every getter, whether or not the copy is ever read.
 	h.Each(sources, Records|Functions, func(v Value) {
 		at.runGetters(h.slot(h.Object(v), anyAccessor).own, h.Only(v), 0)

@@ -131,6 +131,9 @@ func (s *Solver) Solve(check func(size int) error) error {
 	}
 }
 
+// Seal frees the watchers, with all that only they refer to. After it, the cells can only be read.
+func (s *Solver) Seal() { s.watches, s.changed, s.tasks, s.resting = arena[watch]{}, nil, nil, nil }
+
 // show ends a round: what was added in it becomes visible.
 func (s *Solver) show(deliveries []delivery) []delivery {
 	for _, id := range s.changed {
