@@ -67,6 +67,16 @@ func TestHostileCodeEndsAndSparesTheNextPlugin(t *testing.T) {
 	}
 }
 
+// Imported files are parsed ahead of the analysis, and each of these would take its whole limit.
+func TestHostileImportsEndAfterTwo(t *testing.T) {
+	dir, files := t.TempDir(), map[string]string{"hostile/mod.ts": numbered(200, `import "./node_modules/%[2]d.ts";`)}
+	for i := range 200 {
+		files[fmt.Sprintf("hostile/node_modules/%d.ts", i)] = strings.Repeat("x?(b):c=>", 40) + "1"
+	}
+	reeftest.Write(t, dir, files)
+	expectWarning(t, dir, `^[^\n]*after two files[^\n]*(\n[^\n]*(CPU time|too deeply|memory)[^\n]*){2}$`)
+}
+
 // One small plugin is parsed without a worker at first.
 func TestHostileCodeEndsWhenScannedAlone(t *testing.T) {
 	dir := t.TempDir()

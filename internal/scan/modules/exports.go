@@ -35,6 +35,7 @@ func EntryExports(ctx context.Context, dir, name string, pool *worker.Pool) (Ans
 		return Maybe, snapshot.Err()
 	}
 	program := Load(ctx, snapshot, Packages{}, pool)
+	defer program.Close()
 	answer := program.exports(program.Code(entry), name, map[*Module]bool{})
 	return answer, program.Err()
 }

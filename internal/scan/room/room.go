@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -72,8 +71,11 @@ func (c *Claim) add(bytes int64) error {
 func (c *Claim) Release() {
 	c.rooms.common.Release(c.common)
 	if c.inLarge {
-		time.AfterFunc(time.Second, ReturnGarbage) // a command that is done by then has no need to wait for it
-		c.rooms.large.Release(1)
+		// The next large scan waits for this, and a command that is done need not.
+		go func() {
+			ReturnGarbage()
+			c.rooms.large.Release(1)
+		}()
 	}
 }
 

@@ -36,7 +36,7 @@ func TestLargeScansAreAnalysedOneAtATimeBesideSmallOnes(t *testing.T) {
 		for _, claim := range []*Claim{cancelled, second, small} {
 			claim.Release()
 		}
-		if !rooms.common.TryAcquire(commonBytes) || !rooms.large.TryAcquire(1) {
+		if synctest.Wait(); !rooms.common.TryAcquire(commonBytes) || !rooms.large.TryAcquire(1) {
 			t.Error("the rooms are not empty")
 		}
 	})
@@ -49,6 +49,9 @@ func TestALargeScanGivesItsMemoryBack(t *testing.T) {
 	}
 	runtime.KeepAlive(make([]byte, 2*idleHeap))
 	claim.Release()
+	if err := claim.rooms.large.Acquire(t.Context(), 1); err != nil {
+		t.Fatal(err)
+	}
 	var stats runtime.MemStats
 	if runtime.ReadMemStats(&stats); stats.HeapSys-stats.HeapReleased > idleHeap {
 		t.Errorf("the heap still has %d MiB", (stats.HeapSys-stats.HeapReleased)>>20)

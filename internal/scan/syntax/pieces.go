@@ -21,9 +21,12 @@ func (g grammar) parseInPieces(code string) ([]Node, *parseFailure) {
 	var group errgroup.Group
 	var failed atomic.Bool
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i+1 < len(cuts) && cuts[i+1]-cuts[i] <= maxPiece && !failed.Load(); i++ {
+	for i := 0; i+1 < len(cuts) && cuts[i+1]-cuts[i] <= maxPiece; i++ {
 		group.Go(func() error {
-			if pieces[i], _ = g.parse(code[cuts[i]:cuts[i+1]]); pieces[i] == nil {
+			if !failed.Load() {
+				pieces[i], _ = g.parse(code[cuts[i]:cuts[i+1]])
+			}
+			if pieces[i] == nil {
 				failed.Store(true)
 			}
 			return nil
