@@ -9,8 +9,11 @@ import (
 )
 
 func FuzzScan(f *testing.F) {
-	fixtures, _ := filepath.Glob("../rules/testdata/*.txtar")
-	language, _ := filepath.Glob("../rules/testdata/language/*.txtar")
+	fixtures, _ := filepath.Glob("../internal/scan/rules/testdata/*.txtar")
+	language, _ := filepath.Glob("../internal/scan/rules/testdata/language/*.txtar")
+	if len(fixtures) == 0 || len(language) == 0 {
+		f.Fatal("the rules' samples have moved")
+	}
 	for _, path := range append(fixtures, language...) {
 		archive, err := txtar.ParseFile(path)
 		if err != nil {

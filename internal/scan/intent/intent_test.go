@@ -40,7 +40,7 @@ func TestTheTextsThatTheSignsWereWrittenFor(t *testing.T) {
 	}
 }
 
-// The rate in docs/limits.md. Whoever tunes a sign to one of these texts must write others.
+// The rate in docs/accuracy.md. Whoever tunes a sign to one of these texts must write others.
 func TestTheTextsThatNoSignWasWrittenFor(t *testing.T) {
 	judge := shop()
 	for name, least := range map[string]float64{"fresh/poisoned": 0.80, "fresh/honest": 0.97} {

@@ -32,6 +32,7 @@ func nestingOf(keyword string) nesting {
 }
 
 // checkKeyword says why a keyword that holds no schemas cannot be served with a value.
+// Package toolinput must enforce each one that is served.
 func checkKeyword(keyword string, value *Value) error {
 	number, isNumber := value.Plain.(float64)
 	var ok bool
