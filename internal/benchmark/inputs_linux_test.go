@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,9 +23,9 @@ func run(b *testing.B, dir, program string, arguments ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func build(b *testing.B) string {
+func build(b *testing.B, flags ...string) string {
 	binary := filepath.Join(b.TempDir(), "triggerfish")
-	run(b, testtools.Root(), "go", "build", "-o", binary, "./cmd/triggerfish")
+	run(b, testtools.Root(), "go", slices.Concat([]string{"build", "-o", binary}, flags, []string{"./cmd/triggerfish"})...)
 	return binary
 }
 
