@@ -33,7 +33,6 @@ func BenchmarkTuning(b *testing.B) {
 		exit                  int
 	}{
 		{"ballast", "internal/cli/collector.go", "ballast = make([]byte, 24<<20)", large, 1},
-		{"slack", "cmd/triggerfish/slack_linux.go", "prctl(PR_SET_TIMERSLACK, 1000000)", large, 1},
 		{"small-heap", "internal/cli/root.go", "collectLessOften()", small, 0},
 		{"small-vocabulary", "internal/scan/intent/languages.go", "\tlatin()\n\tforModel()\n\tanywhere()\n", small, 0},
 	} {
