@@ -161,7 +161,8 @@ func (o *Object) IsLiteral() bool { return o.is(isLiteral) }
 // It must come before anything reads o.
 func (at At) Spread(o *Object, sources Cell) {
 	h := at.Heap()
-	o.rare().layers = append(o.layers, sources)
+	rare := o.rare()
+	rare.layers = append(rare.layers, sources)
 	// Copying runs every getter, whether or not the copy is ever read.
 	h.Each(sources, Records|Functions, func(v Value) {
 		at.runGetters(h.slot(h.Object(v), anyAccessor).own, h.Only(v), 0)
