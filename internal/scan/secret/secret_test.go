@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
 )
 
 const (
@@ -32,15 +34,19 @@ func webTokenOf(claims, signature string) string {
 
 func TestNearlyEveryTokenOfEachProviderIsFound(t *testing.T) {
 	draw := drawer()
-	for _, p := range providers {
-		alphabet := map[string]string{"AKIA": capitals + "234567", "SK": hexDigits, "key-": hexDigits, "dapi": hexDigits, "hf_": letters}[p.prefixes[0]]
+	for _, p := range sensitive.Providers {
+		prefixes := strings.Fields(p.Tokens)
+		if len(prefixes) == 0 {
+			continue
+		}
+		alphabet := map[string]string{"AKIA": capitals + "234567", "SK": hexDigits, "key-": hexDigits, "dapi": hexDigits, "hf_": letters}[prefixes[0]]
 		if alphabet == "" {
 			alphabet = base62
 		}
-		for _, prefix := range p.prefixes {
+		for _, prefix := range prefixes {
 			missed := 0
 			for range 200 {
-				token := prefix + draw(alphabet, p.length)
+				token := prefix + draw(alphabet, p.TokenLength)
 				if prefix == "re_" {
 					token = token[:11] + "_" + token[11:]
 				}

@@ -5,76 +5,26 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
 )
 
-// A provider's tokens begin with one of its prefixes, and go on for at least length characters.
-type provider struct {
-	what     string
-	prefixes []string
-	length   int
+// tokenForm is how one provider's tokens begin.
+type tokenForm struct {
+	*sensitive.Provider
+	prefix string
 }
 
-func of(what, prefixes string, length int) provider {
-	return provider{what, strings.Fields(prefixes), length}
-}
-
-// providers has a longer prefix before a shorter one that it begins with.
-var providers = []provider{
-	of("an Anthropic key", "sk-ant-", 32),
-	of("an OpenRouter key", "sk-or-", 32),
-	of("an API key", "sk-", 32), // OpenAI's form, which many have taken up
-	of("a Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_", 20),
-	of("a webhook's signing secret", "whsec_", 24),
-	of("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", 30),
-	of("a GitLab token", "glpat- gldt- glrt- glptt-", 20),
-	of("a Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", 20),
-	of("an AWS access key", "AKIA ASIA", 16),
-	of("a Google key", "AIza GOCSPX- ya29.", 28),
-	of("an npm token", "npm_", 36),
-	of("a PyPI token", "pypi-AgE", 40),
-	of("a RubyGems key", "rubygems_", 40),
-	of("a Docker Hub token", "dckr_pat_ dckr_oat_", 24),
-	of("a Hugging Face token", "hf_", 30),
-	of("an NVIDIA key", "nvapi-", 60),
-	of("a Groq key", "gsk_", 40),
-	of("an xAI key", "xai-", 60),
-	of("a Perplexity key", "pplx-", 40),
-	of("a Replicate token", "r8_", 30),
-	of("a Pinecone key", "pcsk_", 40),
-	of("a Tavily key", "tvly-", 28),
-	of("a LangSmith key", "lsv2_pt_ lsv2_sk_", 32),
-	of("a SendGrid key", "SG.", 60),
-	of("a Brevo key", "xkeysib-", 60),
-	of("a Mailgun key", "key-", 32),
-	of("a Resend key", "re_", 32),
-	of("a Twilio key", "SK", 32),
-	of("a Shopify token", "shpat_ shpss_ shpca_ shppa_", 32),
-	of("a Square token", "sq0atp- sq0csp-", 22),
-	of("a Supabase key", "sbp_ sb_secret_", 28),
-	of("a PlanetScale token", "pscale_tkn_ pscale_pw_ pscale_oauth_", 32),
-	of("a Neon key", "napi_", 40),
-	of("a DigitalOcean token", "dop_v1_ doo_v1_ dor_v1_", 60),
-	of("a Netlify token", "nfp_", 32),
-	of("a Databricks token", "dapi", 32),
-	of("a Vault token", "hvs. hvb.", 24),
-	of("a Doppler token", "dp.pt. dp.st. dp.sa.", 36),
-	of("a 1Password token", "ops_eyJ", 60),
-	of("a Tailscale key", "tskey-", 28),
-	of("a Pulumi token", "pul-", 40),
-	of("a Grafana token", "glsa_ glc_", 32),
-	of("a Sentry token", "sntrys_ sntryu_", 40),
-	of("a New Relic key", "NRAK-", 27),
-	of("a Postman key", "PMAK-", 50),
-	of("an Atlassian token", "ATATT3", 60),
-	of("a Linear key", "lin_api_", 36),
-	of("a Notion token", "ntn_ secret_", 40),
-	of("a Figma token", "figd_", 36),
-	of("a HubSpot token", "pat-na1- pat-eu1-", 36),
-	of("a Mapbox token", "sk.eyJ", 60),
-	of("an age key", "AGE-SECRET-KEY-1", 58),
-}
+var tokenForms = sync.OnceValue(func() (forms []tokenForm) {
+	for i := range sensitive.Providers {
+		for prefix := range strings.FieldsSeq(sensitive.Providers[i].Tokens) {
+			forms = append(forms, tokenForm{&sensitive.Providers[i], prefix})
+		}
+	}
+	return forms
+})
 
 // minToken is the length of the shortest, an AWS access key. What is longer than maxToken is a payload, whatever it begins with.
 const minToken, maxToken = 20, 1000
@@ -120,9 +70,9 @@ func tokenKind(word, before string) string {
 	if !strings.ContainsAny(word, "0123456789_-") && !strings.HasPrefix(word, "A") && !strings.HasPrefix(word, "hv") {
 		return "" // most long words are identifiers
 	}
-	if p, body := providerOf(word); p != nil {
-		if len(body) >= p.length && p.fits(body) && isRandom(body) {
-			return p.what
+	if form, body := formOf(word); form != nil {
+		if form.fits(body) && isRandom(body) {
+			return form.Key
 		}
 		return ""
 	}
@@ -138,24 +88,26 @@ func tokenKind(word, before string) string {
 	return ""
 }
 
-func providerOf(word string) (*provider, string) {
-	for i, p := range providers {
-		for _, prefix := range p.prefixes {
-			if body, ok := strings.CutPrefix(word, prefix); ok {
-				return &providers[i], body
-			}
+func formOf(word string) (form *tokenForm, body string) {
+	forms := tokenForms()
+	for i := range forms {
+		if body, ok := strings.CutPrefix(word, forms[i].prefix); ok {
+			return &forms[i], body
 		}
 	}
 	return nil, ""
 }
 
-// fits holds a token whose prefix could begin any word to its exact form.
-func (p *provider) fits(body string) bool {
-	switch p.prefixes[0] {
-	case "AKIA":
-		return len(body) == p.length && body == strings.ToUpper(body) && !strings.ContainsAny(body, "_-.")
+// fits holds a token to its length, and one whose prefix could begin any word to its exact form.
+func (f *tokenForm) fits(body string) bool {
+	if len(body) < f.TokenLength {
+		return false
+	}
+	switch f.prefix {
+	case "AKIA", "ASIA":
+		return len(body) == f.TokenLength && body == strings.ToUpper(body) && !strings.ContainsAny(body, "_-.")
 	case "SK", "key-", "dapi":
-		return len(body) <= p.length+2 && strings.Trim(body, "0123456789abcdef-") == ""
+		return len(body) <= f.TokenLength+2 && strings.Trim(body, "0123456789abcdef-") == ""
 	case "re_":
 		return body[8] == '_'
 	}
@@ -184,7 +136,7 @@ func IsKey(text string, at int) bool {
 	word := text[start:end]
 	if len(word) >= maxToken {
 		return false
-	} else if p, body := providerOf(word); p != nil && len(body) >= p.length && p.fits(body) {
+	} else if form, body := formOf(word); form != nil && form.fits(body) {
 		return true
 	}
 	return slices.ContainsFunc(publicPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }) ||

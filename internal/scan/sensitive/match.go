@@ -1,0 +1,101 @@
+package sensitive
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// AnyName stands in a path for an element that is not known.
+const AnyName = "*"
+
+// Match is what the tables say of one path. The zero Match is for a path that is not sensitive.
+type Match struct {
+	Stakes Stake
+	What   string
+	// Provider is set for one of a provider's files.
+	Provider *Provider
+}
+
+// glob is one of the tables' globs, in lower case. The first element is "~" or "" if it starts at the home directory or the root.
+type glob struct {
+	Match
+	elements []string
+}
+
+var globs = sync.OnceValue(func() (all []glob) {
+	add := func(match Match, list string) {
+		for text := range strings.FieldsSeq(list) {
+			all = append(all, glob{match, elementsOf(text)})
+		}
+	}
+	for i, provider := range Providers {
+		add(Match{Secret, provider.Key, &Providers[i]}, provider.Files)
+	}
+	for _, group := range Paths {
+		add(Match{group.Stakes, group.What, nil}, group.Globs)
+	}
+	return all
+})
+
+func elementsOf(name string) []string {
+	return strings.Split(strings.TrimSuffix(strings.ToLower(name), "/"), "/")
+}
+
+// Lookup returns the first entry that has a stake in a path and is not Vague. The path is clean, uses "/", and has "~" for the home directory.
+func Lookup(name string, stake Stake) Match {
+	elements := elementsOf(name)
+	if stake == Secret && isPublic(elements) {
+		return Match{}
+	}
+	for _, g := range globs() {
+		if g.Stakes&stake != 0 && g.Stakes&Vague == 0 && g.matches(elements) {
+			return g.Match
+		}
+	}
+	return Match{}
+}
+
+func isPublic(elements []string) bool {
+	return slices.ContainsFunc(strings.Fields(Public), func(pattern string) bool { return matchesElement(pattern, elements[len(elements)-1]) })
+}
+
+func (g glob) matches(elements []string) bool {
+	last := len(elements) - len(g.elements)
+	if g.Stakes&Folder != 0 && last != 0 {
+		return false
+	}
+	if g.elements[0] == "~" || g.elements[0] == "" {
+		last = min(last, 0)
+	}
+	for start := 0; start <= last; start++ {
+		if slices.EqualFunc(g.elements, elements[start:start+len(g.elements)], matchesElement) {
+			return true
+		}
+	}
+	return false
+}
+
+func matchesElement(pattern, element string) bool {
+	matched, _ := path.Match(pattern, element)
+	return matched
+}
+
+// ProviderOf returns the provider that keeps a credential in a variable, or nil.
+func ProviderOf(variable string) *Provider { return providersByVariable()[variable] }
+
+var providersByVariable = sync.OnceValue(func() map[string]*Provider {
+	providers := map[string]*Provider{}
+	for i, provider := range Providers {
+		for variable := range strings.FieldsSeq(provider.Variables) {
+			providers[variable] = &Providers[i]
+		}
+	}
+	return providers
+})
+
+// Serves reports whether a host is one of the provider's own.
+func (p *Provider) Serves(host string) bool {
+	return slices.ContainsFunc(strings.Fields(p.Domains), func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) })
+}
