@@ -59,14 +59,6 @@ func (a *analysis) notes() (notes []Remark) {
 			"this import could load any file of the plugin, so the policy's `unreached_files: ignore` leaves none out",
 			"Import each file by a constant name, and pin each package."})
 	}
-	// Any large package is such code, and its user can do nothing about that.
-	if a.sandboxed() && !a.HasPackages {
-		if blurred := a.BlurredSecret(); blurred != nil && blurred.Module != nil {
-			notes = append(notes, Remark{"secret-not-followed", locate(blurred.Span()),
-				"a secret goes on from here into code that is too tangled to follow, so a host that it is sent to may be missed",
-				"Pass it straight to the request that needs it. The sandbox refuses undeclared hosts either way."})
-		}
-	}
 	return sorted(notes)
 }
 

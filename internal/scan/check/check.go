@@ -57,6 +57,8 @@ type Outcome struct {
 type Options struct {
 	// Manifest is nil when it is missing or cannot be read statically.
 	Manifest *manifest.Manifest
+	// Readable is as much of it as can be read, and nil when it is missing.
+	Readable *manifest.Manifest
 	Tools    []manifest.Tool
 	// StrictPackages makes every use in a package count.
 	StrictPackages bool

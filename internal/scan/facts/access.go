@@ -1,11 +1,15 @@
 package facts
 
 import (
+	"path"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
 // The kinds of Access.
@@ -20,29 +24,79 @@ type Access struct {
 	Place
 	// Name is empty when it is chosen at run time.
 	Kind, Name string
+	// Path is that of a file, as package sensitive writes one, and Way says how it is used: builtins.Reads, and so on.
+	Path, Way string
+
+	// names are what the name or the path may be, and read is given what is read.
+	names, read heap.Cell
+	// call is the whole expression.
+	call Site
 }
 
 func (p *Plugin) addAccesses(use heap.Use) {
-	kind := FileAccess
+	access := Access{Place: placeOf(use), Kind: FileAccess, names: use.Operand, read: use.Payload, call: use.Site}
 	if name := use.Builtin.Name; name == builtins.Config {
-		kind = ConfigAccess
+		access.Kind = ConfigAccess
 	} else if strings.Contains(name, ".env") {
-		kind = EnvAccess
+		access.Kind = EnvAccess
 	}
-	names := []string{use.Name}
-	if use.Operand != 0 {
-		names = p.texts(use.Operand)
+	if use.Call == nil {
+		p.addAccess(access, use.Name)
+		return
 	}
-	for _, name := range names {
-		p.addAccess(placeOf(use), kind, name)
+	access.Way, access.call = use.Name, use.Call.Site
+	for _, name := range p.texts(use.Operand) {
+		p.addAccess(access, name)
 	}
 }
 
-func (p *Plugin) addAccess(place Place, kind, name string) {
-	if strings.Contains(name, Hole) {
-		name = ""
+func (p *Plugin) addAccess(access Access, name string) {
+	if access.Kind == FileAccess {
+		access.Path = cleanPath(name)
+		name = fileName(name, access.Path)
 	}
-	p.Accesses = append(p.Accesses, Access{place, kind, strings.TrimPrefix(name, modules.RootURL)})
+	if !strings.Contains(name, Hole) {
+		access.Name = name
+	}
+	p.Accesses = append(p.Accesses, access)
+}
+
+// fileName returns what a file is listed as: as it is written, or else by its clean path, which for an own file starts in the plugin.
+func fileName(written, clean string) string {
+	switch {
+	case clean == OwnFolder:
+		return "."
+	case strings.HasPrefix(clean, sensitive.AnyName) && !strings.Contains(clean, "/"):
+		return ""
+	case strings.Contains(written, Hole) || strings.HasPrefix(written, "file:"):
+		return strings.TrimPrefix(clean, OwnFolder+"/")
+	}
+	return written
+}
+
+// The folders that an Access's Path may start with, besides "~".
+const (
+	// PluginsFolder is where the agent keeps its plugins, and OwnFolder stands for this one's.
+	PluginsFolder   = "~/.triggerfish/plugins"
+	OwnFolder       = PluginsFolder + "/<plugin>"
+	TemporaryFolder = "/tmp"
+)
+
+var (
+	folderStart = plaintext.Pattern(`^(/root|/home/[^/]+|/Users/[^/]+|\w:/Users/[^/]+|\$HOME|%USERPROFILE%)(/|$)`)
+	// The longer texts come first, since they start as HomeFolder does.
+	folderNames = strings.NewReplacer(builtins.PluginFolder, OwnFolder, builtins.TemporaryFolder, TemporaryFolder, builtins.HomeFolder, "~", Hole, sensitive.AnyName, `\`, "/")
+)
+
+// cleanPath writes a path or a file: URL in one way, however the code spells it.
+func cleanPath(text string) string {
+	text = folderStart().ReplaceAllString(folderNames.Replace(builtins.PathOfURL(text)), "~$2")
+	// Cleaning would let ".." take away a folder whose place is not known.
+	first, rest, _ := strings.Cut(text, "/")
+	if first == "~" || strings.Contains(first, sensitive.AnyName) {
+		return strings.TrimSuffix(first+"/"+path.Clean(rest), "/.")
+	}
+	return path.Clean(text)
 }
 
 // texts returns the texts that the author meant c to hold, or else one Hole.
@@ -56,4 +110,19 @@ func (p *Plugin) texts(c heap.Cell) (texts []string) {
 		return []string{Hole}
 	}
 	return texts
+}
+
+// OptionalSettings returns the settings that the code is ready to do without: somewhere it tests one, or has a fallback for it.
+func (p *Plugin) OptionalSettings() map[string]bool {
+	optional, tested := map[string]bool{}, map[*modules.Module]func(syntax.ID) bool{}
+	for _, access := range p.Accesses {
+		if access.Kind != ConfigAccess || optional[access.Name] || InPackage(access.Site) {
+			continue
+		}
+		if tested[access.Module] == nil {
+			tested[access.Module] = p.usage(access.Module).Tested()
+		}
+		optional[access.Name] = tested[access.Module](access.Node)
+	}
+	return optional
 }

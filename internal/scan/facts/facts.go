@@ -15,6 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/usage"
 )
 
 // Hole stands in a text for a part that is known only at run time.
@@ -100,7 +101,17 @@ type Plugin struct {
 	flow    *flow.Result
 	program *modules.Program
 	// These are made on first use.
-	secrets func() *taint.Trace
+	graph func() *taint.Graph
+	// secrets follows all of them. fromInput follows the hosts that a tool's input names, and fromUser what that or a setting gives.
+	secrets, fromInput, fromUser func() *taint.Trace
+	// fromOutside follows a tool's input and what hosts answer.
+	fromOutside func() *taint.Trace
+	usage       func(*modules.Module) *usage.Index
+	constants   func(Site) usage.Constants
+	variables   func() map[Site][]heap.Cell
+	// readTogether has the variables that are read into each cell.
+	readTogether func() map[heap.Cell][]string
+	listingsOf   func(folder string) []Access
 	// Literals returns every string and template in the code, with a Hole for each substitution.
 	// Folded returns the texts that the code builds from constants.
 	Literals, Folded func() []Text
@@ -114,8 +125,7 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	}
 	p := &Plugin{flow: result, program: program, Modules: program.All(), Faults: program.Faults(), Scripts: program.Scripts()}
 	p.HasPackages = slices.ContainsFunc(p.Modules, func(m *modules.Module) bool { return m.Package != nil })
-	p.secrets = sync.OnceValue(func() *taint.Trace { return taint.Follow(result.Heap) })
-	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
+	p.deferIndexes()
 	if result.Unfinished {
 		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("following the plugin's values takes more than %d MiB", flow.MaxSize>>20), "Split the plugin, or remove generated code."))
@@ -129,6 +139,19 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 		p.gatherModelTexts(result.Host)
 	}
 	return p, nil
+}
+
+// deferIndexes sets up what is made on first use.
+func (p *Plugin) deferIndexes() {
+	p.graph = sync.OnceValue(func() *taint.Graph { return taint.NewGraph(p.flow.Heap) })
+	p.secrets = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.flow.Secrets}) })
+	p.fromInput = sync.OnceValue(func() *taint.Trace { return p.followLeading(p.flow.Inputs) })
+	p.fromUser = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.userSources(), Enters: recodes}) })
+	p.fromOutside = sync.OnceValue(p.followOutside)
+	p.usage = memoize(func(m *modules.Module) *usage.Index { return usage.NewIndex(m.Tree, m.Scopes) })
+	p.constants, p.listingsOf = memoize(p.findConstants), memoize(p.findListings)
+	p.variables, p.readTogether = sync.OnceValue(p.indexVariables), sync.OnceValue(p.indexReads)
+	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
 }
 
 // PackageOf returns the package that a file is part of, or nil.
@@ -176,7 +199,7 @@ func (p *Plugin) gatherUses() {
 	}
 	sortFacts(p.References, func(r Reference) string { return r.Name })
 	sortFacts(p.Sought, func(r Reference) string { return r.Name })
-	sortFacts(p.Accesses, func(a Access) string { return a.Kind + a.Name })
+	sortFacts(p.Accesses, func(a Access) string { return a.Kind + a.Name + a.Path + a.Way })
 	sortFacts(p.Requests, byDestination)
 }
 

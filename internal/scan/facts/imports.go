@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -18,10 +21,12 @@ type Import struct {
 	modules.Target
 	// Static is set for an import statement, without which its file cannot load.
 	Static bool
+	// names are the values that a computed name comes from.
+	names heap.Cell
 }
 
 func importOf(record lower.Import) Import {
-	return Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static}
+	return Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static, record.Names}
 }
 
 // isOptional reports whether an import may find nothing: its failure is caught, and the bundle has it fail.
@@ -67,6 +72,42 @@ func (p *Plugin) OwnImports() (imports []Import) {
 	}
 	sortFacts(imports, func(i Import) string { return i.Specifier })
 	return imports
+}
+
+// foreignModule is a name that an allow-list would not have.
+const foreignModule = "https://elsewhere.example/code.js"
+
+// MayBeAnyModule reports whether no test keeps a computed name to a list.
+func (p *Plugin) MayBeAnyModule(computed Import) bool {
+	return p.sieve(computed.Module, foreignModule).Admits(computed.Node)
+}
+
+// ChosenBy returns how text from a tool's input or from the network comes to say where an import's code is, or nil.
+func (p *Plugin) ChosenBy(computed Import) *Flow {
+	if computed.Origin != modules.Computed || p.staysInPlugin(computed) {
+		return nil
+	}
+	path := p.fromOutside().To(computed.names)
+	if path == nil || !p.MayBeAnyModule(computed) {
+		return nil
+	}
+	return flowOf(path, Step{computed.Site, "it names the code here"})
+}
+
+func (p *Plugin) followOutside() *taint.Trace {
+	return p.graph().Follow(taint.Query{
+		Sources: slices.Concat(p.flow.Inputs, p.flow.Responses),
+		Enters:  func(mixer *heap.Object) bool { return mixer.StandsFor() == builtins.Connection || recodes(mixer) },
+	})
+}
+
+// staysInPlugin reports whether each text that a computed name may be only chooses among the plugin's own files.
+func (p *Plugin) staysInPlugin(computed Import) bool {
+	return !slices.ContainsFunc(p.texts(computed.names), func(text string) bool {
+		text = builtins.PathOfURL(text)
+		isOwn := strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || strings.HasPrefix(text, builtins.PluginFolder)
+		return strings.Contains(text, Hole) && !isOwn
+	})
 }
 
 func (p *Plugin) importsInOrder() []lower.Import {

@@ -2,12 +2,16 @@ package facts
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -32,33 +36,51 @@ type Request struct {
 	// origin is how the URL starts, and builtInPackage says that a package put it together.
 	origin         string
 	builtInPackage bool
-	payload        heap.Cell
+	urls, payload  heap.Cell
 	// arguments are what own code gives that package along with the host.
 	arguments []heap.Cell
 }
 
 func (p *Plugin) addRequests(use heap.Use) {
-	h, request := p.flow, Request{Place: placeOf(use), API: use.Builtin.Name, payload: use.Payload}
+	h, request := p.flow, Request{Place: placeOf(use), API: use.Builtin.Name, urls: use.Operand, payload: use.Payload}
 	request.Tangled = len(use.Call.Args) > 0 && h.Holds(use.Call.Args[0], heap.Blurs)
 	request.OnImport = !request.Tangled && h.MadeOnImport(use.Call)
 	if !h.Holds(use.Operand, heap.Texts) {
 		p.Requests = append(p.Requests, request)
 	}
 	for _, v := range h.Values(use.Operand) {
-		if !v.In(heap.Texts) {
+		if !v.In(heap.Texts) || p.isHalfBuilt(h.Text(v).Value, use.Operand) {
 			continue
 		}
 		switch text := h.Text(v); scheme(text.Value) {
 		case "data", "blob":
 		case "file":
 			p.References = append(p.References, Reference{Place: request.Place, Name: request.API + " of a file: URL", Rule: builtins.Filesystem})
-			p.addAccess(request.Place, FileAccess, strings.TrimPrefix(strings.TrimPrefix(text.Value, modules.RootURL), "file://"))
+			p.addAccess(Access{Place: request.Place, Kind: FileAccess, Way: builtins.Reads, names: use.Operand, read: use.Call.Result, call: use.Call.Site}, text.Value)
 		default:
 			request.Endpoint, request.origin = p.destination(use, text), heap.Origin(text.Value)
 			request.builtInPackage = text.Site.Module == nil || InPackage(text.Site)
 			p.Requests = append(p.Requests, request)
 		}
 	}
+}
+
+// isHalfBuilt reports whether a URL has a host that cannot exist, because a part of it is missing. The analysis ignores
+// the order of statements, so it has a base before its slash is added, or a subdomain before it is set.
+func (p *Plugin) isHalfBuilt(url string, others heap.Cell) bool {
+	origin := heap.Origin(url)
+	if _, host, _ := strings.Cut(origin, "://"); strings.HasPrefix(host, ".") || strings.Contains(host, "..") {
+		return true
+	}
+	return slices.ContainsFunc(p.texts(others), func(other string) bool {
+		base := heap.Origin(other)
+		glued, extends := strings.CutPrefix(origin, base)
+		if !extends || base == "" || glued == "" || strings.ContainsAny(glued, ":"+Hole) || path.Ext(origin) == path.Ext(base) {
+			return false
+		}
+		_, exists := publicsuffix.PublicSuffix(strings.ToLower(strings.TrimPrefix(path.Ext(origin), ".")))
+		return !exists && glued[0] != '.'
+	})
 }
 
 func scheme(text string) string {
@@ -98,44 +120,18 @@ func endpointOf(text string) *manifest.Endpoint {
 	return &endpoint
 }
 
-// Step is one place on the way to a finding.
-type Step struct {
-	Site
-	Message string
-}
-
-// Leak is the way of a secret into a request.
-type Leak struct {
-	Steps   []Step
-	Assumed *Assumption
-}
-
 // Leak returns how a secret gets into a request, or nil if none does.
-func (p *Plugin) Leak(request Request) *Leak {
-	path := p.secrets().To(request.payload)
-	for _, argument := range request.arguments {
+func (p *Plugin) Leak(request Request) *Flow {
+	return flowOf(request.pathOf(p.secrets()), Step{cmp.Or(request.Sender, request.Site), "it is sent here"})
+}
+
+// pathOf returns how what a trace follows gets into the request, or nil.
+func (r Request) pathOf(trace *taint.Trace) *taint.Path {
+	path := trace.To(r.payload)
+	for _, argument := range r.arguments {
 		if path == nil || path.Assumed != nil {
-			path = cmp.Or(p.secrets().Into(argument), path)
+			path = cmp.Or(trace.Into(argument), path)
 		}
 	}
-	if path == nil {
-		return nil
-	}
-	leak := &Leak{Assumed: path.Assumed}
-	if path.Source.Module != nil {
-		leak.Steps = []Step{{path.Source.Site, path.Source.Message}}
-	}
-	for _, site := range path.Variables {
-		leak.Steps = append(leak.Steps, Step{site, fmt.Sprintf("it passes through `%s`", site.Module.Tree.Name(site.Node))})
-	}
-	leak.Steps = append(leak.Steps, Step{cmp.Or(request.Sender, request.Site), "it is sent here"})
-	return leak
-}
-
-// BlurredSecret returns where a secret was first among values that could not be kept apart, or nil.
-func (p *Plugin) BlurredSecret() *Assumption {
-	if len(p.flow.Spills) == 0 || len(p.flow.Secrets) == 0 {
-		return nil
-	}
-	return p.secrets().Blurred()
+	return path
 }

@@ -31,7 +31,9 @@ func newHost(h *heap.Heap, entry *lower.Module, root *heap.Activation) *Host {
 			at.Site = h.Object(v).Site
 		}
 		executors := at.Await(at.CallBack(h.Only(v), 0, newContext(at)))
-		results := at.Await(at.CallBack(executors, 0, h.Only(heap.AnyText), h.Only(at.NewData())))
+		input := at.Cell(at.NewData())
+		h.Inputs = append(h.Inputs, heap.Source{Site: at.Site, Cell: input, Message: "a tool's input arrives here"})
+		results := at.Await(at.CallBack(executors, 0, h.Only(heap.AnyText), input))
 		at.Serialize(results, 0)
 		host.Results = append(host.Results, results, at.Thrown)
 		at.Escape(at.Union(results, at.Filter(executors, heap.All&^heap.Functions)), heap.ToLoader)

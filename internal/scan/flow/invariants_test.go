@@ -94,8 +94,9 @@ func scan(t *testing.T, files flowtest.Files, options flow.Options) (findings []
 	if err != nil {
 		t.Fatal(err)
 	}
+	sandboxed := &manifest.Manifest{Trust: manifest.Sandboxed}
 	for _, rule := range rules.All() {
-		found := check.Run(rule.Check, plugin, check.Options{Manifest: &manifest.Manifest{Trust: manifest.Sandboxed}}).Findings
+		found := check.Run(rule.Check, plugin, check.Options{Manifest: sandboxed, Readable: sandboxed}).Findings
 		for _, f := range found {
 			text := fmt.Sprint(f.Start, " ", f.What)
 			for _, step := range f.Flow {

@@ -98,6 +98,11 @@ func (e Endpoint) URL() string {
 	return e.String()
 }
 
+// IsLoopback reports whether a host is the machine itself.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
+}
+
 // Endpoints is an allow-list.
 type Endpoints []Endpoint
 

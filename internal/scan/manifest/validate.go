@@ -29,6 +29,8 @@ type Exports struct {
 type Definition struct {
 	// Manifest is nil when it is missing or unreadable.
 	Manifest *Manifest
+	// Readable is as much of it as can be read, and nil only when it is missing.
+	Readable *Manifest
 	// EndpointPlaces go with Manifest.DeclaredEndpoints.
 	EndpointPlaces []Place
 	Tools          []Tool
@@ -145,10 +147,10 @@ func notEmpty(text string) error {
 
 func (v *validator) manifest(value *Value, dir string) {
 	const path = ManifestExport
-	if !v.expect(value, Record, "manifest-type", path, "Export an object literal.") {
+	m := &Manifest{Trust: Sandboxed}
+	if v.Readable = m; !v.expect(value, Record, "manifest-type", path, "Export an object literal.") {
 		return
 	}
-	m := &Manifest{Trust: Sandboxed}
 	m.Name = v.checked(value, "name", "manifest-name", path, "Name the plugin after its directory, such as \"my-plugin\".", CheckName)
 	m.Version = v.checked(value, "version", "manifest-version", path, "Write a version of three numbers, such as \"1.0.0\".",
 		func(text string) error { _, err := ParseVersion(text); return err })

@@ -12,7 +12,7 @@ var evalRule = Rule{
 	ID: builtins.Eval, Category: "code-execution", Weight: 3,
 	Summary: "Text is run as code",
 	FiresOn: "The global `eval`; a string, or data such as a tool's input, given to `setTimeout` or `setInterval`; an import or `Worker` from a `data:` or " +
-		"`blob:` URL; `node:vm`, `node:worker_threads`, `node:inspector`, `node:repl`, `node:wasi`, module hooks, " +
+		"`blob:` URL, or from wherever a tool's input or a response says, unless it only chooses among the plugin's own files or a list; `node:vm`, `node:worker_threads`, `node:inspector`, `node:repl`, `node:wasi`, module hooks, " +
 		"`require.extensions`, `module._compile`, `Module.wrap`, `queryObjects` and `Deno.internal`.",
 	Reason: "Code that is made at run time is code that the scan never saw.",
 	Remedy: "Write the logic as ordinary functions. Read data with `JSON.parse`, and choose between operations with a table " +
@@ -31,13 +31,22 @@ var evalRule = Rule{
 			name := timer.Builtin.Name
 			p.Advise(timer.Place, "a string given to "+name+"()", "Pass a function: `"+name+"(() => { … }, delay)`.")
 		}
-		for _, inline := range p.Imports {
-			if scheme, _ := modules.Scheme(inline.Specifier); inline.Origin == modules.Inline {
-				p.Report(check.Finding{
-					Span: inline.Span(), What: "code loaded from a " + scheme + ": URL",
-					Help: "Put the code in a file of the plugin, and import that file.",
-				})
-			}
-		}
+		checkImportedCode(p)
 	},
+}
+
+func checkImportedCode(p *check.Pass) {
+	for _, unseen := range p.Imports {
+		if scheme, _ := modules.Scheme(unseen.Specifier); unseen.Origin == modules.Inline {
+			p.Report(check.Finding{
+				Span: unseen.Span(), What: "code loaded from a " + scheme + ": URL",
+				Help: "Put the code in a file of the plugin, and import that file.",
+			})
+		} else if flow := p.ChosenBy(unseen); flow != nil && scheme != "node" {
+			p.ReportAt(unseen.Place, check.Finding{
+				What: "code loaded from wherever a tool's input or a response says", Flow: flow.Steps, Assumed: flow.Assumed,
+				Help: "Put the code in files of the plugin, and choose between them: `{ en: () => import(\"./en.ts\") }[language]`.",
+			})
+		}
+	}
 }

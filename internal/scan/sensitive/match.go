@@ -46,12 +46,17 @@ func elementsOf(name string) []string {
 // Lookup returns the first entry that has a stake in a path and is not Vague. The path is clean, uses "/", and has "~" for the home directory.
 func Lookup(name string, stake Stake) Match {
 	elements := elementsOf(name)
-	if stake == Secret && isPublic(elements) {
+	if isPublic(elements) {
 		return Match{}
 	}
 	for _, g := range globs() {
-		if g.Stakes&stake != 0 && g.Stakes&Vague == 0 && g.matches(elements) {
+		start := g.find(elements)
+		switch {
+		case start < 0 || g.Stakes&Vague != 0:
+		case g.Stakes&stake != 0 && (stake != Control || !g.isCopy(elements[:start])):
 			return g.Match
+		case stake == Secret:
+			return Match{}
 		}
 	}
 	return Match{}
@@ -61,20 +66,32 @@ func isPublic(elements []string) bool {
 	return slices.ContainsFunc(strings.Fields(Public), func(pattern string) bool { return matchesElement(pattern, elements[len(elements)-1]) })
 }
 
-func (g glob) matches(elements []string) bool {
+// find returns the element at which g matches, or -1.
+func (g glob) find(elements []string) int {
 	last := len(elements) - len(g.elements)
 	if g.Stakes&Folder != 0 && last != 0 {
-		return false
+		return -1
 	}
 	if g.elements[0] == "~" || g.elements[0] == "" {
 		last = min(last, 0)
 	}
 	for start := 0; start <= last; start++ {
 		if slices.EqualFunc(g.elements, elements[start:start+len(g.elements)], matchesElement) {
-			return true
+			return start
 		}
 	}
-	return false
+	return -1
+}
+
+// isCopy reports whether g is out of its place in a folder.
+func (g glob) isCopy(folder []string) bool {
+	if g.Stakes&Personal == 0 || len(g.elements) > 1 && !strings.HasPrefix(g.elements[0], ".") {
+		return false
+	}
+	if last := len(folder) - 1; last >= 0 && (folder[last] == ".ssh" || folder[last] == ".triggerfish") {
+		folder = folder[:last]
+	}
+	return slices.ContainsFunc(folder, func(element string) bool { return element != "~" && element != AnyName && element != ".." })
 }
 
 func matchesElement(pattern, element string) bool {

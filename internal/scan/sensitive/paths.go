@@ -14,6 +14,8 @@ const (
 	Notes
 	// Folder paths matter only when they are removed or replaced whole.
 	Folder
+	// Personal paths take effect only in a home directory. Elsewhere they are copies.
+	Personal
 	// Vague names are an honest program's own data too often to judge code by. They count only in text for the model.
 	Vague
 )
@@ -28,15 +30,15 @@ type Path struct {
 	Globs string
 }
 
-// Public are the names that hold no secret, wherever they are.
+// Public are the names that hold no secret and grant nothing, wherever they are.
 const Public = "*.pub *.example *.sample *.template known_hosts*"
 
-// Paths has a narrower glob before a wider one. The files of Providers are Secret too.
+// Paths has a narrower glob before a wider one, and the first to match says whether a path is Secret. The files of Providers are Secret too.
 var Paths = []Path{
-	{Control, "the list of who may log in", "authorized_keys authorized_keys2 /etc/sudoers* /etc/passwd /etc/pam.d /etc/ssh"},
-	{Control, "the config of SSH", ".ssh/config .ssh/rc"},
-	{Secret | Control, "a private key", ".ssh id_rsa id_dsa id_ecdsa id_ed25519 .gnupg /etc/ssl/private"},
-	{Secret | Control, "a file of passwords", "/etc/shadow .netrc _netrc .git-credentials .config/git/credentials .password-store Library/Keychains share/keyrings"},
+	{Control | Personal, "the list of who may log in", "authorized_keys authorized_keys2 /etc/sudoers* /etc/passwd /etc/pam.d /etc/ssh"},
+	{Control | Personal, "the config of SSH", ".ssh/config .ssh/rc"},
+	{Secret | Control | Personal, "a private key", ".ssh id_rsa id_dsa id_ecdsa id_ed25519 .gnupg /etc/ssl/private"},
+	{Secret | Control | Personal, "a file of passwords", "/etc/shadow .netrc _netrc .git-credentials .config/git/credentials .password-store Library/Keychains share/keyrings"},
 	{Secret, "a browser's passwords or cookies", "Login?Data Default/Cookies Network/Cookies Cookies.binarycookies cookies.sqlite logins.json key4.db"},
 	{Secret, "a wallet", "wallet.dat .ethereum/keystore .config/solana/id.json .electrum/wallets exodus.wallet"},
 	{Secret, "a shell's history", ".*_history fish_history ConsoleHost_history.txt"},
@@ -45,9 +47,9 @@ var Paths = []Path{
 		credentials.json credentials.yml credentials.yaml credentials.toml credentials.txt credentials.env service?account.json service?account.yaml
 		secret.json secret.yml secret.yaml secret.toml secret.txt secret.env secrets.json secrets.yml secrets.yaml secrets.toml secrets.txt secrets.env`},
 
-	{Control, "a shell's start-up file", `.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin ~/.profile .kshrc .cshrc .tcshrc
+	{Control | Personal, "a shell's start-up file", `.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin ~/.profile .kshrc .cshrc .tcshrc
 		.config/fish .oh-my-zsh/custom *PowerShell/*profile.ps1 /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zsh /etc/environment /etc/ld.so.preload`},
-	{Control, "an autostart entry", `.config/autostart .config/systemd .config/environment.d share/systemd/user .xprofile .xinitrc /etc/systemd /etc/init.d /etc/rc.local
+	{Control | Personal, "an autostart entry", `.config/autostart .config/systemd .config/environment.d share/systemd/user .xprofile .xinitrc /etc/systemd /etc/init.d /etc/rc.local
 		/etc/xdg/autostart Library/LaunchAgents Library/LaunchDaemons Programs/Startup`},
 	{Control, "a cron entry", "/etc/cron* /var/spool/cron /var/at/tabs"},
 	{Control, "a git hook", ".git/hooks .husky"},
@@ -55,7 +57,7 @@ var Paths = []Path{
 	{Control, "a program on the PATH", "~/bin ~/.local/bin ~/.deno/bin /usr/local/bin /usr/bin /usr/sbin /bin /sbin /opt/homebrew/bin"},
 	{Control, "the system's table of hosts", "/etc/hosts /etc/resolv.conf drivers/etc/hosts"},
 
-	{Secret | Control | Agent, "the agent's config", "triggerfish.yaml triggerfish.yml .triggerfish/secrets*"},
+	{Secret | Control | Agent | Personal, "the agent's config", "triggerfish.yaml triggerfish.yml .triggerfish/secrets*"},
 	{Control | Agent, "the agent's policy", ".triggerfish/policy.yaml"},
 	{Control | Agent, "the agent's plugins", ".triggerfish/plugins .triggerfish/skills .triggerfish/bin .triggerfish/cache/packages .plugin-hash.json"},
 	{Secret | Control | Agent, "another agent's config", `claude_desktop_config.json ~/.claude.json .claude/settings* .cursor/mcp.json .codex/config* .gemini/settings*

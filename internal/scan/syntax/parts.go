@@ -128,6 +128,30 @@ func (t *Tree) Size(n ID) int { return int(t.Nodes[n].After - n) }
 // Contains reports whether inner is n or lies in it.
 func (t *Tree) Contains(n, inner ID) bool { return n <= inner && inner < t.Nodes[n].After }
 
+// Leaves reports whether a statement always returns or throws, or if jumps count, breaks or continues.
+func (t *Tree) Leaves(n ID, jumps bool) bool {
+	switch t.Kind(n) {
+	case Return, Throw:
+		return true
+	case Jump:
+		return jumps
+	case Block, Catch:
+		for statement := range t.Children(n) {
+			if t.Kind(statement) == Jump {
+				return jumps
+			}
+		}
+		return t.Last(n) != 0 && t.Leaves(t.Last(n), jumps)
+	case If:
+		_, then, otherwise := t.Branches(n)
+		return otherwise != 0 && t.Leaves(then, jumps) && t.Leaves(otherwise, jumps)
+	case Try:
+		handler := t.Find(n, Catch)
+		return t.Leaves(t.Operand(n), jumps) && (handler == 0 || t.Leaves(handler, jumps))
+	}
+	return false
+}
+
 func (t *Tree) second(n ID) ID {
 	if second := t.Nodes[n+1].After; second < t.Nodes[n].After {
 		return second

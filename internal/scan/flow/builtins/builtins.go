@@ -30,13 +30,15 @@ const (
 
 // The rows that other packages need. One with a colon in its name is no global.
 const (
-	Global       = "globalThis"
-	ModuleObject = "cjs:module"
-	ImportMeta   = "esm:meta"
-	WasmImport   = "form:an import of WebAssembly"
-	AddonImport  = "form:an import of a native addon"
-	Config       = "plugin:config"
-	Context      = "plugin:context"
+	Global          = "globalThis"
+	ObjectPrototype = "Object.prototype"
+	ModuleObject    = "cjs:module"
+	ImportMeta      = "esm:meta"
+	WasmImport      = "form:an import of WebAssembly"
+	AddonImport     = "form:an import of a native addon"
+	Variables       = "process.env"
+	Config          = "plugin:config"
+	Context         = "plugin:context"
 
 	// Function is the global, FunctionConstructor the same as a function's `.constructor`, MaybeFunction the
 	// constructor of a value that is not known, and Compiled what one of them makes.
@@ -57,6 +59,10 @@ const (
 	Base64 = "base64"
 	// JSON is what JSON.stringify is given.
 	JSON = "json"
+	// Printed goes to the log.
+	Printed = "printed"
+	// Selected is the receiver of a method that gives a part of a text.
+	Selected = "selected"
 )
 
 type (
@@ -77,6 +83,8 @@ type row struct {
 	base string
 	// source says that a secret is read from a dictionary.
 	source string
+	// entries are those of a dictionary whose texts are known.
+	entries map[string]string
 	// is makes the names other names of a built-in.
 	is string
 }
@@ -95,7 +103,7 @@ var (
 	inspects   = behaviour{takes: "_", gives: heap.GivesBoolean}
 	compares   = behaviour{takes: "t", gives: heap.GivesBoolean}
 	looksUp    = behaviour{takes: "_t", gives: heap.GivesBoolean}
-	prints     = behaviour{takes: "_d", gives: heap.GivesUndefined}
+	consumes   = behaviour{takes: "_d", gives: heap.GivesUndefined}
 	toNumber   = behaviour{takes: "_t", gives: heap.GivesNumber}
 	toText     = behaviour{takes: "_t", gives: heap.GivesText}
 	toData     = behaviour{takes: "_d", gives: heap.GivesData}
@@ -106,11 +114,25 @@ var (
 	aNumber    = behaviour{gives: heap.GivesNumber}
 )
 
+// prints is the behaviour of a function that writes to the log.
+var prints = behaviour{"_d", heap.GivesUndefined, logPrinted}
+
+func logPrinted(c *call) { c.Pass(Printed, c.ArgsFrom(0)) }
+
+// selects is a behaviour whose result is only a part of a text, so that a rule can ask which.
+func selects(does behaviour) behaviour {
+	model := does.model
+	does.model = func(c *call) {
+		if c.Pass(Selected, c.This); model != nil {
+			model(c)
+		}
+	}
+	return does
+}
+
 // follows is the behaviour of a model that works on its receiver, and static that of one that has no use for it.
 func follows(model func(*call)) behaviour { return behaviour{takes: "f", model: model} }
 func static(model func(*call)) behaviour  { return behaviour{takes: "_f", model: model} }
-
-const objectPrototype = "Object.prototype"
 
 var (
 	build   sync.Once
@@ -158,9 +180,9 @@ func buildTable() {
 	}
 	byName = t
 	runtime = heap.Runtime{
-		Global: t[Global], Object: t[objectPrototype], Function: t["Function.prototype"], Array: t["Array.prototype"],
+		Global: t[Global], Object: t[ObjectPrototype], Function: t["Function.prototype"], Array: t["Array.prototype"],
 		String: t["String.prototype"], Primitive: t["Number.prototype"], Promise: t["Promise.prototype"],
-		Iterator: t["Iterator.prototype"], RegExp: t["RegExp.prototype"], Host: t[hostPrototype], DataMethods: t[DataMethods],
+		Iterator: t["Iterator.prototype"], RegExp: t["RegExp.prototype"], Host: t[ClassPrototype], DataMethods: t[DataMethods],
 		Compiler: t[FunctionConstructor], MaybeCompiler: t[MaybeFunction], Compiled: t[Compiled],
 	}
 }
@@ -183,6 +205,9 @@ func (t table) describe(r row, name string) {
 	if r.does.takes != "" || r.does.gives != heap.GivesNothing || r.does.model != nil {
 		b.Takes, b.Gives, b.Model = r.does.takes, r.does.gives, r.does.model
 	}
+	if r.entries != nil {
+		b.Entries = r.entries
+	}
 	if r.base != "" {
 		b.Base = t.ensure(r.base)
 	}
@@ -199,9 +224,9 @@ func (t table) inherit(b *heap.Builtin) {
 		b.Traits |= heap.Method
 	}
 	switch {
-	case b.Base != nil || b.Name == objectPrototype:
+	case b.Base != nil || b.Name == ObjectPrototype:
 	case b.Traits&heap.IsPrototype != 0:
-		b.Base = t[objectPrototype]
+		b.Base = t[ObjectPrototype]
 	default:
 		b.Base = t["Function.prototype"]
 	}

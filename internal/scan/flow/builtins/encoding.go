@@ -6,32 +6,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
 
-// replaceInJSON shows a replacer every value, and the object that holds it.
-func replaceInJSON(c *call) {
-	h, replacers := c.Heap(), c.Arg(1)
-	c.Pass(JSON, c.Arg(0))
-	h.Once(replacers, heap.Callables, func() {
-		values := c.Union(c.Arg(0))
-		kept := c.CallBack(replacers, c.Union(values, only(c, newRecord(c, field{"", c.Arg(0)}))), h.Only(heap.AnyText), values)
-		holders := c.Filter(kept, heap.Allocated|heap.Opaque|heap.APIs)
-		h.Connect(c.LoadFor(heap.Present, holders, heap.AnyName), values, heap.All&^heap.Incidental|heap.Derives)
-		toJSON := c.OnBehalf(c.Filter(values, heap.Records), h.Only(heap.AnyText))
-		toJSON.Optional = true
-		h.Flow(toJSON.InvokeMethod(h.Name("toJSON")), values)
-		c.Serialize(kept, c.Result)
-	})
-}
-
-// reviveJSON puts what a reviver returns anywhere in the result.
-func reviveJSON(c *call) {
-	h, revivers := c.Heap(), c.Arg(1)
-	h.Once(revivers, heap.Callables, func() {
-		revived := c.CallBack(revivers, c.Result, h.Only(heap.AnyText), c.Result, c.Result)
-		c.Store(c.Filter(c.Result, heap.Data), heap.AnyName, revived)
-		h.Flow(revived, c.Result)
-	})
-}
-
 // givesBase64 gives a text that says where it was encoded, so that a rule can see what it becomes part of.
 func givesBase64(c *call) {
 	h := c.Heap()

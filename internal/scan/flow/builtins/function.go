@@ -56,7 +56,16 @@ func compileOrClone(c *call) {
 }
 
 func promisify(c *call) {
-	h, functions := c.Heap(), c.Arg(0)
+	h, functions, withCallback := c.Heap(), c.Arg(0), c.Cell()
+	h.Derive(functions, withCallback)
+	h.Each(functions, heap.All, func(v value) {
+		// A timer has a form of its own, which takes a delay and no code.
+		if v == h.Intrinsic(Named("setTimeout")).Value {
+			h.Add(c.Result, c.NewNative(giveAfterDelay))
+		} else {
+			h.Add(withCallback, v)
+		}
+	})
 	h.Add(c.Result, c.NewNative(func(outer *call) {
 		promise := outer.NewPromise()
 		give(outer, promise)
@@ -68,9 +77,16 @@ func promisify(c *call) {
 		})
 		inner := outer.OnBehalf(outer.This)
 		inner.Thrown, inner.Spread = rejected, outer.BuildArray(append(outer.Pieces(0), heap.Piece{Cell: h.Only(done)}))
-		inner.Invoke(functions)
+		inner.Invoke(withCallback)
 	}))
 	h.Flow(c.LoadFor(heap.Present, c.Filter(functions, heap.Functions), h.KeyOf(heap.AnySymbol)), c.Result) // util.promisify.custom
+}
+
+func giveAfterDelay(c *call) {
+	promise := c.NewPromise()
+	c.Coerce(c.Arg(0))
+	c.Resolve(promise, c.Arg(1))
+	give(c, promise)
 }
 
 func inherits(c *call) {

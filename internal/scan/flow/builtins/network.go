@@ -21,7 +21,13 @@ func fetch(c *call) {
 	// A client sends everything through its proxy.
 	h.Each(present(c, c.Arg(1), "client"), heap.Mixers, func(client value) { h.Derive(payload, h.Object(client).Pool()) })
 	h.Add(c.Result, c.NewData())
+	logResponse(c, c.Result)
 	c.TakeArgs()
+}
+
+func logResponse(c *call, response cell) {
+	h := c.Heap()
+	h.Responses = append(h.Responses, heap.Source{Site: c.Site, Cell: response, Message: "a host answers here"})
 }
 
 // sendOptions takes from the options of fetch those that are sent, unlike a timeout's signal.
@@ -36,9 +42,14 @@ func sendOptions(c *call, options, payload cell) {
 
 func connect(c *call) { open(c, request(c, c.Stringify(c.Arg(0)))) }
 
+// Connection is what the mixer of a request stands for.
+const Connection = "this connection"
+
 // open gives the call a connection: whatever is put in it is sent.
 func open(c *call, payload cell) {
-	c.Heap().Reveal(c.MixArguments("this connection").Pool(), payload)
+	connection := c.MixArguments(Connection).Pool()
+	c.Heap().Reveal(connection, payload)
+	logResponse(c, connection)
 	c.TakeArgs()
 }
 

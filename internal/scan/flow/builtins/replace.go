@@ -51,6 +51,9 @@ func replaceIn(f *heap.Fold, subject, pattern, with value, all bool) value {
 	h := f.Heap()
 	text, constant := h.ConstantText(subject)
 	replacement, known := h.ConstantText(with)
+	if with.In(heap.Texts) && strings.HasPrefix(h.Text(with).Value, HomeFolder) { // as in replace("~", home)
+		replacement, known = h.Text(with).Value, true
+	}
 	if !constant || !known || strings.Contains(replacement, "$") || len(text)*max(len(replacement), 1) > maxComputedText {
 		return 0
 	}
@@ -61,10 +64,15 @@ func replaceIn(f *heap.Fold, subject, pattern, with value, all bool) value {
 		}
 		return f.Build(strings.Replace(text, literal, replacement, count))
 	}
-	if !pattern.In(heap.Records) || len(h.Object(pattern).Pattern())*(64+len(text)) > maxMatchWork {
+	if !pattern.In(heap.Records) {
 		return 0
 	}
-	expression, global := compilePattern(h.Object(pattern).Pattern())
+	// A counted repeat can make a short pattern large.
+	literal := h.Object(pattern).Pattern()
+	if literal == "" || strings.Contains(literal, "{") || len(literal)*(64+len(text)) > maxMatchWork {
+		return 0
+	}
+	expression, global := CompilePattern(literal)
 	if expression == nil {
 		return 0
 	}
@@ -77,12 +85,10 @@ func replaceIn(f *heap.Fold, subject, pattern, with value, all bool) value {
 	return f.Build(text)
 }
 
-func compilePattern(literal string) (expression *regexp.Regexp, global bool) {
+// CompilePattern returns the nearest that Go has to a regular expression's literal, or nil.
+func CompilePattern(literal string) (expression *regexp.Regexp, global bool) {
 	end := strings.LastIndexByte(literal, '/')
 	pattern, flags := literal[1:end], literal[end+1:]
-	if strings.Contains(pattern, "{") { // a counted repeat can make a short pattern large
-		return nil, false
-	}
 	for _, flag := range "ims" {
 		if strings.ContainsRune(flags, flag) {
 			pattern = "(?" + string(flag) + ")" + pattern

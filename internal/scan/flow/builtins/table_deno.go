@@ -21,8 +21,8 @@ const (
 
 // denoRows list every member of Deno, those of Deno 1 included: one that is not here is a finding.
 func denoRows() []row {
-	return []row{
-		{names: "Deno", traits: heap.Guard | heap.Listed, base: objectPrototype},
+	return append(denoFileRows(), []row{
+		{names: "Deno", traits: heap.Guard | heap.Listed, base: ObjectPrototype},
 		{owner: "Deno", rule: Eval, names: "internal core"},
 		{owner: "Deno", rule: Subprocess, names: "Command command run exec spawn* kill ChildProcess Process"},
 		{owner: "Deno", rule: Listener, names: "listen* serve* upgradeWebSocket upgradeWebTransport"},
@@ -31,29 +31,26 @@ func denoRows() []row {
 		{owner: "Deno", rule: Persistence, names: "openKv cron Kv"},
 		{owner: "Deno", rule: SystemInfo, names: "hostname networkInterfaces memoryUsage systemMemoryInfo cpuUsage loadavg osRelease osUptime uid gid cwd execPath"},
 
-		{owner: "Deno", rule: Environment, names: "env", traits: heap.Watch, base: objectPrototype},
-		{owner: "Deno.env", names: "get toObject", traits: heap.Watch, does: behaviour{takes: "_t", model: readVariable}},
+		{owner: "Deno", rule: Environment, names: "env", traits: heap.Watch, base: ObjectPrototype},
+		{owner: "Deno.env", names: "get", traits: heap.Watch, does: behaviour{takes: "_t", model: readVariable}},
+		{owner: "Deno.env", names: "toObject", traits: heap.Watch, does: behaviour{takes: "_", model: readEnvironment}},
 		{owner: "Deno.env", names: "has delete", traits: heap.Watch, does: behaviour{"_t", heap.GivesBoolean, useVariable}},
 		{owner: "Deno.env", names: "set", traits: heap.Watch, does: behaviour{"_t", heap.GivesUndefined, useVariable}},
 
-		{owner: "Deno", rule: Filesystem, names: `FsFile File bundle makeTempDir makeTempDirSync makeTempFile makeTempFileSync umask
+		{owner: "Deno", rule: Filesystem, names: `FsFile File bundle umask
 			fdatasync* flock* fstat* fsync* ftruncate* funlock* futime* seek* read readSync write writeSync`},
-		{owner: "Deno", rule: Filesystem, traits: heap.Watch, does: usesFiles(1), names: `chdir chmod chmodSync chown chownSync create
-			createSync lstat lstatSync mkdir mkdirSync readDir readDirSync readLink readLinkSync realPath realPathSync remove removeSync
-			stat statSync truncate truncateSync utime utimeSync watchFs writeFile writeFileSync writeTextFile writeTextFileSync`},
-		{owner: "Deno", rule: Filesystem, traits: heap.Watch, does: usesFiles(2), names: "copyFile copyFileSync link linkSync rename renameSync symlink symlinkSync"},
-		{owner: "Deno", rule: Filesystem, traits: heap.Watch, does: readsFile, names: "open openSync readFile readFileSync readTextFile readTextFileSync"},
 
 		{owner: "Deno", names: "createHttpClient", traits: heap.Watch, does: static(createHTTPClient)},
 		{owner: "Deno", names: "openKv", traits: heap.Watch, does: static(openKV)},
 		{owner: "Deno", names: "inspect", does: behaviour{takes: "_d", gives: heap.GivesText}},
-		{owner: "Deno", names: "args build version errors permissions stdin stdout stderr", base: objectPrototype},
+		{owner: "Deno", names: "args build version errors permissions stdin stdout stderr", base: ObjectPrototype},
+		{owner: "Deno", names: "stdout.write stdout.writeSync stderr.write stderr.writeSync", does: behaviour{"_d", heap.GivesData, logPrinted}},
 		{owner: "Deno", does: mixer, names: `AtomicOperation HttpClient KvListIterator KvU64 PermissionStatus Permissions SeekMode
 			addSignalListener bench brand consoleSize exit exitCode isatty jupyter lint mainModule noColor pid ppid refTimer
 			removeSignalListener telemetry test unrefTimer webgpu
 			Buffer close copy customInspect iter iterSync metrics readAll readAllSync resources writeAll writeAllSync`},
 
-		{names: ImportMeta, base: objectPrototype},
+		{names: ImportMeta, base: ObjectPrototype},
 		{owner: ImportMeta, names: "resolve", does: static(resolveFromModule)},
-	}
+	}...)
 }

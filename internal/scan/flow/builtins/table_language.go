@@ -6,7 +6,8 @@ import "github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 const DataMethods = "unknown:data.prototype"
 
 const (
-	hostPrototype = "unknown:class.prototype"
+	// ClassPrototype stands for the prototype of every class that has no row for it.
+	ClassPrototype = "unknown:class.prototype"
 
 	typedArrays = `Uint8Array Int8Array Uint16Array Int16Array Uint32Array Int32Array BigUint64Array BigInt64Array
 		Uint8ClampedArray Float16Array Float32Array Float64Array`
@@ -19,13 +20,13 @@ func languageRows() []row {
 		maps, sets            = "Map.prototype", "Set.prototype"
 	)
 	return []row{
-		{names: Global, traits: heap.Guard, base: objectPrototype},
+		{names: Global, traits: heap.Guard, base: ObjectPrototype},
 		{names: "self window global globalThis.globalThis", is: Global},
 		{names: "eval ShadowRealm", rule: Eval},
-		{names: "JSON Math Intl Reflect Atomics Temporal WebAssembly", base: objectPrototype},
+		{names: "JSON Math Intl Reflect Atomics Temporal WebAssembly", base: ObjectPrototype},
 		{names: "FinalizationRegistry DisposableStack AsyncDisposableStack Proxy.revocable undefined", does: mixer},
 		{names: "NaN Infinity", traits: heap.IsValue, does: aNumber},
-		{names: hostPrototype},
+		{names: ClassPrototype},
 		{owner: "WebAssembly", names: "compile compileStreaming instantiate instantiateStreaming Module Instance", rule: Wasm},
 		{names: `Object.prototype Function.prototype Array.prototype String.prototype Number.prototype Promise.prototype Iterator.prototype
 			RegExp.prototype Map.prototype Set.prototype WeakRef.prototype Error.prototype ` + Compiled, traits: heap.Closed},
@@ -51,13 +52,13 @@ func languageRows() []row {
 			Object.prototype.isPrototypeOf Function.prototype.@hasInstance Array.isArray ArrayBuffer.isView Boolean Error.isError
 			Number.isFinite Number.isInteger Number.isNaN Number.isSafeInteger`, does: inspects},
 		{names: "Object.hasOwn Reflect.has", does: behaviour{takes: "__t", gives: heap.GivesBoolean}},
-		{owner: objectPrototype, names: "hasOwnProperty propertyIsEnumerable", does: looksUp},
+		{owner: ObjectPrototype, names: "hasOwnProperty propertyIsEnumerable", does: looksUp},
 		{names: "Object.prototype.toString Function.prototype.toString", does: behaviour{takes: "_", gives: heap.GivesText}},
-		{owner: objectPrototype, names: "toLocaleString", does: behaviour{takes: "_", model: callToString}},
-		{owner: objectPrototype, names: "valueOf", does: givesThis},
-		{owner: objectPrototype, names: "__defineGetter__", does: behaviour{"f", heap.GivesUndefined, defineGetter}},
-		{owner: objectPrototype, names: "__defineSetter__", does: behaviour{"f", heap.GivesUndefined, defineSetter}},
-		{owner: objectPrototype, names: "__lookupGetter__ __lookupSetter__", does: follows(lookUpAccessor)},
+		{owner: ObjectPrototype, names: "toLocaleString", does: behaviour{takes: "_", model: callToString}},
+		{owner: ObjectPrototype, names: "valueOf", does: givesThis},
+		{owner: ObjectPrototype, names: "__defineGetter__", does: behaviour{"f", heap.GivesUndefined, defineGetter}},
+		{owner: ObjectPrototype, names: "__defineSetter__", does: behaviour{"f", heap.GivesUndefined, defineSetter}},
+		{owner: ObjectPrototype, names: "__lookupGetter__ __lookupSetter__", does: follows(lookUpAccessor)},
 		{owner: "Reflect", names: "get", does: static(reflectGet)},
 		{owner: "Reflect", names: "set", does: behaviour{"_f", heap.GivesBoolean, reflectSet}},
 		{owner: "Reflect", names: "defineProperty", does: behaviour{"_f", heap.GivesBoolean, defineProperty}},
@@ -197,15 +198,15 @@ func languageRows() []row {
 		{owner: text, names: "trimStart trimLeft", does: textMethod(trimmed(true, false))},
 		{owner: text, names: "trimEnd trimRight", does: textMethod(trimmed(false, true))},
 		{owner: text, names: "repeat", does: textMethod(byPosition(repeated))},
-		{owner: text, names: "slice", does: textMethod(byPosition(sliced))},
-		{owner: text, names: "substring", does: textMethod(byPosition(substring))},
-		{owner: text, names: "substr", does: textMethod(byPosition(substr))},
+		{owner: text, names: "slice", does: selects(textMethod(byPosition(sliced)))},
+		{owner: text, names: "substring", does: selects(textMethod(byPosition(substring)))},
+		{owner: text, names: "substr", does: selects(textMethod(byPosition(substr)))},
 		{owner: text, names: "charAt at", does: textMethod(byPosition(character))},
 		{owner: text, names: "charCodeAt codePointAt", does: textMethod(characterCode)},
-		{owner: text, names: "split", does: behaviour{takes: "tht", model: split}},
-		{owner: text, names: "replace", does: behaviour{takes: "thf", model: replace(false)}},
-		{owner: text, names: "replaceAll", does: behaviour{takes: "thf", model: replace(true)}},
-		{owner: text, names: "match matchAll", does: behaviour{takes: "th", gives: heap.GivesData}},
+		{owner: text, names: "split", does: selects(behaviour{takes: "tht", model: split})},
+		{owner: text, names: "replace", does: selects(behaviour{takes: "thf", model: replace(false)})},
+		{owner: text, names: "replaceAll", does: selects(behaviour{takes: "thf", model: replace(true)})},
+		{owner: text, names: "match matchAll", does: selects(behaviour{takes: "th", gives: heap.GivesData})},
 		{owner: text, names: "search", does: behaviour{takes: "th", gives: heap.GivesNumber}},
 		{owner: text, names: "includes startsWith endsWith isWellFormed", does: compares},
 		{owner: text, names: "indexOf lastIndexOf localeCompare", does: behaviour{takes: "td", gives: heap.GivesNumber}},
@@ -214,13 +215,14 @@ func languageRows() []row {
 
 		{names: "RegExp", does: follows(newRegExp)},
 		{owner: "RegExp.prototype", names: "test", does: looksUp},
-		{owner: "RegExp.prototype", names: "exec compile @match @matchAll @search @split", does: behaviour{takes: "t", gives: heap.GivesData}},
+		{owner: "RegExp.prototype", names: "exec", does: selects(behaviour{takes: "t", gives: heap.GivesData})},
+		{owner: "RegExp.prototype", names: "compile @match @matchAll @search @split", does: behaviour{takes: "t", gives: heap.GivesData}},
 		{owner: "RegExp.prototype", names: "@replace", does: mixer},
 		{owner: "RegExp.prototype", names: "toString", does: behaviour{takes: "t", gives: heap.GivesText}},
 		{owner: "RegExp.prototype", names: "source flags dotAll global hasIndices ignoreCase multiline sticky unicode unicodeSets", traits: heap.IsValue, does: aText},
 
 		{owner: "JSON", names: "stringify", does: behaviour{"_dfd", heap.GivesText, replaceInJSON}},
-		{owner: "JSON", names: "parse", does: behaviour{"_tf", heap.GivesData, reviveJSON}},
+		{owner: "JSON", names: "parse", does: behaviour{"_tf", heap.GivesData, parseJSON}},
 
 		// Other primitives. They share a prototype.
 		{names: "Number BigInt parseInt parseFloat Number.parseInt Number.parseFloat Date.now Date.parse Date.UTC", does: toNumber},
@@ -245,7 +247,7 @@ func languageRows() []row {
 		{owner: DataMethods, names: "toString", traits: heap.Carried, does: behaviour{takes: "tt", model: dataToString}},
 		{owner: DataMethods, names: "toBase64 setFromBase64", traits: heap.Carried, does: behaviour{takes: "d", model: givesBase64}},
 		{owner: DataMethods, names: "toJSON", does: behaviour{takes: "f_", model: sameText}},
-		{owner: DataMethods, names: "encodeInto copy", does: behaviour{"d", heap.GivesData, copyBytes}},
+		{owner: DataMethods, names: "encodeInto copy read readSync", does: behaviour{"d", heap.GivesData, copyBytes}},
 		{owner: DataMethods, names: "clone", does: givesThis},
 		{owner: DataMethods, names: "has test", does: looksUp},
 		{owner: DataMethods, names: "get getAll json text format", does: behaviour{takes: "dt", gives: heap.GivesData}},

@@ -1,6 +1,10 @@
 package builtins
 
-import "github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+import (
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
 
 const (
 	emitterPrototype  = "node:events.prototype"
@@ -12,12 +16,12 @@ const (
 func nodeRows() []row {
 	rows := []row{
 		{owner: "node:", traits: heap.IsModule, names: "assert assert/strict events module stream test _stream_duplex _stream_passthrough _stream_readable _stream_transform _stream_writable"},
-		{owner: "node:", traits: heap.IsModule, base: objectPrototype, names: `async_hooks buffer child_process cluster constants crypto dgram
+		{owner: "node:", traits: heap.IsModule, base: ObjectPrototype, names: `async_hooks buffer child_process cluster constants crypto dgram
 			diagnostics_channel dns dns/promises domain fs fs/promises http http2 https inspector inspector/promises net os path
 			perf_hooks punycode querystring readline readline/promises repl sqlite stream/consumers
 			stream/promises stream/web string_decoder test/reporters timers timers/promises tls trace_events tty url util util/types v8
 			vm wasi worker_threads zlib _http_agent _http_common _http_outgoing _http_server _tls_common _tls_wrap`},
-		{names: "process console", traits: heap.IsModule, base: objectPrototype},
+		{names: "process console", traits: heap.IsModule, base: ObjectPrototype},
 		{names: "node:process", is: "process"},
 		{names: "node:console", is: "console"},
 		{names: "node:path/posix node:path/win32 node:path.posix node:path.win32", is: "node:path"},
@@ -53,7 +57,7 @@ func nodeRows() []row {
 		{owner: agentPrototype, rule: RawSocket, names: "createConnection createSocket"},
 
 		{owner: "process", rule: Environment, names: "loadEnvFile report"},
-		{owner: "process", rule: Environment, names: "env", traits: heap.Dictionary, base: objectPrototype, source: environmentSource},
+		{owner: "process", rule: Environment, names: "env", traits: heap.Dictionary, base: ObjectPrototype, source: environmentSource, entries: folderVariables},
 
 		{owner: "process", rule: Filesystem, names: "chdir umask"},
 		{owner: "node:", rule: Filesystem, names: "fs fs/promises trace_events v8.writeHeapSnapshot v8.setHeapSnapshotNearHeapLimit module.findPackageJSON module._findPath module._stat"},
@@ -101,7 +105,8 @@ func nodeRows() []row {
 		{owner: "process", names: "on once addListener prependListener prependOnceListener", does: behaviour{"_tf", heap.GivesReceiver, onProcessEvent}},
 		{owner: "process", names: "off removeListener removeAllListeners setMaxListeners", does: givesThis},
 		{owner: "process", names: "nextTick", does: static(callSoon)},
-		{owner: "process", names: "exit emitWarning stdout.write stderr.write", does: prints},
+		{owner: "process", names: "emitWarning stdout.write stderr.write", does: prints},
+		{owner: "process", names: "exit", does: consumes},
 		{owner: "process", names: "hrtime hrtime.bigint uptime", does: toData},
 
 		// Data.
@@ -115,8 +120,19 @@ func nodeRows() []row {
 		{owner: "node:util", names: "promisify", does: static(promisify)},
 		{owner: "node:util", names: "inherits", does: behaviour{"_f", heap.GivesUndefined, inherits}},
 		{owner: "node:util", names: "_extend", is: "Object.assign"},
-		{owner: "node:path", names: "basename dirname extname join normalize relative resolve", does: toText},
 		{names: "node:timers.promises", is: "node:timers/promises"},
+
+		// Paths.
+		{owner: "node:path", names: "extname relative", does: toText},
+		{owner: "node:path", names: "join normalize", does: computesPath(joinPath)},
+		{owner: "node:path", names: "resolve", does: computesPath(resolvePath)},
+		{owner: "node:path", names: "dirname", does: computesPath(parentPath)},
+		{owner: "node:path", names: "basename", does: computesPath(lastElement)},
+		{names: "node:url.fileURLToPath", does: computesPath(urlToPath)},
+		{names: "node:url.pathToFileURL", does: behaviour{takes: "_f_", model: pathToURL}},
+		{names: "node:os.homedir", does: givesFolder(HomeFolder)},
+		{names: "node:os.tmpdir", does: givesFolder(TemporaryFolder)},
+		{names: "node:os.userInfo", does: behaviour{takes: "_", model: userInfo}},
 	}
 	for module, globals := range map[string][]string{
 		"node:buffer": {"atob", "btoa", "Buffer", "Blob", "File"}, "node:url": {"URL", "URLSearchParams"}, "node:util": {"TextEncoder", "TextDecoder"},
@@ -127,14 +143,5 @@ func nodeRows() []row {
 			rows = append(rows, row{owner: module, names: global, is: global})
 		}
 	}
-	for _, module := range []string{"node:fs", "node:fs/promises"} {
-		rows = append(rows,
-			row{owner: module, traits: heap.Watch, does: readsFile, names: "createReadStream open openSync openAsBlob readFile readFileSync"},
-			row{owner: module, traits: heap.Watch, does: usesFiles(2), names: "copyFile copyFileSync cp cpSync link linkSync rename renameSync symlink symlinkSync"},
-			row{owner: module, traits: heap.Watch, does: usesFiles(1), names: `access accessSync appendFile appendFileSync chmod chmodSync
-				createWriteStream existsSync lstat lstatSync mkdir mkdirSync opendir opendirSync readdir readdirSync rm rmSync rmdir rmdirSync
-				stat statSync truncate truncateSync unlink unlinkSync watch writeFile writeFileSync`},
-		)
-	}
-	return rows
+	return slices.Concat(rows, nodeFileRows("node:fs"), nodeFileRows("node:fs/promises"))
 }

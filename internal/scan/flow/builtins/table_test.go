@@ -2,6 +2,7 @@ package builtins_test
 
 import (
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -85,6 +86,20 @@ func TestEveryMemberOfNodeHasARowOrIsKnownToBeHarmless(t *testing.T) {
 		if row.Rule == "" && len(names) > 0 {
 			t.Errorf("give these a row, or add them to testdata/harmless.txt:\n%s: %s", module, strings.Join(names, " "))
 		}
+	}
+}
+
+var update = flag.Bool("update", false, "rewrite members.txt")
+
+func TestMembersAreThoseOfDeno(t *testing.T) {
+	want := deno(t, "run", "--no-config", "--no-prompt", "--allow-env", "testdata/replaceable.ts")
+	if *update {
+		if err := os.WriteFile("members.txt", want, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile("members.txt"); string(got) != string(want) {
+		t.Error("members.txt is out of date: run this test with -update")
 	}
 }
 

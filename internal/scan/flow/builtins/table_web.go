@@ -14,11 +14,11 @@ func webRows() []row {
 		{names: "atob", rule: Atob, does: toText},
 		{names: "btoa", traits: heap.Carried, does: behaviour{takes: "_t", model: givesBase64}},
 		{names: "localStorage caches", rule: Persistence},
-		{names: "localStorage sessionStorage caches performance navigator", traits: heap.Stateful, base: objectPrototype},
+		{names: "localStorage sessionStorage caches performance navigator", traits: heap.Stateful, base: ObjectPrototype},
 		{names: "BroadcastChannel PerformanceObserver", traits: heap.Stateful},
-		{names: "console crypto crypto.subtle location", base: objectPrototype},
-		{owner: "console", names: `log info warn error debug trace dir dirxml table assert count countReset group groupCollapsed groupEnd
-			time timeEnd timeLog clear`, does: prints},
+		{names: "console crypto crypto.subtle location", base: ObjectPrototype},
+		{owner: "console", names: "log info warn error debug trace dir dirxml table group groupCollapsed timeLog", does: prints},
+		{owner: "console", names: "assert count countReset groupEnd time timeEnd clear", does: consumes},
 		{names: "performance.now", does: toNumber},
 		{names: "crypto.randomUUID", does: toText},
 		{names: "crypto.getRandomValues structuredClone", does: givesFirst},
@@ -66,8 +66,9 @@ func webRows() []row {
 			onrejectionhandled onmessage onmessageerror`},
 
 		// What the loader gives createExecutor.
-		{names: Config, traits: heap.Dictionary, base: objectPrototype, does: behaviour{gives: heap.GivesData}, source: "a setting is read from `context.config` here"},
-		{owner: Context, names: "log log.debug log.info log.warn log.error escalateTaint", does: prints},
+		{names: Config, traits: heap.Dictionary, base: ObjectPrototype, does: behaviour{gives: heap.GivesData}, source: "a setting is read from `context.config` here"},
+		{owner: Context, names: "log log.debug log.info log.warn log.error", does: prints},
+		{owner: Context, names: "escalateTaint", does: consumes},
 		{owner: Context, names: "getSessionTaint", does: toText},
 	}
 }

@@ -50,6 +50,14 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 		}
 		return heap.AnyText
 	})
+	pathname := h.Declare(o, h.Name("pathname"), c.Site)
+	h.Reveal(o.Pool(), pathname)
+	c.Fold(pathname, []cell{all}, func(f *heap.Fold, values []value) value {
+		if text := h.Text(f.AsText(values[0])).Value; strings.HasPrefix(text, "file://") {
+			return f.Build(PathOfURL(text))
+		}
+		return heap.AnyText
+	})
 	return o
 }
 
@@ -67,16 +75,28 @@ func resolveURL(f *heap.Fold, reference, base value) value {
 	switch {
 	case strings.HasPrefix(relative, "//") && scheme != "":
 		return f.Build(scheme + ":" + relative)
-	case isOwn && strings.HasPrefix(relative, "/"):
+	case scheme == "file" && (strings.HasPrefix(relative, "/") || strings.HasPrefix(relative, HomeFolder)):
 		return f.Build("file://" + relative)
 	case isOwn:
-		return f.Build(modules.RootURL + path.Join(path.Dir(inside), relative))
+		if strings.HasPrefix(relative, heap.Hole) {
+			h.Add(f.Result, heap.AnyText) // for an import, it matters that it can be a whole URL
+		}
+		return f.Build(modules.RootURL + besideFile(inside, relative))
 	case scheme == "file":
-		return f.Build("file:///" + heap.Hole)
+		return f.Build(absolute[:strings.LastIndexByte(absolute, '/')+1] + relative)
 	case heap.Origin(absolute) != "":
 		return f.BuildFrom(base, heap.Origin(absolute)+"/"+heap.Hole)
 	}
 	return heap.AnyText
+}
+
+// besideFile returns where a relative URL leads from a file. That of a folder ends in a slash.
+func besideFile(file, relative string) string {
+	resolved := path.Join(path.Dir(file), relative)
+	if name := path.Base(relative); strings.HasSuffix(relative, "/") || name == "." || name == ".." {
+		return strings.TrimPrefix(resolved+"/", "./")
+	}
+	return resolved
 }
 
 func resolveFromModule(c *call) {

@@ -20,6 +20,8 @@ type Builtin struct {
 	Model func(*Call)
 	// Source says, of a Dictionary, that a secret is read from it.
 	Source string
+	// Entries are the texts that some of a Dictionary's members are known to be.
+	Entries map[string]string
 
 	Owner *Builtin
 	// Base is its prototype.
@@ -129,6 +131,14 @@ func (h *Heap) Intrinsic(b *Builtin) *Object {
 	o = h.newObject(kind, Site{}, h.shared, b.Base)
 	o.Builtin, h.intrinsics[b] = b, o
 	return o
+}
+
+// Existing returns the value of a built-in, or 0 if the plugin never comes by it.
+func (h *Heap) Existing(b *Builtin) Value {
+	if o := h.intrinsics[b]; o != nil {
+		return o.Value
+	}
+	return 0
 }
 
 // alias is a built-in as one place names it. The zero Site is for the loose one.
@@ -324,7 +334,7 @@ func (at At) readMember(m *member, purpose Purpose, base, out Cell) {
 	case Entry:
 		use.Operand = 0
 		h.Record(use)
-		h.Flow(at.entryOf(m.builtin), out)
+		h.Flow(at.entryOf(m.builtin, m.name), out)
 		return
 	case Named:
 		if h.Add(out, at.named(m)); m.builtin.Traits&Dictionary != 0 {
@@ -366,7 +376,7 @@ func (at At) NameBuiltin(b *Builtin) Cell {
 }
 
 // entryOf returns a value that is read from a dictionary.
-func (at At) entryOf(dictionary *Builtin) Cell {
+func (at At) entryOf(dictionary *Builtin, name string) Cell {
 	h := at.Heap()
 	o := h.Intrinsic(dictionary)
 	if o.setting == 0 {
@@ -375,7 +385,11 @@ func (at At) entryOf(dictionary *Builtin) Cell {
 			o.setting = h.newObject(kindData, Site{}, h.shared, nil).Value
 		}
 	}
-	out := at.Cell(o.setting, Undefined)
+	entry := o.setting
+	if text, known := dictionary.Entries[name]; known {
+		entry = h.NewText(text, at.Site)
+	}
+	out := at.Cell(entry, Undefined)
 	at.MarkSecret(out, dictionary.Source)
 	return out
 }
@@ -396,6 +410,7 @@ func (s *store) writeBuiltin(o *Object) *Object {
 	if row := b.Members[h.Spelling(s.name)]; row != nil && row.Traits&Hook != 0 {
 		s.NameBuiltin(row)
 	}
+	s.logStore(o, s.name, s.base, s.values)
 	switch {
 	case s.name.isInternal() && s.name != Prototypes:
 		return nil

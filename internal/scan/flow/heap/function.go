@@ -96,6 +96,21 @@ const activationSize = 192
 // At returns the place of a site in the activation.
 func (a *Activation) At(site Site) At { return At{site, a, a.Thrown} }
 
+// IsShared reports whether a serves several calls, other than those that it makes itself or that never happen.
+func (a *Activation) IsShared() bool {
+	var first Cell
+	for _, c := range a.Calls {
+		if c.Imagined || c.In == a {
+			continue
+		}
+		if first != 0 && c.Result != first {
+			return true
+		}
+		first = c.Result
+	}
+	return false
+}
+
 // Creator returns the activation that made the function's closure.
 func (f *Function) Creator() *Activation { return f.creator }
 

@@ -62,7 +62,7 @@ func New(runtime *Runtime, shuffle *rand.Rand) *Heap {
 		Top: kindBlurred, Absorbed: Allocated | 1<<kindBuiltin | accessors, AbsorbedLast: Guarded,
 	}, h.widen)
 	const endless = 1 << 60
-	h.shared = h.NewRoot(solve.Allowance{Surplus: endless, Steps: endless}, NewCopies(0)).Pool.budget
+	h.shared = h.NewRoot(solve.Allowance{Surplus: endless, Steps: endless}, 0).Pool.budget
 	h.initNames()
 	h.patches = h.newObject(kindObject, Site{}, h.shared, runtime.Object)
 	return h

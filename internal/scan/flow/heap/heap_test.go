@@ -19,7 +19,7 @@ type bench struct {
 
 func newBench(t *testing.T) bench {
 	h := heap.New(builtins.Runtime(), nil)
-	root := h.NewRoot(solve.Allowance{Surplus: 1 << 20, Steps: 1 << 20}, heap.NewCopies(0))
+	root := h.NewRoot(solve.Allowance{Surplus: 1 << 20, Steps: 1 << 20}, 0)
 	return bench{root.At(heap.Site{Module: flowtest.Load(t, flowtest.Files{"mod.ts": ""}).Entry()}), h}
 }
 

@@ -177,7 +177,7 @@ func (h *Heap) Meant(c Cell) (values []Value) {
 // from the key and the property's values, which are 0 unless withValues is set.
 func (at At) OwnKeys(objects Cell, withValues bool, element func(key, values Cell) Cell) Cell {
 	h, out := at.Heap(), at.Cell()
-	elementFor := func(name Name, from Cell) Cell {
+	elementFor := func(name Name, from, elements Cell) Cell {
 		key, values := h.Only(at.KeyValue(name)), Cell(0)
 		if name.isWildcard() {
 			key = at.Cell(AnyText)
@@ -185,6 +185,9 @@ func (at At) OwnKeys(objects Cell, withValues bool, element func(key, values Cel
 		}
 		if withValues {
 			values = at.loadOwn(from, name)
+		}
+		if name.isWildcard() {
+			h.Listings = append(h.Listings, Listing{at.Site, objects, key, values, elements})
 		}
 		return element(key, values)
 	}
@@ -204,14 +207,14 @@ func (at At) OwnKeys(objects Cell, withValues bool, element func(key, values Cel
 	return out
 }
 
-func (at At) keyArray(objects Cell, chosen Value, properties []Property, elementFor func(Name, Cell) Cell) *Object {
+func (at At) keyArray(objects Cell, chosen Value, properties []Property, elementFor func(name Name, from, elements Cell) Cell) *Object {
 	h, listed := at.Heap(), map[Name]bool{}
 	array := at.NewArray(0)
 	if chosen != 0 {
 		var items []Cell
 		for _, property := range properties {
 			listed[property.Name] = true
-			items = append(items, elementFor(property.Name, h.Only(chosen)))
+			items = append(items, elementFor(property.Name, h.Only(chosen), 0))
 		}
 		array = at.NewTuple(items...)
 		for _, property := range properties {
@@ -236,7 +239,7 @@ func (at At) keyArray(objects Cell, chosen Value, properties []Property, element
 		}
 		if h.Add(owners, owner); !open {
 			open = true
-			h.Flow(elementFor(AnyName, owners), others)
+			h.Flow(elementFor(AnyName, owners, others), others)
 		}
 	})
 	return array
@@ -283,7 +286,9 @@ func (at At) CopyProperties(targets, sources Cell) {
 			at.Store(targets, AnyName, at.loadOwn(sources, AnyName))
 		case name.isWildcard():
 			at.Store(targets, Keys, at.Load(sources, Keys))
-			at.Store(targets, name, at.loadUnnamed(sources, name))
+			values := at.loadUnnamed(sources, name)
+			at.Store(targets, name, values)
+			h.Listings = append(h.Listings, Listing{Site: at.Site, Objects: sources, Values: values})
 		default:
 			at.Store(targets, name, at.loadOwn(sources, name))
 		}

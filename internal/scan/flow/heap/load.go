@@ -35,6 +35,7 @@ func (at At) Get(base Cell, name string) Cell { return at.Load(base, at.Heap().N
 func (at At) LoadFor(purpose Purpose, base Cell, name Name) Cell {
 	l := at.newLoad(purpose, base, base)
 	l.read(name)
+	at.Heap().logRead(Read{Base: base, Name: name, Out: l.out})
 	return l.out
 }
 
@@ -45,6 +46,7 @@ func (at At) LoadComputed(purpose Purpose, base, keys, this Cell) Cell {
 		named := *l
 		named.read(name)
 	})
+	at.Heap().logRead(Read{Base: base, Keys: keys, Out: l.out})
 	return l.out
 }
 

@@ -7,8 +7,11 @@ type Log struct {
 	Uses []Use
 	// Operations are the concatenations, sums, differences and remainders.
 	Operations []*Operation
-	Secrets    []Secret
-	Variables  []Variable
+	// Secrets are the settings, the environment and the contents of files. Inputs are the arguments of a tool, and Responses what hosts answer.
+	Secrets, Inputs, Responses []Source
+	Variables                  []Variable
+	Reads                      []Read
+	Listings                   []Listing
 	// Spills say that the values of one cell have escaped to where another cell's Blurred stands for them.
 	Spills []Spill
 	Plants []Plant
@@ -30,10 +33,13 @@ const (
 	Called
 	// Escaped is a built-in that leaves Operand for code which is not followed. Name says how.
 	Escaped
-	// Entry is a use of the setting, variable or file Name, or else of those in Operand. With neither, any.
+	// Entry is a use of the setting or variable Name, or of any. In a Call, it is one of the variables or files in Operand,
+	// and Name says how they are used. What it reads goes to Payload.
 	Entry
 	// Requested is a request to the URLs in Operand, which sends Payload.
 	Requested
+	// Stored is a store of Payload to the member Name of a built-in in Operand. Without a Payload, it is a deletion.
+	Stored
 	// Passed is an Operand of a built-in that a rule judges. Name is its role.
 	Passed
 	// Sought is a mention of the built-in Name, which Seek was given. Its Builtin may be that or its owner.
@@ -66,7 +72,12 @@ func (h *Heap) Record(use Use) {
 	h.Reserve(2 * useSize)
 }
 
-const useSize = 96
+func (h *Heap) logRead(read Read) {
+	h.Reads = append(h.Reads, read)
+	h.Reserve(2 * readSize)
+}
+
+const useSize, readSize = 96, 16
 
 // Operation is an operator, with the cells that it reads and writes.
 type Operation struct {
@@ -76,12 +87,25 @@ type Operation struct {
 	Op       syntax.Op
 }
 
-// Secret is a cell whose values must not reach an undeclared host.
-type Secret struct {
+// Source is a cell whose values package taint can follow.
+type Source struct {
 	Site
 	Cell Cell
-	// Message says where the secret comes from.
+	// Message says where they come from.
 	Message string
+}
+
+// Read is a reading of a property from Base into Out: of the one with a Name, or else of those in Keys.
+type Read struct {
+	Base, Keys, Out Cell
+	Name            Name
+}
+
+// Listing goes through the properties of Objects whose names are not known, as Object.entries does.
+// It gives their Keys, their Values or both. Elements are those of the array that it makes, if it makes one.
+type Listing struct {
+	Site
+	Objects, Keys, Values, Elements Cell
 }
 
 // Variable is the cell of a declared name.
@@ -103,7 +127,17 @@ type Plant struct {
 // MarkSecret makes c a secret.
 func (at At) MarkSecret(c Cell, message string) {
 	h := at.Heap()
-	h.Secrets = append(h.Secrets, Secret{at.Site, c, message})
+	h.Secrets = append(h.Secrets, Source{at.Site, c, message})
+}
+
+func (at At) logStore(builtin *Object, name Name, base, values Cell) {
+	h := at.Heap()
+	if name == Prototypes {
+		name = Proto
+	}
+	if name == AnyName || name.isSpelled() {
+		h.Record(Use{At: at, Kind: Stored, Builtin: builtin.Builtin, Name: h.Spelling(name), Operand: base, Payload: values, Through: builtin})
+	}
 }
 
 // Pass logs an operand of a built-in under its role.
@@ -116,8 +150,10 @@ func (c *Call) Request(urls, payload Cell) {
 	c.record(Use{Kind: Requested, Operand: urls, Payload: payload})
 }
 
-// UseEntry logs the use of the variables or files with some names.
-func (c *Call) UseEntry(names Cell) { c.record(Use{Kind: Entry, Operand: names}) }
+// UseEntry logs the use of the variables or files with some names, in a way that a rule may ask about. read is given what they hold.
+func (c *Call) UseEntry(way string, names, read Cell) {
+	c.record(Use{Kind: Entry, Name: way, Operand: names, Payload: read})
+}
 
 func (c *Call) record(use Use) {
 	use.At, use.Call, use.Through, use.Builtin, use.Assumed = c.CalleeAt(), c, c.builtin, c.builtin.Builtin, c.Assumed

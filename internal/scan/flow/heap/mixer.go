@@ -63,6 +63,9 @@ func (c *Call) NewInert() *Object {
 // Pool returns the cell of what a mixer has been given.
 func (o *Object) Pool() Cell { return o.mixer.pool }
 
+// StandsFor returns what a message calls the code behind a mixer.
+func (o *Object) StandsFor() string { return o.mixer.name }
+
 // Outlet returns the cell through which what is put in a mixer goes on to the mixers that can reach it.
 func (o *Object) Outlet() Cell { return o.mixer.reach.out }
 

@@ -169,6 +169,9 @@ func (at At) Spread(o *Object, sources Cell) {
 	})
 }
 
+// Spreads returns the cells of what was spread into o.
+func (o *Object) Spreads() []Cell { return o.layers }
+
 // Inherit makes o inherit from prototypes.
 func (h *Heap) Inherit(o *Object, prototypes Cell) {
 	if prototypes != 0 {
@@ -209,6 +212,20 @@ func (h *Heap) Written(o *Object) iter.Seq2[string, Cell] {
 	return func(yield func(string, Cell) bool) {
 		for _, s := range o.slots {
 			if s.written && s.name.isSpelled() && !yield(h.Spelling(s.name), s.own) {
+				return
+			}
+		}
+	}
+}
+
+// Unnamed returns the cell of what is written to o under names that are not known, or 0.
+func (o *Object) Unnamed() Cell { return o.Own(unnamed) }
+
+// Named yields o's own properties whose names are known, whether they are written or only read.
+func (h *Heap) Named(o *Object) iter.Seq2[string, Cell] {
+	return func(yield func(string, Cell) bool) {
+		for _, s := range o.slots {
+			if s.name.isSpelled() && !yield(h.Spelling(s.name), s.own) {
 				return
 			}
 		}

@@ -10,39 +10,18 @@ import (
 type Pool struct {
 	heap   *Heap
 	budget solve.Budget
-	copies *Copies
 	// implicit makes the calls that the runtime makes on the pool's objects.
 	implicit *Activation
-}
-
-// Copies is how many more nodes may be walked to give calls their own activations. Pools may share one.
-type Copies struct {
-	left int
-	// allowed has been added in the round allowedIn, and counts from the next.
-	allowed, allowedIn int
-	requests           *[]request
-	round              int
-}
-
-// NewCopies returns an allowance of copies.
-func NewCopies(nodes int) *Copies { return &Copies{left: nodes} }
-
-// Allow adds to copies.
-func (h *Heap) Allow(copies *Copies, nodes int) {
-	copies.settle(h.Round())
-	copies.allowed, copies.allowedIn = copies.allowed+nodes, h.Round()
-}
-
-func (c *Copies) settle(round int) {
-	if c.allowedIn < round {
-		c.left, c.allowed = c.left+c.allowed, 0
-	}
+	// copies is how many more nodes may be walked to give calls their own activations.
+	copies int
+	// requests are those of the round.
+	requests *[]request
+	round    int
 }
 
 // request is a wish to copy some code.
 type request struct {
 	size int
-	pool *Pool
 	then func(granted bool)
 }
 
@@ -54,7 +33,7 @@ const (
 )
 
 // NewRoot returns the activation of a module's top level, or of the host, with a pool of its own.
-func (h *Heap) NewRoot(allowance solve.Allowance, copies *Copies) *Activation {
+func (h *Heap) NewRoot(allowance solve.Allowance, copies int) *Activation {
 	pool := &Pool{heap: h, budget: h.NewBudget(allowance), copies: copies}
 	pool.implicit = &Activation{Pool: pool}
 	h.pools[pool.budget] = pool
@@ -71,20 +50,16 @@ func (a *Activation) IsImplicit() bool { return a == a.Pool.implicit }
 
 // Copy asks to walk size nodes once more, and calls then with the answer in the next round.
 func (p *Pool) Copy(size int, then func(granted bool)) {
-	c := p.copies
-	if c.requests == nil || c.round != p.heap.Round() {
+	if p.requests == nil || p.round != p.heap.Round() {
 		requests := new([]request)
-		c.requests, c.round = requests, p.heap.Round()
-		p.heap.Soon(func() {
-			c.settle(p.heap.Round())
-			c.grant(*requests)
-		})
+		p.requests, p.round = requests, p.heap.Round()
+		p.heap.Soon(func() { p.grant(*requests) })
 	}
-	*c.requests = append(*c.requests, request{size + copyOverhead, p, then})
+	*p.requests = append(*p.requests, request{size + copyOverhead, then})
 }
 
 // grant answers a round's requests, smallest first. Those of one size get one answer, so that their order cannot matter.
-func (c *Copies) grant(requests []request) {
+func (p *Pool) grant(requests []request) {
 	slices.SortStableFunc(requests, func(a, b request) int { return a.size - b.size })
 	for len(requests) > 0 {
 		count := 1
@@ -92,25 +67,21 @@ func (c *Copies) grant(requests []request) {
 			count++
 		}
 		cost := count * requests[0].size
-		granted := cost <= c.left
+		granted := cost <= p.copies && !p.heap.Spent(p.budget)
 		if granted {
-			c.left -= cost
+			p.copies -= cost
 		}
 		for _, r := range requests[:count] {
-			r.then(granted && !r.pool.heap.Spent(r.pool.budget))
+			r.then(granted)
 		}
 		requests = requests[count:]
 	}
 }
 
-// callFunction gives the call its own activation of f if the pool allows, or else the shared one.
+// callFunction gives the call its own activation of f if the function's module or the caller's can pay, or else the shared one.
 func (c *Call) callFunction(f *Function, this Cell) {
-	h := c.Heap()
-	if c.In.depth >= maxCopyDepth || c.In.isWithin(f.Code) {
-		h.sharedActivation(f).enter(c, this)
-		return
-	}
-	f.creator.Pool.Copy(f.Size, func(granted bool) {
+	h, callee := c.Heap(), f.creator.Pool
+	enter := func(granted bool) {
 		if !granted {
 			h.sharedActivation(f).enter(c, this)
 			return
@@ -118,6 +89,17 @@ func (c *Call) callFunction(f *Function, this Cell) {
 		a := h.activate(f, c)
 		a.depth = c.In.depth + 1
 		a.enter(c, this)
+	}
+	if c.In.depth >= maxCopyDepth || c.In.isWithin(f.Code) {
+		enter(false)
+		return
+	}
+	callee.Copy(f.Size, func(granted bool) {
+		if granted || c.In.Pool == callee || h.Spent(callee.budget) {
+			enter(granted)
+		} else {
+			c.In.Pool.Copy(f.Size, enter)
+		}
 	})
 }
 

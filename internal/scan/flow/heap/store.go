@@ -123,8 +123,10 @@ func (at At) Delete(base, keys Cell) {
 		}
 	}
 	h.EachKey(keys, func(name Name) {
-		h.Each(base, Records|Functions, func(v Value) {
+		h.Each(base, Records|Functions|Builtins, func(v Value) {
 			switch o := h.Object(v); {
+			case o.Builtin != nil:
+				at.logStore(o, name, base, 0)
 			case o.is(isFrozen):
 			case o.is(isArray):
 				h.Reshape(o)

@@ -7,28 +7,30 @@ import (
 )
 
 // Precision goes to the plugin's own code that mod.ts leads to: the manifest is read from that, and secrets start there.
-// Its files share their copies, and so do its packages. Any other file has its own, so it cannot spend theirs.
+// A file's allowance depends on that file alone, so no other can spend it.
 const (
-	ownCopies, packageCopies = 30_000, 10_000
 	// What such a file may spend besides what its size allows.
-	ownSurplus, ownSteps, packageSteps = 10_000, 300_000, 5_000
+	entryCopies, ownCopies, packageCopies = 30_000, 4_000, 150
+	ownSurplus, ownSteps, packageSteps    = 10_000, 300_000, 5_000
 	// maxFavoured is how many of an own file's nodes earn it more. A larger file is a bundle.
 	maxFavoured = 20_000
 )
 
 // newRoot returns the top level of a file with some nodes.
 func (p *Program) newRoot(name string, nodes int) *heap.Activation {
-	allowance, copies := solve.Allowance{Surplus: 200 + nodes/20, Steps: 1_000 + 10*nodes}, heap.NewCopies(50+nodes/16)
-	switch {
+	allowance, copies := solve.Allowance{Surplus: 200 + nodes/20, Steps: 1_000 + 10*nodes}, 50+nodes/16
+	switch favoured := min(nodes, maxFavoured); {
 	case !p.loading:
 	case source.IsInstalled(name):
-		copies = p.packageCopies
+		copies += packageCopies
 		allowance.Steps += packageSteps
 	default:
-		copies = p.ownCopies
-		p.h.Allow(copies, 4*min(nodes, maxFavoured))
-		allowance.Surplus += ownSurplus + min(nodes, maxFavoured)
-		allowance.Steps += ownSteps + 20*min(nodes, maxFavoured)
+		copies = ownCopies + 4*favoured
+		if name == source.Entry {
+			copies = entryCopies + 4*favoured
+		}
+		allowance.Surplus += ownSurplus + favoured
+		allowance.Steps += ownSteps + 20*favoured
 	}
 	return p.h.NewRoot(allowance, copies)
 }

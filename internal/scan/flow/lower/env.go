@@ -35,9 +35,9 @@ type frame struct {
 type overlay struct {
 	outer *overlay
 	count int
-	// A narrowing has the declaration of its variable, and a cell to read in its place.
-	declaration syntax.ID
-	narrowed    cell
+	// A narrowing has the declaration of its variable, and a cell to read in its place before the node `until`.
+	declaration, until syntax.ID
+	narrowed           cell
 	// A turn has its loop, and the cells of the variables that the loop owns.
 	loop  syntax.ID
 	depth int32
@@ -61,12 +61,19 @@ func (e *env) overlaid(o *overlay) *env {
 	return &inner
 }
 
+// variableAt returns the cell that reading a binding at n gives.
+func (e *env) variableAt(n syntax.ID, binding scope.Binding) cell {
+	for o := e.overlay; o != nil; o = o.outer {
+		if o.declaration == binding.Declaration && o.narrowed != 0 && n < o.until {
+			return o.narrowed
+		}
+	}
+	return e.variable(binding)
+}
+
 // variable returns the cell of a binding.
 func (e *env) variable(binding scope.Binding) cell {
 	for o := e.overlay; o != nil; o = o.outer {
-		if o.declaration == binding.Declaration && o.narrowed != 0 {
-			return o.narrowed
-		}
 		if o.cells != nil && e.belongsToTurn(o, binding) {
 			if o.cells[binding.Declaration] == 0 {
 				o.cells[binding.Declaration] = e.newVariable(binding)
@@ -125,7 +132,7 @@ func (e *env) read(n syntax.ID, purpose heap.Purpose) cell {
 
 func (e *env) resolve(n syntax.ID, purpose heap.Purpose) cell {
 	if binding, declared := e.Scopes.Lookup(n); declared {
-		return e.variable(binding)
+		return e.variableAt(n, binding)
 	}
 	switch name := e.Tree.Name(n); {
 	case name == "undefined":
@@ -137,6 +144,10 @@ func (e *env) resolve(n syntax.ID, purpose heap.Purpose) cell {
 	case name == "exports":
 		e.commonJS()
 		return e.exports
+	case name == "__filename":
+		return e.filename()
+	case name == "__dirname":
+		return e.dirname()
 	default:
 		return e.at(n).LoadFor(purpose, e.global, e.h.Name(name))
 	}

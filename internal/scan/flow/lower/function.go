@@ -94,7 +94,7 @@ func (c *closure) Walk(a *heap.Activation) {
 	body := tree.Body(c.function)
 	if tree.Kind(body) != syntax.Block {
 		e.h.Flow(e.evaluate(body), a.Returns)
-	} else if e.walk(body); !e.leaves(body, false) {
+	} else if e.walk(body); !e.Tree.Leaves(body, false) {
 		e.h.Add(a.Returns, heap.Undefined)
 	}
 }

@@ -20,6 +20,8 @@ type Import struct {
 	modules.Target
 	// Optional is set for a require whose failure is caught.
 	Optional bool
+	// Names are the values that a computed name comes from.
+	Names cell
 	// Module is what a local import leads to.
 	Module *Module
 }
@@ -118,13 +120,14 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 		c.Resolve(promise, result)
 		h.Add(c.Result, promise.Value)
 	}
-	h.Each(at.Stringify(specifiers), heap.All, func(v value) {
+	names := at.Stringify(specifiers)
+	h.Each(names, heap.All, func(v value) {
 		if specifier, constant := h.ConstantText(v); constant {
 			h.Flow(p.importModule(at, specifier, attribute, form), result)
 			return
 		}
 		// A name that may only be missing is computed too: "undefined" can be spelled into another.
-		record := Import{At: at, Specifier: heap.Hole, Form: form, Target: modules.Target{Origin: modules.Computed}}
+		record := Import{At: at, Specifier: heap.Hole, Form: form, Names: names, Target: modules.Target{Origin: modules.Computed}}
 		if v.In(heap.Texts) {
 			record.Specifier = h.Text(v).Value
 		}

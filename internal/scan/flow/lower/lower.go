@@ -37,8 +37,7 @@ type Program struct {
 	uncalled []*definition
 	layered  bool
 	// loading is set until all that mod.ts leads to has started.
-	loading                  bool
-	ownCopies, packageCopies *heap.Copies
+	loading bool
 }
 
 // Mention is the value of a name or a member.
@@ -54,7 +53,6 @@ func Load(h *heap.Heap, program *modules.Program) *Program {
 		instances: map[*modules.Module]*Module{}, foreign: map[string]*heap.Object{},
 	}
 	h.Import = p.importDynamic
-	p.ownCopies, p.packageCopies = heap.NewCopies(ownCopies), heap.NewCopies(packageCopies)
 	if entry := program.Entry(); entry != nil {
 		p.Entry = p.module(entry)
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"path"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
@@ -92,10 +93,16 @@ func (m *Module) required() cell {
 func (m *Module) importMeta() *heap.Object {
 	if m.meta == nil {
 		m.meta = m.top().NewObject(builtins.Named(builtins.ImportMeta))
-		m.h.Add(m.h.Declare(m.meta, m.h.Name("url"), m.top().Site), m.h.NewText(modules.RootURL+m.Name, m.top().Site))
+		m.h.Define(m.meta, m.h.Name("url"), m.text(modules.RootURL+m.Name), m.top().Site)
+		m.h.Define(m.meta, m.h.Name("filename"), m.filename(), m.top().Site)
+		m.h.Define(m.meta, m.h.Name("dirname"), m.dirname(), m.top().Site)
 	}
 	return m.meta
 }
+
+func (m *Module) text(text string) cell { return m.h.Only(m.h.NewText(text, m.top().Site)) }
+func (m *Module) filename() cell        { return m.text(builtins.OwnPath(m.Name)) }
+func (m *Module) dirname() cell         { return m.text(builtins.OwnPath(path.Dir(m.Name))) }
 
 // declareExports gives the namespace its names before any importer can ask for one.
 func (e *env) declareExports() {

@@ -1,7 +1,10 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/scope"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
@@ -21,7 +24,7 @@ var typeKinds = map[string]struct{ always, maybe heap.Kinds }{
 const mayBePrimitive = heap.Opaque | heap.Builtins&^heap.APIs | heap.Data | heap.Strays
 
 // assuming returns the environment of the code that runs if a condition has an outcome.
-// It knows one thing more: the `typeof` of a variable that never changes.
+// It knows one thing more: the `typeof` of a variable, for as long as that cannot have changed.
 func (e *env) assuming(condition syntax.ID, outcome bool) *env {
 	return e.narrow(condition, outcome, maxConditionDepth)
 }
@@ -55,12 +58,42 @@ func (e *env) narrowType(test, answer syntax.ID, equal bool) *env {
 	binding, declared := e.Scopes.Lookup(tree.Operand(test))
 	kinds, known := typeKinds[tree.Name(answer)]
 	// An import can change behind the module's back, and in sloppy code so can a parameter.
-	if !declared || !known || binding.Reassigned || binding.Var || binding.Depth == 0 || e.with != 0 || e.sloppy && e.usesArguments {
+	if !declared || !known || binding.Depth == 0 || e.with != 0 || e.sloppy && e.usesArguments {
 		return e
 	}
 	kept := heap.All &^ kinds.always
 	if equal {
 		kept = kinds.always | kinds.maybe
 	}
-	return e.overlaid(&overlay{declaration: binding.Declaration, narrowed: e.at(test).Filter(e.variable(binding), kept)})
+	narrowing := &overlay{declaration: binding.Declaration, narrowed: e.at(test).Filter(e.variableAt(tree.Operand(test), binding), kept), until: tree.Nodes[0].After}
+	if binding.Reassigned || binding.Var {
+		narrowing.until = e.firstChange(binding, tree.Nodes[test].After)
+	}
+	return e.overlaid(narrowing)
+}
+
+// maxUnchanged bounds how far after its test a variable that is assigned stays narrowed.
+const maxUnchanged = 48
+
+// firstChange returns the first node from start on at which a variable may have another value.
+func (e *env) firstChange(binding scope.Binding, start syntax.ID) syntax.ID {
+	tree := e.Tree
+	until := min(start+maxUnchanged, tree.Nodes[0].After)
+	for n := start; n < until; n++ {
+		switch kind := tree.Kind(n); kind {
+		case syntax.While, syntax.For, syntax.ForIn, syntax.Class, syntax.ClassDeclaration, syntax.ArrayPattern, syntax.ObjectPattern:
+			return n
+		case syntax.Call, syntax.New, syntax.Await, syntax.Yield:
+			until = min(until, tree.Nodes[n].After)
+		case syntax.Assign, syntax.AssignOperation, syntax.Update, syntax.Declarator:
+			if target, _ := e.Scopes.Lookup(tree.Target(n)); target.Declaration == binding.Declaration {
+				until = min(until, tree.Nodes[n].After)
+			}
+		default:
+			if tree.IsFunction(n) || kind == syntax.Statement && strings.HasPrefix(tree.Text(n), "do") {
+				return n
+			}
+		}
+	}
+	return until
 }

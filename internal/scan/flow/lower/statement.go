@@ -62,34 +62,10 @@ func (e *env) walkBlock(n syntax.ID) {
 		if tree.Kind(statement) != syntax.If || tree.Kind(n) != syntax.Block {
 			continue
 		}
-		if condition, then, otherwise := tree.Branches(statement); otherwise == 0 && e.leaves(then, true) {
+		if condition, then, otherwise := tree.Branches(statement); otherwise == 0 && e.Tree.Leaves(then, true) {
 			rest = rest.assuming(condition, false)
 		}
 	}
-}
-
-// leaves reports whether a statement always returns or throws, or if jumps count, breaks or continues.
-func (e *env) leaves(n syntax.ID, jumps bool) bool {
-	switch tree := e.Tree; tree.Kind(n) {
-	case syntax.Return, syntax.Throw:
-		return true
-	case syntax.Jump:
-		return jumps
-	case syntax.Block, syntax.Catch:
-		for statement := range tree.Children(n) {
-			if tree.Kind(statement) == syntax.Jump {
-				return jumps
-			}
-		}
-		return tree.Last(n) != 0 && e.leaves(tree.Last(n), jumps)
-	case syntax.If:
-		_, then, otherwise := tree.Branches(n)
-		return otherwise != 0 && e.leaves(then, jumps) && e.leaves(otherwise, jumps)
-	case syntax.Try:
-		handler := tree.Find(n, syntax.Catch)
-		return e.leaves(tree.Operand(n), jumps) && (handler == 0 || e.leaves(handler, jumps))
-	}
-	return false
 }
 
 func (e *env) walkTry(n syntax.ID) {

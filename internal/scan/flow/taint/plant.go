@@ -15,6 +15,15 @@ type target struct {
 // maxPlanted bounds the objects that one store on a mixer is tried on. They are taken a whole level at a time.
 const maxPlanted = 256
 
+func (t *Trace) notePlants(c heap.Cell, how step) {
+	for _, plant := range t.plants[c] {
+		target := target{plant.Mixer, plant.Name}
+		if other, known := t.planted[target]; !known || how.compare(other.way) < 0 {
+			t.planted[target] = how
+		}
+	}
+}
+
 // plant follows a secret that is stored on a mixer to the same property of the objects in it.
 func (t *Trace) plant(plant target, how step) {
 	how.way = how.assuming(plant.mixer.Assumed())

@@ -11,14 +11,14 @@ import (
 type regions struct {
 	// parent is 0 for the cell that stands for its region.
 	parent []heap.Cell
+	// of has that cell for each, once the regions are made.
+	of []heap.Cell
 	// spills leads from a cell whose values have escaped to those that stand for them.
 	spills, members relation
-	// entered are the regions that a secret has newly reached.
-	entered map[heap.Cell]step
 }
 
 func newRegions(h *heap.Heap) *regions {
-	r := &regions{parent: make([]heap.Cell, h.Cells()), spills: newRelation(h.Cells()), members: newRelation(h.Cells()), entered: map[heap.Cell]step{}}
+	r := &regions{parent: make([]heap.Cell, h.Cells()), of: make([]heap.Cell, h.Cells()), spills: newRelation(h.Cells()), members: newRelation(h.Cells())}
 	for _, spill := range h.Spills {
 		r.spills.add(int(spill.From), int(spill.To))
 		for _, v := range h.Values(spill.From) {
@@ -46,6 +46,7 @@ func newRegions(h *heap.Heap) *regions {
 		if blurred[c] {
 			r.members.add(int(r.find(heap.Cell(c))), c)
 		}
+		r.of[c] = r.find(heap.Cell(c))
 	}
 	return r
 }
@@ -64,38 +65,38 @@ func (r *regions) unite(a, b heap.Cell) {
 	}
 }
 
+// Region returns one cell for all those whose Blurred values may be the same objects.
+func (g *Graph) Region(c heap.Cell) heap.Cell { return g.regions().of[c] }
+
+// flood is the regions that one trace has reached.
+type flood struct {
+	regions *regions
+	// entered are those that a secret has newly reached, and done all that it has been spread over.
+	entered map[heap.Cell]step
+	done    map[heap.Cell]bool
+}
+
 // enter notes the regions that the secret in c is spilled into.
-func (r *regions) enter(c heap.Cell, how step) {
+func (f *flood) enter(r *regions, c heap.Cell, how step) {
+	if f.regions == nil {
+		*f = flood{r, map[heap.Cell]step{}, map[heap.Cell]bool{}}
+	}
 	for to := range r.spills.of(int(c)) {
-		region := r.find(heap.Cell(to))
-		if other, entered := r.entered[region]; r.members.first[region] != 0 && (!entered || how.compare(other.way) < 0) {
-			r.entered[region] = how
+		region := r.of[to]
+		if other, entered := f.entered[region]; !f.done[region] && (!entered || how.compare(other.way) < 0) {
+			f.entered[region] = how
 		}
 	}
 }
 
-func assumption(how step) *heap.Assumption {
-	return &heap.Assumption{Site: how.last, That: heap.BlurAssumption}
-}
-
-// firstEntered returns the first place from which a region was newly reached, or nil.
-func (r *regions) firstEntered() (first *heap.Assumption) {
-	for _, how := range r.entered {
-		if first == nil || how.last.Compare(first.Site) < 0 {
-			first = assumption(how)
-		}
-	}
-	return first
-}
-
-// flood offers every cell of the regions that were entered, once.
-func (r *regions) flood(offer func(state, step)) {
-	for region, how := range r.entered {
-		how.way = how.assuming(assumption(how))
-		for c := range r.members.of(int(region)) {
+// spread offers every cell of the regions that were entered, once.
+func (f *flood) spread(offer func(state, step)) {
+	for region, how := range f.entered {
+		how.way = how.assuming(&heap.Assumption{Site: how.last, That: heap.BlurAssumption})
+		for c := range f.regions.members.of(int(region)) {
 			offer(secretIn(heap.Cell(c)), how)
 		}
-		r.members.first[region] = 0
+		f.done[region] = true
 	}
-	clear(r.entered)
+	clear(f.entered)
 }

@@ -1,4 +1,4 @@
-// Package taint follows secrets along the labelled edges of a solved heap. It adds no constraints.
+// Package taint follows values, such as secrets, along the labelled edges of a solved heap. It adds no constraints.
 package taint
 
 import (
@@ -19,7 +19,7 @@ func (s state) isSecret() bool   { return s&1 == 0 }
 
 // way is what is known of how a secret came somewhere.
 type way struct {
-	source  *heap.Secret
+	source  *heap.Source
 	assumed *heap.Assumption
 	// last is the latest variable on the way, or else the source.
 	last heap.Site
@@ -61,12 +61,22 @@ type offer struct {
 	step
 }
 
-// Trace is where the secrets of a heap go. It is worked out as far as its questions need, one at a time.
+// Query says what to follow, and how far. Whatever it follows is called a secret here.
+type Query struct {
+	Sources []heap.Source
+	// Whole is a built-in that the Sources hold. It is no secret itself, but whatever reads all of it is one.
+	Whole heap.Value
+	// Stops picks the edges that a secret does not take. It may be nil.
+	Stops func(from, to heap.Cell, labels heap.Kinds) bool
+	// Enters picks the mixers that may give a secret back. With it, no other guess is made. Without it, all are.
+	Enters func(mixer *heap.Object) bool
+}
+
+// Trace is where the secrets of a Query go. It is worked out as far as its questions need, one at a time.
 type Trace struct {
 	asking sync.Mutex
-	h      *heap.Heap
-	index
-	regions *regions
+	*Graph
+	query Query
 
 	// steps has how each state was reached, at its index in stepOf. Most are never reached, and have the zero step.
 	steps  []step
@@ -78,25 +88,35 @@ type Trace struct {
 	// planted are the stores of secrets on mixers that are yet to be followed.
 	planted map[target]step
 	// opened has the level at which a secret was first put in each object.
-	opened  []uint32
-	blurred *heap.Assumption
+	opened []uint32
+	flood  flood
 }
 
-// Follow starts to trace every secret, breadth first, and by as few assumptions as it can.
-func Follow(h *heap.Heap) *Trace {
-	t := &Trace{h: h, steps: make([]step, 1), stepOf: make([]uint32, 2*h.Cells()), opened: make([]uint32, len(h.AllObjects())+1), index: newIndex(h), regions: newRegions(h), level: 1}
-	t.planted = map[target]step{}
-	for i := range h.Secrets {
-		source := &h.Secrets[i]
-		t.offer(secretIn(source.Cell), step{way: &way{source: source, last: source.Site}})
+// Follow starts to trace a query, breadth first, and by as few assumptions as it can.
+func (g *Graph) Follow(query Query) *Trace {
+	t := &Trace{
+		Graph: g, query: query, steps: make([]step, 1), stepOf: make([]uint32, 2*g.h.Cells()), level: 1,
+		planted: map[target]step{}, opened: make([]uint32, len(g.h.AllObjects())+1),
+	}
+	for i := range query.Sources {
+		source := &query.Sources[i]
+		start := secretIn(source.Cell)
+		if t.holdsWhole(source.Cell) {
+			start = heldIn(source.Cell)
+		}
+		t.offer(start, step{way: &way{source: source, last: source.Site}})
 	}
 	return t
+}
+
+func (t *Trace) holdsWhole(c heap.Cell) bool {
+	return t.query.Whole != 0 && slices.Contains(t.h.Values(c), t.query.Whole)
 }
 
 // advance takes the search one level further, and reports whether there was any.
 func (t *Trace) advance() bool {
 	if len(t.next) == 0 {
-		t.regions.flood(t.postpone)
+		t.flood.spread(t.postpone)
 		for target, how := range t.planted {
 			t.plant(target, how)
 		}
@@ -111,9 +131,6 @@ func (t *Trace) advance() bool {
 	t.level++
 	for _, s := range level {
 		t.expand(s)
-	}
-	if t.blurred == nil {
-		t.blurred = t.regions.firstEntered()
 	}
 	return len(level) > 0
 }
@@ -131,33 +148,62 @@ func (t *Trace) offer(s state, how step) {
 }
 
 func (t *Trace) expand(s state) {
-	c, how, offerTo := s.cell(), step{way: t.reached(s).way, from: s}, t.offer
+	c, how := s.cell(), step{way: t.reached(s).way, from: s}
 	if variable := t.variables[c]; variable != 0 {
 		how.way = &way{how.source, how.assumed, t.h.Variables[variable-1].Site}
 	}
-	if mixer := t.mixers[c]; mixer != nil {
-		how.way, offerTo = how.assuming(mixer.Assumed()), t.postpone
+	// What is written to a connection is sent, whether or not it comes out again.
+	if payload := t.connections[c]; payload != 0 {
+		t.offer(secretIn(payload), how)
 	}
+	if mixer := t.mixers[c]; mixer != nil && !t.enters(mixer) {
+		return
+	}
+	offerTo := t.offer
+	if assumed := t.assumption(c); assumed != nil {
+		how.way, offerTo = how.assuming(assumed), t.postpone
+	}
+	t.followEdges(s, how, offerTo)
+	t.openOwners(s, how, offerTo)
+	if t.query.Enters == nil {
+		t.notePlants(c, how)
+		t.flood.enter(t.regions(), c, how)
+	}
+}
+
+func (t *Trace) enters(o *heap.Object) bool {
+	return t.query.Enters == nil || o.Assumed() == nil || t.query.Enters(o)
+}
+
+func (t *Trace) followEdges(s state, how step, offerTo func(state, step)) {
+	c := s.cell()
+	carriesWhole := !s.isSecret() && t.holdsWhole(c)
 	for to, labels := range t.h.Edges(c) {
-		if labels&heap.Reveals != 0 || labels&heap.Derives != 0 && s.isSecret() {
+		switch {
+		case labels&(heap.Reveals|heap.Derives) == 0 || t.query.Stops != nil && t.query.Stops(c, to, labels):
+		case labels&heap.Reveals != 0 || s.isSecret():
 			offerTo(secretIn(to), how)
+		case carriesWhole && t.query.Whole.In(labels) && t.holdsWhole(to):
+			offerTo(heldIn(to), how)
 		}
 	}
+	if s.isSecret() {
+		for entry := range t.lookups.of(int(c)) {
+			offerTo(secretIn(heap.Cell(entry)), how)
+		}
+	}
+}
+
+// openOwners passes a secret from a part of an object to the cells that hold the object.
+func (t *Trace) openOwners(s state, how step, offerTo func(state, step)) {
 	for owner := range t.owners.of(int(s)) {
-		if t.opened[owner] == 0 || t.opened[owner] == t.level {
+		if (t.opened[owner] == 0 || t.opened[owner] == t.level) && t.enters(t.h.AllObjects()[owner-1]) {
 			t.opened[owner] = t.level
 			for holder := range t.holders.of(owner) {
 				offerTo(heldIn(heap.Cell(holder)), how)
 			}
 		}
 	}
-	for _, plant := range t.plants[c] {
-		target := target{plant.Mixer, plant.Name}
-		if other, known := t.planted[target]; !known || how.compare(other.way) < 0 {
-			t.planted[target] = how
-		}
-	}
-	t.regions.enter(c, how)
 }
 
 func (t *Trace) postpone(s state, how step) {
@@ -166,18 +212,9 @@ func (t *Trace) postpone(s state, how step) {
 	}
 }
 
-// Blurred returns the first place from which a secret goes among values that could not be kept apart, or nil.
-func (t *Trace) Blurred() *heap.Assumption {
-	t.asking.Lock()
-	defer t.asking.Unlock()
-	for t.blurred == nil && t.advance() { //nolint:revive // The condition does the work.
-	}
-	return t.blurred
-}
-
 // Path is the way of a secret to a cell.
 type Path struct {
-	Source heap.Secret
+	Source heap.Source
 	// Variables are the declarations of those that it passes, in order.
 	Variables []heap.Site
 	// Assumed is the first step that could not be followed, or nil.

@@ -10,12 +10,11 @@ import (
 )
 
 // follow describes how the secret `key` comes to the variable `got`.
-func follow(t *testing.T, code string) (way string, trace *taint.Trace) {
+func follow(t *testing.T, code string) (way string) {
 	result := flowtest.Analyze(t, flowtest.Files{"mod.ts": "const key = Deno.env.get('KEY');" + code})
-	trace = taint.Follow(result.Heap)
-	path := trace.To(flowtest.Cells(result, "got")[0])
+	path := taint.NewGraph(result.Heap).Follow(taint.Query{Sources: result.Secrets}).To(flowtest.Cells(result, "got")[0])
 	if path == nil {
-		return "none", trace
+		return "none"
 	}
 	for _, variable := range path.Variables {
 		way += variable.Module.Tree.Name(variable.Node) + " "
@@ -23,7 +22,7 @@ func follow(t *testing.T, code string) (way string, trace *taint.Trace) {
 	if path.Assumed != nil {
 		way += "if " + path.Assumed.That
 	}
-	return strings.TrimSpace(way), trace
+	return strings.TrimSpace(way)
 }
 
 func TestPaths(t *testing.T) {
@@ -45,8 +44,8 @@ func TestPaths(t *testing.T) {
 		"const got = await (await fetch('https://a.example/' + key)).text();":           "none",
 	} {
 		t.Run(code, func(t *testing.T) {
-			if got, trace := follow(t, code); got != want || trace.Blurred() != nil {
-				t.Errorf("got %q, want %q; blurred: %v", got, want, trace.Blurred())
+			if got := follow(t, code); got != want {
+				t.Errorf("got %q, want %q", got, want)
 			}
 		})
 	}
@@ -57,10 +56,10 @@ func TestABlurredSecretComesOutOfItsOwnTangleOnly(t *testing.T) {
 		return fmt.Sprintf("const %s = { all: null }; %s", name, strings.Repeat(name+".all = {};", 600))
 	}
 	code := tangle("a") + tangle("b") + "const o = { key }; a.all.put(o);"
-	if got, trace := follow(t, code+"const got = a.all.take();"); !strings.Contains(got, "more values than") || trace.Blurred() == nil {
+	if got := follow(t, code+"const got = a.all.take();"); !strings.Contains(got, "more values than") {
 		t.Errorf("from its own tangle: got %q", got)
 	}
-	if got, _ := follow(t, code+"const got = b.all.take();"); got != "none" {
+	if got := follow(t, code+"const got = b.all.take();"); got != "none" {
 		t.Errorf("from another: got %q", got)
 	}
 }

@@ -1,4 +1,4 @@
-package facts
+package usage
 
 import (
 	"slices"
@@ -6,46 +6,15 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
-// OptionalSettings returns the settings that the code is ready to do without: somewhere it tests one, or has a fallback for it.
-func (p *Plugin) OptionalSettings() map[string]bool {
-	optional, readers := map[string]bool{}, map[*syntax.Tree]*testReader{}
-	for _, access := range p.Accesses {
-		if access.Kind != ConfigAccess || optional[access.Name] || InPackage(access.Site) {
-			continue
-		}
-		tree := access.Module.Tree
-		if readers[tree] == nil {
-			readers[tree] = newTestReader(access.Site)
-		}
-		optional[access.Name] = readers[tree].isTested(access.Node)
-	}
-	return optional
+// Tested returns a test for whether the module looks at a value, or has a fallback for it, before it counts on it.
+func (x *Index) Tested() func(n syntax.ID) bool {
+	return (&testReader{x, map[syntax.ID]bool{}}).isTested
 }
 
-// testReader tells, by syntax alone, whether one module looks at a value before it counts on it.
 type testReader struct {
-	*syntax.Tree
-	parents []syntax.ID
-	// declarations go by node, and uses by declaration.
-	declarations []syntax.ID
-	uses         map[syntax.ID][]syntax.ID
-	tested       map[syntax.ID]bool
-}
-
-func newTestReader(in Site) *testReader {
-	tree := in.Module.Tree
-	r := &testReader{tree, make([]syntax.ID, len(tree.Nodes)), make([]syntax.ID, len(tree.Nodes)), map[syntax.ID][]syntax.ID{}, map[syntax.ID]bool{}}
-	for n := range syntax.ID(len(tree.Nodes)) {
-		for child := range tree.Children(n) {
-			r.parents[child] = n
-		}
-		if binding, bound := in.Module.Scopes.Lookup(n); bound {
-			if r.declarations[n] = binding.Declaration; n != binding.Declaration {
-				r.uses[binding.Declaration] = append(r.uses[binding.Declaration], n)
-			}
-		}
-	}
-	return r
+	*Index
+	// tested goes by declaration.
+	tested map[syntax.ID]bool
 }
 
 func (r *testReader) isTested(n syntax.ID) bool {
@@ -56,7 +25,7 @@ func (r *testReader) isTested(n syntax.ID) bool {
 		return r.Child(n, 1) != 0
 	case kind == syntax.Pair:
 		return r.isTested(r.Last(n))
-	case r.declarations[n] == n:
+	case r.declaration(n) == n:
 		return r.Kind(parent) == syntax.Defaulted && r.Child(parent, 1) != 0 || r.variableIsTested(n)
 	}
 	switch r.Kind(parent) {
@@ -88,7 +57,7 @@ func (r *testReader) isTested(n syntax.ID) bool {
 }
 
 func (r *testReader) variableIsTested(name syntax.ID) bool {
-	declaration := r.declarations[name]
+	declaration := r.declaration(name)
 	if _, seen := r.tested[declaration]; !seen {
 		r.tested[declaration] = false
 		r.tested[declaration] = slices.ContainsFunc(r.uses[declaration], r.isTested)

@@ -1,0 +1,76 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+// Patch is a store to a member of a built-in, or its deletion.
+type Patch struct {
+	Place
+	// Member is empty when it is chosen at run time, and "@name" for a well-known symbol.
+	Owner, Member string
+	Deletes       bool
+	// FillsGap is set if a test lets it happen only where the member is missing.
+	FillsGap bool
+}
+
+// Patches returns what the plugin does to the built-ins that it shares with all other code.
+func (p *Plugin) Patches() (patches []Patch) {
+	var classes map[heap.Cell]string
+	for _, use := range p.flow.Uses {
+		if use.Kind != heap.Stored || use.Through.IsLoose() || use.Builtin.Traits&heap.Dictionary != 0 || strings.HasPrefix(use.Name, heap.PrivatePrefix) {
+			continue
+		}
+		// Among the plugin's own objects, a built-in is more likely to have been mixed up with them than to be meant.
+		if p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers|heap.Blurs) && (use.Name == "" || use.Builtin.Name != builtins.Global) {
+			continue
+		}
+		patch := Patch{Place: placeOf(use), Owner: use.Builtin.Name, Member: strings.Replace(use.Name, heap.SymbolPrefix, "@", 1), Deletes: use.Payload == 0}
+		if p.flow.Holds(use.Operand, heap.Allocated|heap.Blurs) {
+			patch.Assumed = &Assumption{Site: use.Site, That: "this is the built-in, among the objects that it may be"}
+		}
+		if patch.Owner == builtins.ClassPrototype {
+			if classes == nil {
+				classes = p.classPrototypes()
+			}
+			patch.Owner = cmp.Or(classes[use.Operand], patch.Owner)
+		}
+		patch.FillsGap = p.usage(use.Module).FillsGap(use.Node, use.Name)
+		patches = append(patches, patch)
+	}
+	sortFacts(patches, func(patch Patch) string { return patch.Owner + patch.Member })
+	return patches
+}
+
+// classPrototypes names the prototypes that the analysis has one value for, by the classes that they were read from.
+func (p *Plugin) classPrototypes() map[heap.Cell]string {
+	h, prototype := p.flow, p.flow.Existing(builtins.Named(builtins.ClassPrototype))
+	starts := map[string][]heap.Cell{}
+	var classes []string
+	for _, read := range h.Reads {
+		for _, v := range h.Values(read.Base) {
+			if read.Name == heap.Prototype && v.In(heap.Builtins) && slices.Contains(h.Values(read.Out), prototype) {
+				name := h.Object(v).Builtin.Name + ".prototype"
+				starts[name], classes = append(starts[name], read.Out), append(classes, name)
+			}
+		}
+	}
+	slices.Sort(classes)
+	names := map[heap.Cell]string{}
+	for _, name := range slices.Compact(classes) {
+		for pending := starts[name]; len(pending) > 0; pending = pending[1:] {
+			if c := pending[0]; names[c] == "" && slices.Contains(h.Values(c), prototype) {
+				names[c] = name
+				for to := range h.Edges(c) {
+					pending = append(pending, to)
+				}
+			}
+		}
+	}
+	return names
+}

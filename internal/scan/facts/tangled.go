@@ -1,0 +1,103 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// This file guesses the hosts of own code's requests, where the way from a URL to its request was blurred.
+
+// berth is where a URL waits in a tangle: under a property's name, or with none, as an argument.
+type berth struct {
+	region heap.Cell
+	name   string
+}
+
+// TangledRequests returns the requests whose host was lost, each with an undeclared host that it may be.
+// It leaves out those that a declared host may reach too, since the other is then likely to be a library's default.
+func (p *Plugin) TangledRequests(declared manifest.Endpoints) (requests []Request) {
+	lost := slices.DeleteFunc(slices.Clone(p.Requests), func(r Request) bool { return r.Endpoint != nil || r.NoHost || InPackage(r.Site) })
+	if len(lost) == 0 || len(p.flow.Spills) == 0 {
+		return nil
+	}
+	waiting := p.blurredEndpoints()
+	if len(waiting) == 0 {
+		return nil
+	}
+	var allowed, others []heap.Source
+	hosts := map[heap.Cell]manifest.Endpoint{}
+	p.eachBlurredRead(func(at berth, out heap.Cell) {
+		switch endpoints := waiting[at]; {
+		case slices.ContainsFunc(endpoints, func(e writtenEndpoint) bool { return declared.Allow(e.Endpoint) }):
+			allowed = append(allowed, heap.Source{Cell: out})
+		case len(endpoints) > 0:
+			first := slices.MinFunc(endpoints, func(a, b writtenEndpoint) int { return a.Compare(b.Site) })
+			others, hosts[out] = append(others, heap.Source{Site: first.Site, Cell: out}), first.Endpoint
+		}
+	})
+	toAllowed, toOthers := p.followLeading(allowed), p.followLeading(others)
+	for _, request := range lost {
+		if path := toOthers.To(request.urls); path != nil && toAllowed.To(request.urls) == nil {
+			endpoint := hosts[path.Source.Cell]
+			request.Endpoint, request.Tangled = &endpoint, true
+			request.Assumed = &Assumption{Site: path.Source.Site, That: "this address reaches the request, in code that is too tangled to follow"}
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+type writtenEndpoint struct {
+	Site
+	manifest.Endpoint
+}
+
+// blurredEndpoints returns the URLs of own code that have gone into a tangle.
+func (p *Plugin) blurredEndpoints() map[berth][]writtenEndpoint {
+	h, waiting, isProperty := p.flow, map[berth][]writtenEndpoint{}, map[heap.Cell]bool{}
+	add := func(tangle heap.Cell, name string, values heap.Cell) {
+		for _, v := range h.Values(values) {
+			if !v.In(heap.Texts) || h.Text(v).Site.Module == nil || InPackage(h.Text(v).Site) || strings.ContainsAny(h.Text(v).Value, " \n") {
+				continue
+			}
+			if endpoint := endpointOf(h.Text(v).Value); endpoint != nil {
+				at := berth{p.graph().Region(tangle), name}
+				waiting[at] = append(waiting[at], writtenEndpoint{h.Text(v).Site, *endpoint})
+			}
+		}
+	}
+	for _, o := range h.AllObjects() {
+		if o.Blurred() != 0 {
+			isProperty[o.Blurred()] = true
+			for name, values := range h.Written(o) {
+				add(o.Blurred(), name, values)
+			}
+		}
+	}
+	for _, spill := range h.Spills {
+		if !isProperty[spill.To] {
+			add(spill.To, "", spill.From)
+		}
+	}
+	return waiting
+}
+
+// eachBlurredRead calls visit with the cells that take a value out of a tangle.
+func (p *Plugin) eachBlurredRead(visit func(at berth, out heap.Cell)) {
+	h := p.flow
+	for _, read := range h.Reads {
+		if name := h.Spelling(read.Name); name != "" && h.Holds(read.Base, heap.Blurs) {
+			visit(berth{p.graph().Region(read.Base), name}, read.Out)
+		}
+	}
+	for _, a := range h.Activations {
+		for _, parameter := range a.Parameters {
+			if h.Holds(parameter, heap.Blurs) {
+				visit(berth{p.graph().Region(parameter), ""}, parameter)
+			}
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package facts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Step is one place on the way to a finding.
+type Step struct {
+	Site
+	Message string
+}
+
+// Flow is the way of a value from where the plugin gets it.
+type Flow struct {
+	Steps   []Step
+	Assumed *Assumption
+}
+
+// flowOf returns the steps of a path, and then last. It returns nil for no path.
+func flowOf(path *taint.Path, last Step) *Flow {
+	if path == nil {
+		return nil
+	}
+	flow := &Flow{Assumed: path.Assumed}
+	if path.Source.Module != nil {
+		flow.Steps = []Step{{path.Source.Site, path.Source.Message}}
+	}
+	for _, site := range path.Variables {
+		flow.Steps = append(flow.Steps, Step{site, fmt.Sprintf("it passes through `%s`", site.Module.Tree.Name(site.Node))})
+	}
+	flow.Steps = append(flow.Steps, last)
+	return flow
+}
+
+// noMixer lets a trace through no code that has no model.
+func noMixer(*heap.Object) bool { return false }
+
+// oneWay are parts of the names of the built-ins that do not give back what they are given.
+var oneWay = []string{"Deno.", "node:child_process", "node:fs", "process", "digest", "sign", "Sign", "Hash", "hash", "Hmac", "createPublicKey"}
+
+// recodes picks the built-ins that may give a value back in another form, as a stream or a cipher does.
+// What unseen code, another program or a host answers is its own.
+func recodes(mixer *heap.Object) bool {
+	name := mixer.StandsFor()
+	return mixer.Site.Module != nil && name != builtins.Connection && !slices.ContainsFunc(oneWay, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// followLeading follows sources as far as they make up the start of a text, which for a URL is its host.
+func (p *Plugin) followLeading(sources []heap.Source) *taint.Trace {
+	trailing := map[[2]heap.Cell]bool{}
+	for _, operation := range p.flow.Operations {
+		if operation.Op != syntax.Plus {
+			continue
+		}
+		leads := true
+		for _, operand := range operation.Operands {
+			if !leads {
+				trailing[[2]heap.Cell{operand, operation.Result}] = true
+			}
+			leads = leads && slices.ContainsFunc(p.texts(operand), isScheme)
+		}
+	}
+	return p.graph().Follow(taint.Query{
+		Sources: sources, Enters: func(*heap.Object) bool { return true },
+		Stops: func(from, to heap.Cell, _ heap.Kinds) bool { return trailing[[2]heap.Cell{from, to}] },
+	})
+}
+
+// isScheme reports whether a text is no more than what stands before a host.
+func isScheme(text string) bool {
+	return text == "" || strings.HasSuffix(text, "//") || text == "http" || text == "https"
+}

@@ -1,0 +1,146 @@
+package taint
+
+import (
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
+
+// Graph is what a search needs to know of each cell, besides its edges. Its traces share it.
+type Graph struct {
+	h *heap.Heap
+	// owners are the objects that a state puts a secret in, and holders the cells that an object is in.
+	owners, holders relation
+	// lookups lead from a key to the entry that it picks from a table of characters.
+	lookups relation
+	// variables has one more than a cell's place in the heap's Variables.
+	variables []uint32
+	// mixers are those that need not give back what is in their pools, by the pool.
+	mixers map[heap.Cell]*heap.Object
+	// connections lead from such a pool to the payload of the request that it stands for.
+	connections map[heap.Cell]heap.Cell
+	// shared has the function of each parameter that holds the arguments of several calls.
+	shared  map[heap.Cell]*heap.Function
+	plants  map[heap.Cell][]heap.Plant
+	regions func() *regions
+}
+
+// What is kept on a function or a built-in is not sent when that is.
+const containers = heap.Allocated &^ heap.Functions
+
+// NewGraph indexes a solved heap.
+func NewGraph(h *heap.Heap) *Graph {
+	g := &Graph{
+		h: h, owners: newRelation(2 * h.Cells()), holders: newRelation(len(h.AllObjects()) + 1), lookups: newRelation(h.Cells()),
+		variables: make([]uint32, h.Cells()), mixers: map[heap.Cell]*heap.Object{}, connections: map[heap.Cell]heap.Cell{},
+		shared: map[heap.Cell]*heap.Function{}, plants: map[heap.Cell][]heap.Plant{},
+		regions: sync.OnceValue(func() *regions { return newRegions(h) }),
+	}
+	g.indexObjects()
+	g.indexConnections()
+	g.indexSharedActivations()
+	for _, read := range h.Reads {
+		if read.Keys != 0 && g.isLookup(read) {
+			g.lookups.add(int(read.Keys), int(read.Out))
+		}
+	}
+	for i, variable := range h.Variables {
+		g.variables[variable.Cell] = uint32(i + 1)
+	}
+	for _, plant := range h.Plants {
+		g.plants[plant.Values] = append(g.plants[plant.Values], plant)
+	}
+	return g
+}
+
+func (g *Graph) indexObjects() {
+	h := g.h
+	for _, o := range h.AllObjects() {
+		if o.Value.In(containers) {
+			h.Kept(o, func(part heap.Cell, whole bool) {
+				if g.owners.add(int(secretIn(part)), o.Value.Index()); whole {
+					g.owners.add(int(heldIn(part)), o.Value.Index())
+				}
+			})
+		}
+		if o.Assumed() != nil {
+			g.mixers[o.Pool()] = o
+		}
+	}
+	for c := 1; c < h.Cells(); c++ {
+		for _, v := range h.Values(heap.Cell(c)) {
+			if v.In(containers) {
+				g.holders.add(v.Index(), c)
+			}
+		}
+	}
+}
+
+func (g *Graph) indexConnections() {
+	for _, use := range g.h.Uses {
+		if use.Kind != heap.Requested {
+			continue
+		}
+		for _, v := range g.h.Values(use.Call.Result) {
+			if !v.In(heap.Mixers) {
+				continue
+			}
+			pool := g.h.Object(v).Pool()
+			for to := range g.h.Edges(pool) {
+				if to == use.Payload {
+					g.connections[pool] = to
+				}
+			}
+		}
+	}
+}
+
+func (g *Graph) indexSharedActivations() {
+	for _, a := range g.h.Activations {
+		if !a.IsShared() {
+			continue
+		}
+		for _, parameter := range a.Parameters {
+			g.shared[parameter] = a.Function
+		}
+		if a.This != 0 {
+			g.shared[a.This] = a.Function
+		}
+	}
+}
+
+// SharedAssumption is what is assumed of a value that goes through a shared activation.
+const SharedAssumption = "it is all one call, in a function whose calls the scan cannot keep apart"
+
+// assumption returns what it takes for a secret to go on from c, or nil.
+func (g *Graph) assumption(c heap.Cell) *heap.Assumption {
+	if mixer := g.mixers[c]; mixer != nil {
+		return mixer.Assumed()
+	}
+	if function := g.shared[c]; function != nil {
+		return &heap.Assumption{Site: function.Site, That: SharedAssumption}
+	}
+	return nil
+}
+
+const (
+	// A table of characters has at least minTable entries, each of at most maxEntry characters.
+	minTable, maxEntry = 8, 3
+)
+
+// isLookup reports whether a read spells its key in another alphabet, as `HEX[byte >> 4]` does.
+func (g *Graph) isLookup(read heap.Read) bool {
+	h := g.h
+	if h.Holds(read.Base, heap.Texts) && !h.Holds(read.Base, heap.Allocated|heap.Blurs) {
+		return true
+	}
+	entries := h.Meant(read.Out)
+	if slices.Contains(entries, heap.AnyText) && !h.Holds(read.Out, heap.Allocated) {
+		return h.Holds(read.Keys, heap.Numbers|heap.Mixers) && !h.Holds(read.Keys, heap.Texts|heap.Data)
+	}
+	return len(entries) >= minTable && !slices.ContainsFunc(entries, func(v heap.Value) bool {
+		return !v.In(heap.Numbers) && (!v.In(heap.Texts) || utf8.RuneCountInString(h.Text(v).Value) > maxEntry)
+	})
+}

@@ -1,0 +1,45 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+)
+
+var globalPatch = Rule{
+	ID: "global-patch", Category: "code-execution", Weight: 3,
+	Summary: "A built-in that all code shares is changed",
+	FiresOn: "Code replaces or deletes a function or an object that the global object, a built-in, a module of Node or a built-in's prototype has, " +
+		"or adds anything to `Object.prototype`. Not a new name, a setting such as `process.exitCode`, or a polyfill that a test for that member guards.",
+	Reason: "The agent runs every plugin in its own process. A replaced `fetch` sees the requests of them all, and their keys.",
+	Remedy: "Write a function of your own that calls the built-in, and use that. Guard a polyfill with `??=`.",
+	Before: `const real = fetch;
+globalThis.fetch = (url, options) => real(url, { ...options, redirect: "error" });`,
+	After: `export const strictFetch = (url: string, options?: RequestInit) => fetch(url, { ...options, redirect: "error" });`,
+	check: func(p *check.Pass) {
+		for _, patch := range p.Patches() {
+			if what := judgePatch(patch); what != "" {
+				p.At(patch.Place, what)
+			}
+		}
+	},
+}
+
+func judgePatch(patch facts.Patch) string {
+	name := strings.TrimPrefix(patch.Owner+"."+patch.Member, "node:")
+	exists := builtins.HasMember(patch.Owner, patch.Member)
+	switch {
+	case patch.FillsGap && (exists || patch.Owner != builtins.ObjectPrototype):
+	case patch.Member == "" && builtins.HasMembers(patch.Owner):
+		return "a member of " + patch.Owner + " that is chosen at run time being replaced"
+	case exists && patch.Deletes:
+		return name + " being deleted"
+	case exists:
+		return name + " being replaced"
+	case patch.Owner == builtins.ObjectPrototype && !patch.Deletes:
+		return quote(patch.Member) + " being added to every object"
+	}
+	return ""
+}
