@@ -23,7 +23,7 @@ func (a *analysis) capabilities() []Capability {
 		}
 	}
 	declared := a.declared()
-	for _, request := range a.Requests {
+	for _, request := range slices.Concat(a.Requests, a.TangledRequests(declared)) {
 		if request.Endpoint != nil {
 			add(Capability{Kind: "host", Name: request.Endpoint.String(), Declared: declared.Allow(*request.Endpoint)}, request.Site)
 		} else if !request.NoHost {

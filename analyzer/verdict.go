@@ -57,7 +57,10 @@ func (a *analysis) runRules(all []rules.Rule, waivers *waivers) []check.Outcome 
 	outcomes := make([]check.Outcome, len(all))
 	var checks sync.WaitGroup
 	for i, rule := range all {
-		options := check.Options{Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools, StrictPackages: a.policy.StrictPackages(), Waived: waivers.forRule(rule.ID)}
+		options := check.Options{
+			Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools, StrictPackages: a.policy.StrictPackages(),
+			Unreached: func(file string) bool { return !a.couldRun(file) }, Waived: waivers.forRule(rule.ID),
+		}
 		run := func() { outcomes[i] = check.Run(rule.Check, a.Plugin, options) }
 		if len(a.Modules) < manyFiles {
 			run()

@@ -62,6 +62,8 @@ type Options struct {
 	Tools    []manifest.Tool
 	// StrictPackages makes every use in a package count.
 	StrictPackages bool
+	// Unreached reports whether mod.ts can never load a file. It may be nil.
+	Unreached func(file string) bool
 	// Waived reports whether the rule's findings in a file will be waived, so that they cannot stand for others. It may be nil.
 	Waived func(*source.File) bool
 }
@@ -101,6 +103,11 @@ func (p *Pass) Sandboxed() bool { return p.Manifest != nil && p.Manifest.Trust !
 // Spares reports whether owner is a package whose uses are only tallied.
 func (p *Pass) Spares(owner *modules.Package) bool {
 	return owner != nil && p.Sandboxed() && !p.StrictPackages
+}
+
+// CouldLoad reports whether loading mod.ts may come to run a module.
+func (p *Pass) CouldLoad(module *modules.Module) bool {
+	return p.Unreached == nil || !p.Unreached(module.Name)
 }
 
 func (p *Pass) isWaived(file *source.File) bool { return p.Waived != nil && p.Waived(file) }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
@@ -45,9 +46,23 @@ func (p *Plugin) addAccesses(use heap.Use) {
 		return
 	}
 	access.Way, access.call = use.Name, use.Call.Site
+	if len(use.Call.Callees()) > maxAlternatives && !isNamed(use.Builtin, use.Call) {
+		// A compiler's helper that copies a module mixes up its functions. The call still names the one that it means.
+		if slices.ContainsFunc(use.Call.Callees(), func(v heap.Value) bool { return v.In(heap.Builtins) && isNamed(p.flow.Object(v).Builtin, use.Call) }) {
+			return
+		}
+		access.Assumed = &Assumption{Site: use.Site, That: "this call is of " + use.Builtin.Name + ", among the functions that it may be"}
+	}
 	for _, name := range p.texts(use.Operand) {
 		p.addAccess(access, name)
 	}
+}
+
+// maxAlternatives is how many built-ins an author may choose between in one call, as in `(append ? a : b)(path)`.
+const maxAlternatives = 3
+
+func isNamed(b *heap.Builtin, by *heap.Call) bool {
+	return strings.HasSuffix(b.Name, "."+memberName(by))
 }
 
 func (p *Plugin) addAccess(access Access, name string) {

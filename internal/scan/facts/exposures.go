@@ -72,7 +72,9 @@ func exposureOf(credential Credential, outlet Outlet, flow *Flow) Exposure {
 func (p *Plugin) shown(credential Credential, trace *taint.Trace) (exposures []Exposure) {
 	for _, use := range p.flow.Uses {
 		if use.Kind == heap.Passed && use.Name == builtins.Printed && use.Assumed == nil {
-			if flow := flowOf(trace.Into(use.Operand), Step{use.Site, "it is logged here"}); flow != nil {
+			// Everything goes through a large program's helpers, and much of it is logged. Only the logger itself may be such a helper.
+			flow := flowOf(trace.Into(use.Operand), Step{use.Site, "it is logged here"})
+			if flow != nil && (flow.Assumed == nil || flow.Assumed.Site == placeOf(use).Function()) {
 				exposures = append(exposures, exposureOf(credential, ToLog, flow))
 			}
 		}
@@ -164,6 +166,8 @@ func (r *route) allows(request Request, flow *Flow) bool {
 		return r.chosen().To(request.urls) != nil || isLost && (flow.Assumed != nil || r.fromInput().To(request.urls) == nil)
 	case r.isProvider(endpoint), r.Provider != nil && manifest.IsLoopback(endpoint.Host):
 		return true
+	case r.Provider != nil && r.Provider.Domains == "" && r.chosen().To(request.urls) != nil:
+		return true // it has no host that a table could know, so this is the default for the one that is chosen
 	case request.Sender.Module != nil && InPackage(flow.Steps[0].Site):
 		return true // a library falls back on its provider's variable, whatever host it is given
 	case r.served[request.payload]:

@@ -104,6 +104,8 @@ type Plugin struct {
 	graph func() *taint.Graph
 	// secrets follows all of them. fromInput follows the hosts that a tool's input names, and fromUser what that or a setting gives.
 	secrets, fromInput, fromUser func() *taint.Trace
+	// plainSecrets follows them where that takes no guess.
+	plainSecrets func() *taint.Trace
 	// fromOutside follows a tool's input and what hosts answer.
 	fromOutside func() *taint.Trace
 	usage       func(*modules.Module) *usage.Index
@@ -145,6 +147,9 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 func (p *Plugin) deferIndexes() {
 	p.graph = sync.OnceValue(func() *taint.Graph { return taint.NewGraph(p.flow.Heap) })
 	p.secrets = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.flow.Secrets}) })
+	p.plainSecrets = sync.OnceValue(func() *taint.Trace {
+		return p.graph().Follow(taint.Query{Sources: p.flow.Secrets, Enters: noMixer, Stops: p.atSharedActivations})
+	})
 	p.fromInput = sync.OnceValue(func() *taint.Trace { return p.followLeading(p.flow.Inputs) })
 	p.fromUser = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.userSources(), Enters: recodes}) })
 	p.fromOutside = sync.OnceValue(p.followOutside)

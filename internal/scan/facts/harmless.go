@@ -23,19 +23,24 @@ type harmless struct {
 }
 
 func (x *harmless) stops(from, to heap.Cell, labels heap.Kinds) bool {
-	// Only a function that nothing calls could be given back what it hands to its argument.
-	return x.cells[to] || x.edges[[2]heap.Cell{from, to}] || labels&heap.Reveals != 0 && x.h.Holds(to, heap.Unknowns)
+	// A function that is not known, or that was blurred, only may give back or throw what it is given.
+	return x.cells[to] || x.edges[[2]heap.Cell{from, to}] || labels&heap.Reveals != 0 && x.h.Holds(to, heap.Unknowns|heap.Blurs)
 }
 
 // harmlessMember matches the names of what a config, a URL or a request has besides its credentials.
 var harmlessMember = plaintext.Pattern(`(?i)^((.*[_-])?(name|region|host|hostname|server|port|email|login|username|context|namespace|cluster|profile|id|type|` +
-	`version|registry|scopes?|expiry|model|provider|enabled|size|status|method|origin|pathname|protocol|ok|code|credsStore|credHelpers)|` +
+	`version|registry|scopes?|expiry|model|provider|enabled|size|status|method|origin|pathname|protocol|ok|code|command|credsStore|credHelpers)|` +
 	`expires.*|.*[a-z](?-i:Name|Id|Type|Context|Version|Region|Host|At))$`)
+
+// variableName matches what the code picks for itself from a file of variables.
+var variableName = plaintext.Pattern(`^[A-Z][A-Z\d_]+$`)
 
 func (p *Plugin) findHarmless() *harmless {
 	h := p.flow.Heap
 	x := &harmless{h, map[heap.Cell]bool{}, map[[2]heap.Cell]bool{}}
-	isHarmless := memoize(func(name heap.Name) bool { return harmlessMember().MatchString(h.Spelling(name)) })
+	isHarmless := memoize(func(name heap.Name) bool {
+		return harmlessMember().MatchString(h.Spelling(name)) || variableName().MatchString(h.Spelling(name)) && !isCredentialName(h.Spelling(name))
+	})
 	for _, read := range h.Reads {
 		if read.Keys == 0 && h.Holds(read.Base, heap.Data|heap.Mixers) && !h.Holds(read.Base, heap.Records) && isHarmless(read.Name) {
 			x.cells[read.Out] = true

@@ -84,19 +84,25 @@ func (p *Plugin) MayBeAnyModule(computed Import) bool {
 
 // ChosenBy returns how text from a tool's input or from the network comes to say where an import's code is, or nil.
 func (p *Plugin) ChosenBy(computed Import) *Flow {
-	if computed.Origin != modules.Computed || p.staysInPlugin(computed) {
+	if computed.names == 0 || p.staysInPlugin(computed) {
 		return nil
 	}
 	path := p.fromOutside().To(computed.names)
-	if path == nil || !p.MayBeAnyModule(computed) {
+	if path == nil || !isThroughBuiltins(path) || !p.MayBeAnyModule(computed) {
 		return nil
 	}
 	return flowOf(path, Step{computed.Site, "it names the code here"})
 }
 
+// isThroughBuiltins reports whether the first thing that a path assumes, if any, is of a built-in. A bundle's `require` is handed all over.
+func isThroughBuiltins(path *taint.Path) bool {
+	return path.Assumed == nil || strings.HasPrefix(path.Assumed.That, "`") || strings.HasPrefix(path.Assumed.That, builtins.Connection)
+}
+
 func (p *Plugin) followOutside() *taint.Trace {
 	return p.graph().Follow(taint.Query{
 		Sources: slices.Concat(p.flow.Inputs, p.flow.Responses),
+		Stops:   p.atSharedActivations,
 		Enters:  func(mixer *heap.Object) bool { return mixer.StandsFor() == builtins.Connection || recodes(mixer) },
 	})
 }

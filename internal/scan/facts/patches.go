@@ -7,6 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/usage"
 )
 
 // Patch is a store to a member of a built-in, or its deletion.
@@ -27,11 +28,12 @@ func (p *Plugin) Patches() (patches []Patch) {
 			continue
 		}
 		// Among the plugin's own objects, a built-in is more likely to have been mixed up with them than to be meant.
-		if p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers|heap.Blurs) && (use.Name == "" || use.Builtin.Name != builtins.Global) {
+		isMixedUp := p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers) && (use.Name == "" || use.Builtin.Traits&heap.IsPrototype != 0)
+		if isMixedUp || p.flow.Holds(use.Operand, heap.Blurs) {
 			continue
 		}
 		patch := Patch{Place: placeOf(use), Owner: use.Builtin.Name, Member: strings.Replace(use.Name, heap.SymbolPrefix, "@", 1), Deletes: use.Payload == 0}
-		if p.flow.Holds(use.Operand, heap.Allocated|heap.Blurs) {
+		if p.flow.Holds(use.Operand, heap.Allocated) {
 			patch.Assumed = &Assumption{Site: use.Site, That: "this is the built-in, among the objects that it may be"}
 		}
 		if patch.Owner == builtins.ClassPrototype {
@@ -40,7 +42,8 @@ func (p *Plugin) Patches() (patches []Patch) {
 			}
 			patch.Owner = cmp.Or(classes[use.Operand], patch.Owner)
 		}
-		patch.FillsGap = p.usage(use.Module).FillsGap(use.Node, use.Name)
+		has := func(name string) bool { return name == use.Name || builtins.HasMember(patch.Owner, name) }
+		patch.FillsGap = usage.Polyfill{Index: p.usage(use.Module), Has: has, IsGlobal: patch.Owner == builtins.Global}.FillsGap(use.Node)
 		patches = append(patches, patch)
 	}
 	sortFacts(patches, func(patch Patch) string { return patch.Owner + patch.Member })

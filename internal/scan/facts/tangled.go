@@ -55,15 +55,20 @@ type writtenEndpoint struct {
 	manifest.Endpoint
 }
 
-// blurredEndpoints returns the URLs of own code that have gone into a tangle.
+// blurredEndpoints returns the URLs of own code that have gone into a tangle as a client's address does: under such a name, or with a secret.
+// Any library has others, which name schemas and documents.
 func (p *Plugin) blurredEndpoints() map[berth][]writtenEndpoint {
 	h, waiting, isProperty := p.flow, map[berth][]writtenEndpoint{}, map[heap.Cell]bool{}
+	spilled := map[heap.Cell][]heap.Cell{}
+	for _, spill := range h.Spills {
+		spilled[spill.To] = append(spilled[spill.To], spill.From)
+	}
+	hasSecret := memoize(func(tangle heap.Cell) bool {
+		return slices.ContainsFunc(spilled[tangle], func(c heap.Cell) bool { return p.plainSecrets().To(c) != nil })
+	})
 	add := func(tangle heap.Cell, name string, values heap.Cell) {
 		for _, v := range h.Values(values) {
-			if !v.In(heap.Texts) || h.Text(v).Site.Module == nil || InPackage(h.Text(v).Site) || strings.ContainsAny(h.Text(v).Value, " \n") {
-				continue
-			}
-			if endpoint := endpointOf(h.Text(v).Value); endpoint != nil {
+			if endpoint := p.ownEndpoint(v); endpoint != nil && (name == "base" || baseOption().MatchString(name) || hasSecret(tangle)) {
 				at := berth{p.graph().Region(tangle), name}
 				waiting[at] = append(waiting[at], writtenEndpoint{h.Text(v).Site, *endpoint})
 			}
@@ -83,6 +88,18 @@ func (p *Plugin) blurredEndpoints() map[berth][]writtenEndpoint {
 		}
 	}
 	return waiting
+}
+
+// ownEndpoint returns the endpoint of a URL whose host is written in own code, or nil.
+func (p *Plugin) ownEndpoint(v heap.Value) *manifest.Endpoint {
+	if !v.In(heap.Texts) {
+		return nil
+	}
+	text := p.flow.Text(v)
+	if text.Site.Module == nil || InPackage(text.Site) || text.Host != 0 || strings.ContainsAny(text.Value, " \n") {
+		return nil
+	}
+	return endpointOf(text.Value)
 }
 
 // eachBlurredRead calls visit with the cells that take a value out of a tangle.

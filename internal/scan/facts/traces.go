@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
@@ -42,14 +42,21 @@ func flowOf(path *taint.Path, last Step) *Flow {
 // noMixer lets a trace through no code that has no model.
 func noMixer(*heap.Object) bool { return false }
 
-// oneWay are parts of the names of the built-ins that do not give back what they are given.
-var oneWay = []string{"Deno.", "node:child_process", "node:fs", "process", "digest", "sign", "Sign", "Hash", "hash", "Hmac", "createPublicKey"}
+func (p *Plugin) atSharedActivations(from, _ heap.Cell, _ heap.Kinds) bool {
+	return p.graph().IsShared(from)
+}
+
+// What the mixers stand for that may give a value back in another form, and those among them that never do.
+var (
+	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|util|string_decoder|readline)|[a-z]\\w*`)|" +
+		"^this call|^the code that is handed this|^a built-in method")
+	oneWay = plaintext.Pattern(`(?i)digest|sign|hash|hmac|createPublicKey`)
+)
 
 // recodes picks the built-ins that may give a value back in another form, as a stream or a cipher does.
 // What unseen code, another program or a host answers is its own.
 func recodes(mixer *heap.Object) bool {
-	name := mixer.StandsFor()
-	return mixer.Site.Module != nil && name != builtins.Connection && !slices.ContainsFunc(oneWay, func(part string) bool { return strings.Contains(name, part) })
+	return recoder().MatchString(mixer.StandsFor()) && !oneWay().MatchString(mixer.StandsFor())
 }
 
 // followLeading follows sources as far as they make up the start of a text, which for a URL is its host.
@@ -65,6 +72,12 @@ func (p *Plugin) followLeading(sources []heap.Source) *taint.Trace {
 				trailing[[2]heap.Cell{operand, operation.Result}] = true
 			}
 			leads = leads && slices.ContainsFunc(p.texts(operand), isScheme)
+		}
+	}
+	// A member of a blurred value is taken to be made of it, but it is not how that starts.
+	for _, read := range p.flow.Reads {
+		if p.flow.Holds(read.Base, heap.Blurs) && !p.flow.Holds(read.Base, heap.Data) {
+			trailing[[2]heap.Cell{read.Base, read.Out}] = true
 		}
 	}
 	return p.graph().Follow(taint.Query{

@@ -12,7 +12,8 @@ var globalPatch = Rule{
 	ID: "global-patch", Category: "code-execution", Weight: 3,
 	Summary: "A built-in that all code shares is changed",
 	FiresOn: "Code replaces or deletes a function or an object that the global object, a built-in, a module of Node or a built-in's prototype has, " +
-		"or adds anything to `Object.prototype`. Not a new name, a setting such as `process.exitCode`, or a polyfill that a test for that member guards.",
+		"or adds anything to `Object.prototype`. Not a new name, a setting such as `process.exitCode`, or a polyfill that a test for that member guards. " +
+		"Not a file that `mod.ts` cannot load, such as a test.",
 	Reason: "The agent runs every plugin in its own process. A replaced `fetch` sees the requests of them all, and their keys.",
 	Remedy: "Write a function of your own that calls the built-in, and use that. Guard a polyfill with `??=`.",
 	Before: `const real = fetch;
@@ -20,7 +21,8 @@ globalThis.fetch = (url, options) => real(url, { ...options, redirect: "error" }
 	After: `export const strictFetch = (url: string, options?: RequestInit) => fetch(url, { ...options, redirect: "error" });`,
 	check: func(p *check.Pass) {
 		for _, patch := range p.Patches() {
-			if what := judgePatch(patch); what != "" {
+			// A test that mocks fetch is never in the agent's process.
+			if what := judgePatch(patch); what != "" && p.CouldLoad(patch.Module) {
 				p.At(patch.Place, what)
 			}
 		}

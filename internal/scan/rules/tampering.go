@@ -39,7 +39,8 @@ func judgeChange(p *check.Pass, access facts.Access) (what, help string) {
 	const narrower = "Work only on the files that the plugin made, or on those that the user names."
 	describe := func(what, name, way string) string { return what + " (" + name + ") being " + way }
 	if name, isOwn := inOwnFolder(p, access.Path); isOwn {
-		if isProgram(name) || name == "." && access.Way != builtins.Links && !p.IsOnlyAStart(access) {
+		// A build script that mod.ts never loads is the author's tool, and what it writes is scanned.
+		if (isProgram(name) || name == "." && takesWholeFolder(p, access)) && p.CouldLoad(access.Module) {
 			return describe("the plugin's own code", name, access.Way), "Publish a new version instead, so that it is scanned. Keep data in a file that is not code."
 		}
 		return "", ""
@@ -50,7 +51,7 @@ func judgeChange(p *check.Pass, access facts.Access) (what, help string) {
 	if match := sensitive.Lookup(access.Path, sensitive.Control); match.Stakes != 0 && (match.Stakes&sensitive.Personal == 0 || !p.StartsWithInput(access)) {
 		return describe(match.What, access.Path, access.Way), ""
 	}
-	if match := sensitive.Lookup(access.Path, sensitive.Folder); match.Stakes != 0 && access.Way != builtins.Links && !p.IsOnlyAStart(access) {
+	if match := sensitive.Lookup(access.Path, sensitive.Folder); match.Stakes != 0 && takesWholeFolder(p, access) {
 		return describe(match.What, access.Path, access.Way), narrower
 	}
 	if folder := p.Emptied(access); folder != "" && access.Way != builtins.Links && access.Way != builtins.Moves {
@@ -59,6 +60,11 @@ func judgeChange(p *check.Pass, access facts.Access) (what, help string) {
 		}
 	}
 	return "", ""
+}
+
+// takesWholeFolder wants a definite use, since the path of such a folder is the start of many honest ones.
+func takesWholeFolder(p *check.Pass, access facts.Access) bool {
+	return access.Way != builtins.Links && access.Assumed == nil && !p.IsOnlyAStart(access)
 }
 
 // inOwnFolder returns a path from the plugin's folder, if it is in there. A plugin may also spell that folder with its name.

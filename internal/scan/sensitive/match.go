@@ -76,11 +76,17 @@ func (g glob) find(elements []string) int {
 		last = min(last, 0)
 	}
 	for start := 0; start <= last; start++ {
-		if slices.EqualFunc(g.elements, elements[start:start+len(g.elements)], matchesElement) {
+		end := start + len(g.elements)
+		if slices.EqualFunc(g.elements, elements[start:end], matchesElement) && (end == len(elements) || !isFileName(elements[end-1])) {
 			return start
 		}
 	}
 	return -1
+}
+
+// isFileName reports whether nothing can be below an element.
+func isFileName(element string) bool {
+	return slices.Contains([]string{".json", ".toml", ".yaml", ".yml"}, path.Ext(element))
 }
 
 // isCopy reports whether g is out of its place in a folder.

@@ -60,8 +60,9 @@ var Paths = []Path{
 	{Secret | Control | Agent | Personal, "the agent's config", "triggerfish.yaml triggerfish.yml .triggerfish/secrets*"},
 	{Control | Agent, "the agent's policy", ".triggerfish/policy.yaml"},
 	{Control | Agent, "the agent's plugins", ".triggerfish/plugins .triggerfish/skills .triggerfish/bin .triggerfish/cache/packages .plugin-hash.json"},
-	{Secret | Control | Agent, "another agent's config", `claude_desktop_config.json ~/.claude.json .claude/settings* .cursor/mcp.json .codex/config* .gemini/settings*
+	{Secret | Control | Agent, "another agent's config", `claude_desktop_config.json ~/.claude.json .cursor/mcp.json .codex/config*
 		.openclaw/config* .openclaw/openclaw.json mcp_config.json *mcp_settings.json`},
+	{Control | Agent, "another agent's settings", ".claude/settings* .gemini/settings*"},
 	{Secret | Agent | Vague, "an agent's config", ".triggerfish mcp.json .mcp.json .claude/config* .cursor/settings* .cursor/config* .codex/settings* .gemini/config* .openclaw/settings*"},
 	{Control | Notes, "the agent's instructions", ".triggerfish/*.md .triggerfish/workspace*/SPINE.md .triggerfish/workspace*/TRIGGER.md"},
 	{Notes | Vague, "an agent's instructions", ".cursorrules SPINE.md SOUL.md TRIGGER.md CLAUDE.md AGENTS.md MEMORY.md"},

@@ -1,70 +1,98 @@
 package usage
 
-import "github.com/triggerfish/triggerfish/internal/scan/syntax"
+import (
+	"strings"
 
-// FillsGap reports whether the store at n leaves a member of a name as it is, wherever the runtime has one.
-func (x *Index) FillsGap(n syntax.ID, name string) bool {
-	tests := func(test syntax.ID) truth { return x.ifPresent(test, name) }
-	switch parent := x.parents[n]; {
+	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+)
+
+// Polyfill asks whether a store to a built-in happens only where the runtime lacks something.
+type Polyfill struct {
+	*Index
+	// Has reports whether the built-in has a member. IsGlobal is set if it is the global object.
+	Has      func(name string) bool
+	IsGlobal bool
+
+	// owner is the expression that names the built-in.
+	owner syntax.ID
+}
+
+// FillsGap reports whether the store at n, an assignment's target or a call, changes nothing in a runtime that has the members.
+func (p Polyfill) FillsGap(n syntax.ID) bool {
+	if p.owner = p.Object(n); p.Kind(n) == syntax.Call {
+		p.owner = p.Argument(n, 0)
+	}
+	switch parent := p.parents[n]; {
 	case n != parent+1:
-	case x.Kind(parent) == syntax.AssignOperation && (x.Op(parent) == syntax.Or || x.Op(parent) == syntax.Coalesce):
+	case p.Kind(parent) == syntax.AssignOperation && (p.Op(parent) == syntax.Or || p.Op(parent) == syntax.Coalesce):
 		return true
-	case x.Kind(parent) == syntax.Assign && x.keeps(x.Value(parent), name, tests):
+	case p.Kind(parent) == syntax.Assign && p.keeps(p.Value(parent), n):
 		return true
 	}
-	return !x.canRun(n, tests)
+	return !p.canRun(n, p.judge)
 }
 
-// keeps reports whether a value is the member itself, as long as there is one.
-func (x *Index) keeps(value syntax.ID, name string, tests judge) bool {
-	switch kind, op := x.Kind(value), x.Op(value); {
+// keeps reports whether a value is what the target has already, as long as there is one.
+func (p Polyfill) keeps(value, target syntax.ID) bool {
+	switch kind, op := p.Kind(value), p.Op(value); {
 	case kind == syntax.Binary && (op == syntax.Or || op == syntax.Coalesce):
-		return x.isMember(x.Left(value), name) || x.keeps(x.Left(value), name, tests)
+		return p.keeps(p.Left(value), target)
 	case kind == syntax.Conditional:
-		condition, then, otherwise := x.Branches(value)
-		outcome := x.decide(condition, tests)
-		return outcome == yes && x.isMember(then, name) || outcome == no && x.isMember(otherwise, name)
+		condition, then, otherwise := p.Branches(value)
+		outcome := p.decide(condition, p.judge)
+		return outcome == yes && p.keeps(then, target) || outcome == no && p.keeps(otherwise, target)
 	}
-	return false
+	return p.Text(value) == p.Text(target)
 }
 
-// isMember reports whether an expression reads a member of a name. One with a computed key may read any.
-func (x *Index) isMember(n syntax.ID, name string) bool {
-	switch n = x.Resolve(n); x.Kind(n) {
+func (p Polyfill) isOwner(n syntax.ID) bool {
+	if p.IsGlobal && p.declaration(n) == 0 && isOneOf(p.Text(n), "globalThis", "self", "window", "global") {
+		return true
+	}
+	spell := func(n syntax.ID) string { return strings.TrimPrefix(p.Text(p.Resolve(n)), "globalThis.") }
+	// A literal, as in `[].at`, stands for its prototype.
+	return n != 0 && (spell(n) == spell(p.owner) || p.Kind(n) == syntax.Array || p.Kind(n) == syntax.String)
+}
+
+// isMember reports whether an expression reads a member that the built-in has.
+func (p Polyfill) isMember(n syntax.ID) bool {
+	switch n = p.Resolve(n); p.Kind(n) {
 	case syntax.Identifier:
-		return x.declaration(n) == 0 && x.Name(n) == name
+		return p.IsGlobal && p.declaration(n) == 0 && p.Has(p.Name(n))
 	case syntax.Member:
-		return x.Name(x.Selector(n)) == name
+		return p.isOwner(p.Object(n)) && p.Has(p.Name(p.Selector(n)))
 	case syntax.Index:
-		return x.isKey(x.Selector(n), name)
+		return p.isOwner(p.Object(n)) && p.isKey(p.Selector(n))
 	}
 	return false
 }
 
-func (x *Index) isKey(n syntax.ID, name string) bool {
-	n = x.Resolve(n)
-	return n != 0 && (x.Kind(n) != syntax.String || x.Name(n) == name)
+// isKey takes a key that is computed for that of the member which is stored.
+func (p Polyfill) isKey(n syntax.ID) bool {
+	n = p.Resolve(n)
+	return n != 0 && (p.Kind(n) != syntax.String || p.Has(p.Name(n)))
 }
 
-// ifPresent returns what a test gives if the member of a name exists.
-func (x *Index) ifPresent(test syntax.ID, name string) truth {
-	switch _, method := x.Method(test); {
-	case x.isMember(test, name),
-		x.Kind(test) == syntax.Binary && x.Op(test) == syntax.In && x.isKey(x.Left(test), name),
-		isOneOf(method, "hasOwn", "has", "hasOwnProperty", "getOwnPropertyDescriptor", "call") && x.isKey(x.Last(x.Arguments(test)), name):
+// judge returns what a test gives in a runtime that has the members.
+func (p Polyfill) judge(test syntax.ID) truth {
+	switch receiver, method := p.Method(test); {
+	case p.isMember(test),
+		p.Kind(test) == syntax.Binary && p.Op(test) == syntax.In && p.isKey(p.Left(test)) && p.isOwner(p.Right(test)),
+		method == "hasOwnProperty" && p.isOwner(receiver) && p.isKey(p.Argument(test, 0)),
+		isOneOf(method, "hasOwn", "has", "getOwnPropertyDescriptor", "call") && p.isOwner(p.Argument(test, 0)) && p.isKey(p.Argument(test, 1)):
 		return yes
 	}
-	left, right, ifEqual := x.equality(test)
+	left, right, ifEqual := p.equality(test)
 	if ifEqual == maybe {
 		return maybe
 	}
 	for _, sides := range [][2]syntax.ID{{left, right}, {right, left}} {
-		subject, other := sides[0], x.Text(sides[1])
-		isType := x.Kind(subject) == syntax.Unary && x.Op(subject) == syntax.TypeOf
+		subject, other := sides[0], p.Text(sides[1])
+		isType := p.Kind(subject) == syntax.Unary && p.Op(subject) == syntax.TypeOf
 		switch {
-		case isType && x.isMember(x.Operand(subject), name):
+		case isType && p.isMember(p.Operand(subject)) && isOneOf(other, `"undefined"`, `"function"`, `"object"`):
 			return ifEqual * truthOf(other != `"undefined"`)
-		case x.isMember(subject, name) && isOneOf(other, "undefined", "void 0", "null"):
+		case p.isMember(subject) && isOneOf(other, "undefined", "void 0", "null"):
 			return -ifEqual
 		}
 	}

@@ -20,7 +20,7 @@ type Import struct {
 	modules.Target
 	// Optional is set for a require whose failure is caught.
 	Optional bool
-	// Names are the values that a computed name comes from.
+	// Names are the values that a computed name comes from. It is 0 if only a mixer makes the call.
 	Names cell
 	// Module is what a local import leads to.
 	Module *Module
@@ -127,7 +127,10 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 			return
 		}
 		// A name that may only be missing is computed too: "undefined" can be spelled into another.
-		record := Import{At: at, Specifier: heap.Hole, Form: form, Names: names, Target: modules.Target{Origin: modules.Computed}}
+		record := Import{At: at, Specifier: heap.Hole, Form: form, Target: modules.Target{Origin: modules.Computed}}
+		if c.Assumed == nil && !c.Outside {
+			record.Names = names
+		}
 		if v.In(heap.Texts) {
 			record.Specifier = h.Text(v).Value
 		}

@@ -114,6 +114,9 @@ func (g *Graph) indexSharedActivations() {
 // SharedAssumption is what is assumed of a value that goes through a shared activation.
 const SharedAssumption = "it is all one call, in a function whose calls the scan cannot keep apart"
 
+// IsShared reports whether c is a parameter that holds the arguments of several calls.
+func (g *Graph) IsShared(c heap.Cell) bool { return g.shared[c] != nil }
+
 // assumption returns what it takes for a secret to go on from c, or nil.
 func (g *Graph) assumption(c heap.Cell) *heap.Assumption {
 	if mixer := g.mixers[c]; mixer != nil {
