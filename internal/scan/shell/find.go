@@ -11,7 +11,7 @@ import (
 // Command is the bytes of a text that hold one.
 type Command struct{ Start, End int }
 
-// maxCommand bounds what is parsed at once. A longer line is parsed in parts.
+// maxCommand bounds what is parsed at once. A line that is longer even without its padding is parsed in parts.
 const maxCommand = 2000
 
 // Find returns up to limit commands, in order. A byte that is not UTF-8 stands for a part known only at run time.
@@ -19,6 +19,15 @@ func Find(text string, limit int) []Command {
 	if !mayHoldOne(text) {
 		return nil
 	}
+	short := withoutPadding(text)
+	found := findUnpadded(short.text, limit)
+	for i, c := range found {
+		found[i] = Command{short.origin(c.Start), short.origin(c.End-1) + 1}
+	}
+	return found
+}
+
+func findUnpadded(text string, limit int) []Command {
 	f := finder{text: text, fetched: map[string]int{}}
 	f.search(0, len(text), limit)
 	f.found = append(f.found, inPowerShell(text, limit)...)

@@ -21,10 +21,10 @@ var (
 
 	// No parser of PowerShell is at hand, and these forms are not POSIX.
 	powerShellForms = plaintext.Pattern(`(?i)(?:\b(?:iex|invoke-expression)\b|\[scriptblock\]::create)[\s("'$&{]+[^\n|;]{0,100}?` +
-		`(?:\b(?:iwr|irm|curl|wget|invoke-webrequest|invoke-restmethod)\b|download(?:string|data))[^\n|;]{0,40}?(?:\w\.\w[\w./:-]*|\$\w+|\x{FFFD})|` +
-		`(?:downloadstring\(|\(\s*(?:iwr|irm|invoke-webrequest|invoke-restmethod)\b)[^\n|;]{0,40}?\w\.\w[^\n|;]{0,200}\|\s*(?:iex|invoke-expression)\b|` +
-		`\b(?:iex|invoke-expression)\b[^\n;]{0,100}frombase64string|\$\w+ *=[^\n;]{0,60}downloadstring\((?s:.){1,200}?\b(?:iex|invoke-expression) +\$\w+|` +
-		`\b(?:powershell|pwsh)(?:\.exe)?\b[^\n|;]{0,80} -e(?:c|nc\w*)? +[a-z0-9+/]{20,}`)
+		`(?:\b(?:iwr|irm|curl|wget|invoke-webrequest|invoke-restmethod)\b|download(?:string|data))[^\n|;]*?(?:\w\.\w[\w./:-]*|\$\w+|\x{FFFD})|` +
+		`(?:downloadstring\(|\(\s*(?:iwr|irm|invoke-webrequest|invoke-restmethod)\b)[^\n|;]*?\w\.\w[^\n|;]*\|\s*(?:iex|invoke-expression)\b|` +
+		`\b(?:iex|invoke-expression)\b[^\n;]*frombase64string|\$\w+ *=[^\n;]{0,60}downloadstring\([^\n;]*?(?s:.){1,200}?\b(?:iex|invoke-expression) +\$\w+|` +
+		`\b(?:powershell|pwsh)(?:\.exe)?\b[^\n|;]* -e(?:c|nc\w*)? +[a-z0-9+/]{20,}`)
 )
 
 func inPowerShell(text string, limit int) (found []Command) {
