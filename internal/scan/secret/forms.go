@@ -11,7 +11,9 @@ var (
 	// keyBody allows for the quotes, escapes and headers between the lines of a key in source code.
 	keyBody = plaintext.Pattern(`^(?: BLOCK)?-----(?:\\[rn]|[\s"'+,*/` + "`" + `]|[A-Z][\w-]+: [^\n\\]*)*` +
 		`([A-Za-z0-9+/]{40,}(?:(?:\\[rn]|[\s"'+,*` + "`" + `])*[A-Za-z0-9+/=]+)*)`)
-	userInfo = plaintext.Pattern(`^([^\s:/@"'<>` + "`" + `]*):([^\s/@"'\\` + "`" + `]+)@[\w\[$\x{FFFD}]`)
+	userInfo = plaintext.Pattern(`^([^\s:/@"'<>?#\[` + "`" + `]*):([^\s/@"'\\` + "`" + `]+)@[\w\[$\x{FFFD}]`)
+	// noUserInfo is what else may stand between a colon and an at sign: a port and what follows it, or the tag of an image with a digest.
+	noUserInfo = plaintext.Pattern(`^[^:]+:(?:\d{2,5}[?#;,|)\]]|[\w.-]+@sha\d+(?::|%3[aA]))`)
 )
 
 // maxKey is more than a key of 16,384 bits takes.
@@ -33,7 +35,7 @@ func privateKeys(text string) (found []Secret) {
 func passwords(text string) (found []Secret) {
 	for at := range occurrences(text, "://") {
 		authority := text[at:min(len(text), at+300)]
-		if end := strings.IndexAny(authority, "@/ "); end < 0 || authority[end] != '@' {
+		if end := strings.IndexAny(authority, "@/ "); end < 0 || authority[end] != '@' || noUserInfo().MatchString(authority) {
 			continue
 		}
 		if m := userInfo().FindStringSubmatchIndex(authority); m != nil && !isPlaceholderPassword(authority[m[4]:m[5]], authority[m[2]:m[3]]) {

@@ -1,9 +1,12 @@
 package secret
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 var placeholderWords = strings.Fields("example sample placeholder your dummy fake redacted changeme replace insert xxxxx 00000000 1234567 abcdefg")
@@ -38,6 +41,20 @@ func isRandom(text string) bool {
 	return distinct >= 9 && (isMixed || isCapitals) && !hasPlaceholderWord(text)
 }
 
+// isPronounceable reports whether capitals read as words, which a number may follow.
+func isPronounceable(capitals string) bool {
+	const mostConsonants = 4
+	word, vowels, consonants := strings.TrimRight(capitals, "0123456789"), 0, 0
+	for _, letter := range word {
+		if strings.ContainsRune("AEIOUY", letter) {
+			vowels, consonants = vowels+1, 0
+		} else if consonants++; consonants > mostConsonants || letter <= '9' {
+			return false
+		}
+	}
+	return vowels*10 >= len(word)*3
+}
+
 func class(b byte) byte {
 	switch {
 	case b >= 'a' && b <= 'z':
@@ -53,6 +70,21 @@ func class(b byte) byte {
 var usualPasswords = strings.Fields("pw pwd pass passwd secret token key apikey test admin root guest user foo bar baz abc xyz xxx postgres mysql redis " +
 	"x-oauth-basic api-key api_key api_token access_token none null")
 
+// wordsForPassword are written without separators. A placeholder may have "your" or "my" before one, in its own language.
+var wordsForPassword = strings.Fields("password motdepasse mdp passwort kennwort contraseña contrasena contrasenya clave senha palavrapasse parola wachtwoord " +
+	"hasło haslo heslo jelszó jelszo lösenord losenord passord adgangskode salasana şifre sifre katasandi matkhau пароль parol κωδικός " +
+	"密码 密碼 口令 パスワード 비밀번호 암호 كلمةالمرور كلمةالسر סיסמה پاسورڈ رمزعبور पासवर्ड รหัสผ่าน")
+
+var unseparated = strings.NewReplacer("_", "", "-", "", ".", "")
+
+func isWordForPassword(text string) bool {
+	if unescaped, err := url.PathUnescape(text); err == nil {
+		text = unescaped
+	}
+	text = unseparated.Replace(norm.NFC.String(text))
+	return slices.ContainsFunc(wordsForPassword, func(word string) bool { return strings.HasSuffix(text, word) })
+}
+
 // isPlaceholderPassword is less strict than isRandom, since people do choose words.
 func isPlaceholderPassword(password, user string) bool {
 	lower := strings.ToLower(password)
@@ -60,6 +92,6 @@ func isPlaceholderPassword(password, user string) bool {
 	// Bytes that are not UTF-8 stand for a part known only at run time.
 	isTemplate := strings.IndexAny(password, "$%[(*.:") == 0 && !strings.HasPrefix(password, "%2") || strings.ContainsAny(password, "{}<>…") || !utf8.ValidString(password)
 	isVariable := password == strings.ToUpper(password) && !strings.ContainsAny(password, "0123456789")
-	isUsual := bare == "" || slices.Contains(usualPasswords, bare) || strings.HasSuffix(bare, "password") || strings.HasSuffix(bare, "_pass") || strings.HasSuffix(bare, "_here")
+	isUsual := bare == "" || slices.Contains(usualPasswords, bare) || isWordForPassword(bare) || strings.HasSuffix(bare, "_pass") || strings.HasSuffix(bare, "_here")
 	return len(password) < 4 || password == user || strings.Trim(lower, lower[:1]) == "" || isTemplate || isVariable || isUsual || hasPlaceholderWord(password)
 }

@@ -69,6 +69,7 @@ func TestForms(t *testing.T) {
 		{header + "\r\nProc-Type: 4,ENCRYPTED\r\n\r\n", line() + "\r\n" + line() + "==", "\r\n-----END"},
 		{`"` + header + `\n" + "`, line() + `\n" +` + "\n" + `"` + line(), `\n-----END`},
 		{"postgres://shop:", "k8Tq2vLm", "@db.example/orders"},
+		{"postgres://shop:", "k8#Tq?2vLm", "@db.example/orders"},
 		{"redis://:", "hunter2", "@cache.example"},
 		{"https://a:", "p%40ss-Word9x", "@\xff/"},
 		{"Server=db.example;User Id=sa;Password=", "k8Tq2vLm!", ";"},
@@ -89,6 +90,10 @@ func TestForms(t *testing.T) {
 		"npm_package_dependencies_typescript_eslint_parser", "sk-learn-is-a-library-for-machine-learning", "hf_transformersAutoModelForCausalLanguage",
 		"postgres://user:password@host/db", "postgres://postgres:postgres@localhost", "https://a:${PASS}@b.example", "https://a:\xff@b.example", "https://a:<pass>@b.example",
 		"https://a:********@b.example", "mysql://root:DB_PASS@b.example", "https://a.example:8443/@me", "https://" + draw(hexDigits, 32) + "@o1.sentry.example/1",
+		"http://a.example:8080?to=bo@b.example", "http://a.example:8080#bo@b.example", "http://a.example?to=mailto:bob1@b.example", "http://[2001:db8::1]:80?to=bo@b.example",
+		"jdbc:sqlserver://a.example:1433;user=bo@corp", "docker://redis:7.2-alpine@sha256:" + draw(hexDigits, 64),
+		"mysql://benutzer:MeinPasswort@b.example", "mysql://usuario:tu_contrase%C3%B1a@b.example", "mysql://nom:mot-de-passe@b.example", "mysql://用户:密码@b.example",
+		"Server=b.example;Password=sua_senha;", "ASIA" + "NMARKETREPORT019", "ASIA" + "PACIFICSOUTHEAST", "ASIA" + "PACIFICOFFICE234",
 		"let a=1;password=input.password;", "https://a.example/?password=\xff",
 	} {
 		if found := Find(text); found != nil {

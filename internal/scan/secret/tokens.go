@@ -98,6 +98,8 @@ func formOf(word string) (form *tokenForm, body string) {
 	return nil, ""
 }
 
+const base32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+
 // fits holds a token to its length, and one whose prefix could begin any word to its exact form.
 func (f *tokenForm) fits(body string) bool {
 	if len(body) < f.TokenLength {
@@ -105,7 +107,7 @@ func (f *tokenForm) fits(body string) bool {
 	}
 	switch f.prefix {
 	case "AKIA", "ASIA":
-		return len(body) == f.TokenLength && body == strings.ToUpper(body) && !strings.ContainsAny(body, "_-.")
+		return len(body) == f.TokenLength && strings.Trim(body, base32) == "" && !isPronounceable(body)
 	case "SK", "key-", "dapi":
 		return len(body) <= f.TokenLength+2 && strings.Trim(body, "0123456789abcdef-") == ""
 	case "re_":
