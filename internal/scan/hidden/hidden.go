@@ -109,7 +109,7 @@ func isExplained(text string, start, end int) bool {
 		case joiner, nonJoiner:
 			return !beside(joiningScripts...)
 		case leftToRightMark, rightToLeftMark, arabicLetterMark:
-			return !nearRightToLeft(text, start, end)
+			return !isInNumber(text[:start], text[end:]) && !nearRightToLeft(text, start, end)
 		}
 		return true
 	})
@@ -143,12 +143,21 @@ func isSubdivision(tags []rune) bool {
 		len(code) == 4 && (strings.HasPrefix(code, "us") || strings.HasPrefix(code, "ca")))
 }
 
+// isInNumber reports whether a mark stands where right-to-left locales put one in a price, a date or a phone number, which may have no letter.
+func isInNumber(before, after string) bool {
+	const spaces, signs = " \u00A0\u202F", "+-\u2212(#"
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, spaces))
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, spaces+signs+"\u200E\u200F"))
+	isPart := func(r rune) bool { return unicode.In(r, unicode.Nd, unicode.Sc) || r == '%' }
+	return isPart(last) || isPart(next)
+}
+
 func nearRightToLeft(text string, start, end int) bool {
 	const reach = 240
 	before, after := text[max(0, start-reach):start], text[end:min(len(text), end+reach)]
 	after, _, _ = strings.Cut(after, "\n")
 	return strings.ContainsFunc(before[strings.LastIndexByte(before, '\n')+1:]+after, func(r rune) bool {
-		return r != arabicLetterMark && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
+		return r == '₪' || r != arabicLetterMark && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
 	})
 }
 
