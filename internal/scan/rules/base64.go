@@ -21,8 +21,8 @@ var base64Rule = Rule{
 	ID: "base64", Category: "obfuscation", Weight: 2,
 	Summary: "Base64 is used",
 	FiresOn: "`btoa`, `Buffer` with `\"base64\"`, `fromBase64` and `toBase64`, or a base64 literal of 40 or more characters. Not" +
-		" a `Basic` authorization value, a hex digest, a path or URL, a long word, an integrity hash, a PEM certificate, " +
-		"a `data:image` URI, or a key, be it secret, publishable or a placeholder.",
+		" a `Basic` authorization value, a hex digest, a path or URL, a long word, a document's id, an integrity hash, " +
+		"a PEM certificate, a `data:image` URI, or a key, be it secret, publishable or a placeholder.",
 	Reason: "It hides text from whoever reads the plugin or its traffic.",
 	Remedy: "Write constants as plain text and send data as it is. If a service needs base64, keep it: alone, this finding " +
 		"passes.",
@@ -114,7 +114,7 @@ func looksLikeBase64(run string) bool {
 	}
 	if utf8.Valid(decoded) && !bytes.ContainsFunc(decoded, func(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) }) {
 		return true
-	} else if secret.IsPlaceholder(run) {
+	} else if secret.IsPlaceholder(run) || isOpaqueName(run) {
 		return false
 	}
 	lower, upper, inWords, streak := 0, 0, 0, 0
@@ -138,6 +138,12 @@ func looksLikeBase64(run string) bool {
 	separators := strings.Count(bare, "_") + strings.Count(bare, "-") + strings.Count(bare, "/")
 	// In random base64 about a seventh of the characters are in runs of three or more small letters.
 	return !isHex && lower*20 > len(bare) && upper*8 > len(bare) && inWords*5 < 2*len(bare) && separators*8 < len(bare)
+}
+
+// isOpaqueName reports whether a run that spells no text may be the id of a document or an account: short, and fit for a URL.
+func isOpaqueName(run string) bool {
+	const longest = 90
+	return len(run) <= longest && !strings.ContainsAny(run, "+/=")
 }
 
 // maxContext bounds how far back a run's label may stand; a certificate's is the farthest.
