@@ -80,6 +80,8 @@ func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
 	} else if found.About != nil {
 		finding.Package = found.About.String()
+	} else if a.program.IsImportedByPath(found.File.Name) {
+		finding.Help = "A path leads to this file, so it is judged as the plugin's own. Import the package by its name. If it is your own: " + finding.Help
 	} else if source.IsInstalled(found.File.Name) {
 		finding.Help = a.installedHelp(finding.Help)
 	}

@@ -27,7 +27,7 @@ func (a *analysis) reachIsKnown() bool {
 
 func (a *analysis) couldRun(file string) bool {
 	module, err := a.program.Named(file)
-	return file == source.Entry || err == nil && a.Reached[module] || !a.knowsReach()
+	return file == source.Entry || file == modules.PackageJSON || err == nil && a.Reached[module] || !a.knowsReach()
 }
 
 // unread returns those of the files that the analysis did not need.

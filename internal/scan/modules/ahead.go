@@ -32,7 +32,8 @@ func (p *Program) Expect(file *source.File) {
 	}
 	result := make(chan parsed, 1)
 	a.results[module], a.bytes = result, a.bytes+len(file.Text)
-	a.running.Go(func() { result <- p.parse(a.ctx, module.File, module.Package) })
+	owner := module.Package // an import by path may yet change it
+	a.running.Go(func() { result <- p.parse(a.ctx, module.File, owner) })
 }
 
 // await returns what becomes of a module, whether or not it was expected.

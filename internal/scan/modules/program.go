@@ -58,6 +58,8 @@ type Program struct {
 	trees  treecache.Cache
 	ahead  *ahead
 	byName map[string]*Module
+	// byPath has the names of the installed files that the plugin imports by their paths.
+	byPath map[string]bool
 	// withScripts is the plugin's package.json, if it has scripts.
 	withScripts *Module
 	// oddFiles says which files of an unknown extension are code.
@@ -91,7 +93,7 @@ func LoadEntry(ctx context.Context, snapshot *source.Snapshot, packages Packages
 func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool, names []string, faults []*source.Fault) *Program {
 	p := &Program{
 		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
-		byName: map[string]*Module{}, oddFiles: map[*source.File]bool{}, faults: faults,
+		byName: map[string]*Module{}, byPath: map[string]bool{}, oddFiles: map[*source.File]bool{}, faults: faults,
 	}
 	for _, name := range names {
 		file, err := snapshot.File(name)
@@ -187,6 +189,9 @@ func (p *Program) Faults() []*source.Fault {
 		if module.Fault != nil && module.Fault != p.abandoned {
 			faults = append(faults, module.Fault)
 		}
+	}
+	if unread := p.unreadScripts(); unread != nil {
+		faults = append(faults, unread)
 	}
 	if p.abandoned != nil {
 		faults = append(faults, p.abandoned)
