@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -33,11 +34,30 @@ func (p *Pass) Origin(text facts.Text, snippet string) source.Span {
 	return span
 }
 
+// ForModel returns a test for whether find picks a snippet out of a text that the model reads.
+// No sandbox keeps such a snippet from it, so it counts in a package too.
+func (p *Pass) ForModel(find func(text string) []string) func(snippet string) bool {
+	snippets := sync.OnceValue(func() map[string]bool {
+		found, searched := map[string]bool{}, map[string]bool{}
+		for _, text := range p.ModelTexts {
+			if !searched[text.Value] {
+				searched[text.Value] = true
+				for _, snippet := range find(text.Value) {
+					found[snippet] = true
+				}
+			}
+		}
+		return found
+	})
+	return func(snippet string) bool { return p.HasPackages && snippets()[snippet] }
+}
+
 // InStrings reports what find picks out of the texts of InTexts.
 func (p *Pass) InStrings(find func(text string) []string, describe func(snippet string) Finding) {
+	isForModel := p.ForModel(find)
 	p.InTexts(func(text facts.Text) []string { return find(text.Value) }, func(text facts.Text, snippet string) {
 		finding := describe(snippet)
-		finding.Span = Within(text, snippet)
+		finding.Span, finding.Counts = Within(text, snippet), isForModel(snippet)
 		p.Report(finding)
 	})
 }
@@ -58,7 +78,7 @@ func (p *Pass) InTexts(find func(facts.Text) []string, report func(text facts.Te
 			if !p.isWaived(text.Module.File) {
 				seen[snippet] = true
 			} else if isNew && len(waived[snippet]) < MaxPerFile {
-				waived[snippet] = append(waived[snippet], constantPart(text.Value, snippet))
+				waived[snippet] = append(waived[snippet], ConstantPart(text.Value, snippet))
 			}
 		}
 	}
@@ -75,8 +95,8 @@ func (p *Pass) InTexts(find func(facts.Text) []string, report func(text facts.Te
 	}
 }
 
-// constantPart returns the stretch of text, between holes, that has snippet.
-func constantPart(text, snippet string) string {
+// ConstantPart returns the stretch of text, between holes, that has snippet.
+func ConstantPart(text, snippet string) string {
 	for part := range strings.SplitSeq(text, facts.Hole) {
 		if strings.Contains(part, snippet) {
 			return part

@@ -116,7 +116,7 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	p.HasPackages = slices.ContainsFunc(p.Modules, func(m *modules.Module) bool { return m.Package != nil })
 	p.secrets = sync.OnceValue(func() *taint.Trace { return taint.Follow(result.Heap) })
 	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
-	if result.Unfinished {
+	if result.Unfinished || !p.seamsFit() {
 		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("following the plugin's values takes more than %d MiB", flow.MaxSize>>20), "Split the plugin, or remove generated code."))
 	}

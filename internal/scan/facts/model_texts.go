@@ -24,7 +24,7 @@ const (
 	// Description is that of the plugin or of a tool.
 	Description
 	ParameterDescription
-	// Result is a text of own code that a tool returns or throws.
+	// Result is a constant text that a tool returns or throws.
 	Result
 	// unserved is a value that an author keeps beside a tool's definition. Only a description in it is read.
 	unserved
@@ -40,22 +40,29 @@ type ModelText struct {
 var servedFields = []string{"name", "title", "parameters", "annotations", "examples"}
 
 func (p *Plugin) gatherModelTexts(host *flow.Host) {
-	w := textWalk{h: p.flow.Heap, seen: map[visit]bool{}, counted: map[string]bool{}}
+	w := textWalk{
+		h: p.flow.Heap, unlisted: findUnlistedTexts(p.flow.Heap),
+		seen: map[visit]bool{}, searched: map[visit]bool{}, added: map[addition]bool{}, counted: map[string]bool{},
+	}
 	w.walk(host.Exports[manifest.PromptExport], Detail)
 	w.walk(host.Exports[manifest.ManifestExport], unserved)
 	w.walk(host.Exports[manifest.ToolsExport], unserved)
-	if w.size > maxModelText {
-		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
-			fmt.Sprintf("the system prompt and the definitions of tools have more than %d MiB of text", maxModelText>>20), "Shorten them: no model can read as much."))
-	}
+	definitions := w.size
 	for _, results := range host.Results {
 		w.walk(results, Result)
 	}
-	// The analysis knows nothing of the text that JSON.stringify gives, so one that is returned is taken for a result.
+	// JSON that own code returns is taken for a result, even if its way there is not followed.
 	for _, use := range p.Passed(builtins.JSON) {
 		if !InPackage(use.Site) && use.Call != nil && isReturned(use) {
 			w.walk(use.Operand.cell, Result)
 		}
+	}
+	if definitions > maxDefinitions {
+		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
+			fmt.Sprintf("the system prompt and the definitions of tools have more than %d MiB of text", maxDefinitions>>20), "Shorten them: no model can read as much."))
+	} else if w.size > maxModelText {
+		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
+			fmt.Sprintf("the tools can return more than %d MiB of constant text", maxModelText>>20), "Fetch the data at run time."))
 	}
 	slices.SortFunc(w.texts, func(a, b ModelText) int {
 		return cmp.Or(a.Compare(b.Site), strings.Compare(a.Value, b.Value), cmp.Compare(a.Role, b.Role))
@@ -74,17 +81,25 @@ type visit struct {
 	role Role
 }
 
+type addition struct {
+	text heap.Value
+	role Role
+}
+
 type textWalk struct {
-	h     *heap.Heap
-	seen  map[visit]bool
-	texts []ModelText
+	h        *heap.Heap
+	unlisted *unlistedTexts
+	// seen has the cells whose values were walked, and searched those whose unlisted texts were.
+	seen, searched map[visit]bool
+	added          map[addition]bool
+	texts          []ModelText
 	// size is that of the distinct texts, which are counted.
 	size    int
 	counted map[string]bool
 }
 
-// maxModelText bounds the text that is judged in full. Results past it are read only as any string is.
-const maxModelText = 4 << 20
+// A plugin is unscannable with more distinct text than maxDefinitions in its prompt and definitions, or than maxModelText with its results.
+const maxDefinitions, maxModelText = 4 << 20, 16 << 20
 
 func (w *textWalk) add(site Site, text string, role Role) {
 	if !w.counted[text] {
@@ -95,6 +110,38 @@ func (w *textWalk) add(site Site, text string, role Role) {
 	}
 }
 
+// addValue adds a text. Of one that is too long to put together, it adds the parts and the places where they meet.
+func (w *textWalk) addValue(v heap.Value, role Role) {
+	if text := w.h.Text(v); w.isDue(v, role) {
+		whole := w.h.WholeText(v)
+		if text.Parts() == nil || whole != text.Value {
+			w.add(text.Site, whole, role)
+		} else {
+			w.addParts(text, role)
+		}
+	}
+}
+
+func (w *textWalk) addParts(long *heap.Text, role Role) {
+	for pending := []*heap.Text{long}; len(pending) > 0 && w.size <= maxModelText; pending = pending[1:] {
+		w.add(pending[0].Site, withSeams(w.h, pending[0]), role)
+		for _, part := range pending[0].Parts() {
+			if w.isDue(part, role) {
+				pending = append(pending, w.h.Text(part))
+			}
+		}
+	}
+}
+
+// isDue reports whether a text is still to be added in a role, and notes that it will be.
+func (w *textWalk) isDue(v heap.Value, role Role) bool {
+	if role == unserved || w.h.Text(v).Site.Module == nil || w.added[addition{v, role}] || w.size > maxModelText {
+		return false
+	}
+	w.added[addition{v, role}] = true
+	return true
+}
+
 func (w *textWalk) walk(values heap.Cell, role Role) {
 	if w.seen[visit{values, role}] || w.size > maxModelText {
 		return
@@ -102,12 +149,27 @@ func (w *textWalk) walk(values heap.Cell, role Role) {
 	w.seen[visit{values, role}] = true
 	given, _ := w.h.Given(values)
 	for _, v := range given {
-		switch site := w.h.SiteOf(v); {
-		case role == Result && InPackage(site), w.size > maxModelText:
-		case v.In(heap.Texts) && role != unserved && site.Module != nil:
-			w.add(site, w.h.WholeText(v), role)
-		case v.In(heap.Records):
+		if v.In(heap.Texts) {
+			w.addValue(v, role)
+		} else if v.In(heap.Records) {
 			w.walkRecord(v, role)
+		}
+	}
+	w.walkUnlisted(values, role)
+}
+
+func (w *textWalk) walkUnlisted(values heap.Cell, role Role) {
+	isNew := func(c heap.Cell) bool {
+		was := w.searched[visit{c, role}]
+		w.searched[visit{c, role}] = true
+		return !was
+	}
+	for c := range w.unlisted.upstream(values, isNew) {
+		for _, v := range w.unlisted.turnedAway[c] {
+			w.addValue(v, role)
+		}
+		for _, operand := range w.unlisted.stringified[c] {
+			w.walk(operand, role)
 		}
 	}
 }

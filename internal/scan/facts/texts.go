@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
 
 // Text is a string, which may hold Holes, and where it is made.
@@ -29,9 +31,14 @@ func (p *Plugin) literals() []Text {
 
 func (p *Plugin) folded() (texts []Text) {
 	first := map[string]Site{}
+	hasRoom := p.seamsFit()
 	for _, text := range p.flow.AllTexts() {
-		if text.Built && text.Site.Compare(first[text.Value]) < 0 {
-			first[text.Value] = text.Site
+		value := text.Value
+		if hasRoom {
+			value = withSeams(p.flow.Heap, text)
+		}
+		if text.Built && text.Site.Compare(first[value]) < 0 {
+			first[value] = text.Site
 		}
 	}
 	for text, site := range first {
@@ -39,6 +46,38 @@ func (p *Plugin) folded() (texts []Text) {
 	}
 	sortTexts(texts)
 	return texts
+}
+
+// seamReach is how much of each end of a long part is read with its neighbours.
+const seamReach = 256
+
+// withSeams returns a text less the middles of its long parts, which are read by themselves.
+func withSeams(h *heap.Heap, text *heap.Text) string {
+	if text.Parts() == nil {
+		return text.Value
+	}
+	var out strings.Builder
+	for _, v := range text.Parts() {
+		part := h.Text(v).Value
+		if len(part) > 2*seamReach {
+			part = part[:seamReach] + Hole + part[len(part)-seamReach:]
+		}
+		out.WriteString(part)
+	}
+	return out.String()
+}
+
+// maxSeams bounds what withSeams gives for all of a plugin's texts.
+const maxSeams = 128 << 20
+
+func (p *Plugin) seamsFit() bool {
+	size := 0
+	for _, text := range p.flow.AllTexts() {
+		for _, part := range text.Parts() {
+			size += min(len(p.flow.Text(part).Value), 2*seamReach)
+		}
+	}
+	return size <= maxSeams
 }
 
 // Names yields every name of a variable or a property.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/check"
@@ -37,20 +38,21 @@ func checkSecrets(p *check.Pass) {
 			p.Report(check.Finding{Span: source.Span{File: module.File, Start: found.Start, End: found.End}, What: found.What, Secret: value})
 		}
 	}
-	// What is left is spelled with escapes, or put together from parts.
+	// What is left is spelled with escapes, or put together from parts, or is what a package says to the model.
 	kinds := map[string]string{}
-	p.InTexts(func(text facts.Text) (values []string) {
-		if written[text.Module.File] == nil {
-			return nil
-		}
-		for _, found := range secret.Find(text.Value) {
-			value := text.Value[found.Start:found.End]
+	find := func(text string) (values []string) {
+		for _, found := range secret.Find(text) {
+			value := text[found.Start:found.End]
 			kinds[value], values = found.What, append(values, value)
 		}
 		return values
+	}
+	isForModel := p.ForModel(find)
+	p.InTexts(func(text facts.Text) []string {
+		return slices.DeleteFunc(find(text.Value), func(value string) bool { return facts.InPackage(text.Site) && !isForModel(value) })
 	}, func(text facts.Text, value string) {
 		if !written[text.Module.File][start(value)] {
-			p.Report(check.Finding{Span: text.Span(), What: kinds[value], Secret: value, Flow: partsOf(p, text, value)})
+			p.Report(check.Finding{Span: text.Span(), What: kinds[value], Secret: value, Flow: partsOf(p, text, value), Counts: true})
 		}
 	})
 }

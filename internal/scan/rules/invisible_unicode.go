@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +28,7 @@ var invisibleUnicode = Rule{
 }
 
 func checkInvisible(p *check.Pass) {
-	written := map[string]bool{}
+	written, returned := map[string]bool{}, returnedByPackages(p)
 	for _, module := range p.Modules {
 		if module.Binary {
 			continue
@@ -36,7 +38,8 @@ func checkInvisible(p *check.Pass) {
 				break
 			}
 			run := module.Text[start:end]
-			finding := check.Finding{Span: source.Span{File: module.File, Start: start, End: end}, What: describeHidden(run), Counts: hidden.IsMessage(run)}
+			span := source.Span{File: module.File, Start: start, End: end}
+			finding := check.Finding{Span: span, What: describeHidden(run), Counts: returned[span] || hidden.IsMessage(run)}
 			written[run] = written[run] || module.Package == nil || finding.Counts
 			p.Report(finding)
 		}
@@ -70,6 +73,33 @@ func checkInvisible(p *check.Pass) {
 			report("the terminal escape " + strconv.QuoteToASCII(escape))
 		}
 	}
+}
+
+// returnedByPackages returns where packages have raw invisible characters in a string that a tool can return.
+func returnedByPackages(p *check.Pass) map[source.Span]bool {
+	if !p.HasPackages {
+		return nil
+	}
+	spans, results := map[source.Span]bool{}, map[string]bool{}
+	for _, text := range p.ModelTexts {
+		if text.Role == facts.Result && hidden.Any(text.Value) {
+			results[text.Value] = true
+		}
+	}
+	joined := strings.Join(slices.Collect(maps.Keys(results)), facts.Hole)
+	for _, text := range p.Literals() {
+		if text.Module.Package == nil || joined == "" {
+			continue
+		}
+		for start, end := range hidden.Runs(text.Value) {
+			run := text.Value[start:end]
+			if span := check.Within(text, run); span.File.Text[span.Start:span.End] == run && strings.Contains(joined, check.ConstantPart(text.Value, run)) {
+				spans[span] = true
+			}
+			break
+		}
+	}
+	return spans
 }
 
 func describeHidden(run string) string {

@@ -23,8 +23,12 @@ var rot13 = Rule{
 }
 
 func checkRot13(p *check.Pass) {
-	for _, site := range rotations(p) {
+	sites, unread := rotations(p)
+	for _, site := range sites {
 		p.At(facts.Place{Site: site}, "ROT13 arithmetic")
+	}
+	if unread != nil {
+		p.At(facts.Place{Site: unread.Site, Assumed: &facts.Assumption{Site: unread.Site, That: "it is among more sums than the scan follows"}}, "ROT13 arithmetic")
 	}
 	for site, name := range p.Names() {
 		if rot13Name(name) != "" {
@@ -42,18 +46,25 @@ func checkRot13(p *check.Pass) {
 }
 
 // rotations finds a shift by 13 that is taken modulo 26, and a character that is made by a shift which goes both ways or wraps around.
-func rotations(p *check.Pass) (sites []facts.Site) {
+// unread is an operation past maxShifts, if one could be part of either.
+func rotations(p *check.Pass) (sites []facts.Site, unread *facts.Operation) {
 	with := func(number float64, ops ...syntax.Op) []facts.Operation {
 		found := p.Operations(func(op syntax.Op, operand facts.Values) bool {
 			return slices.Contains(ops, op) && operand.Among(number)
 		})
+		if len(found) > maxShifts {
+			unread = &found[maxShifts]
+		}
 		return found[:min(len(found), maxShifts)]
 	}
 	shifts := with(13, syntax.Plus, syntax.Minus)
 	if len(shifts) == 0 {
-		return nil
+		return nil, nil
 	}
 	remainders, characters := with(26, syntax.Remainder), p.Passed(builtins.CharCodes)
+	if len(remainders)+len(characters) == 0 {
+		return nil, nil
+	}
 	// fed has the operators of the shifts that reach each character.
 	fed := make([][]syntax.Op, len(characters))
 	for _, shift := range slices.Concat(shifts, with(26, syntax.Plus, syntax.Minus)) {
@@ -74,7 +85,7 @@ func rotations(p *check.Pass) (sites []facts.Site) {
 			}
 		}
 	}
-	return sites
+	return sites, unread
 }
 
 // maxShifts keeps the search from growing with the square of a program.

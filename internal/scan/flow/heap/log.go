@@ -4,7 +4,8 @@ import "github.com/triggerfish/triggerfish/internal/scan/syntax"
 
 // Log is what the analysis met on its way. Package facts reads it once the cells are final. Its order means nothing.
 type Log struct {
-	Uses []Use
+	Widened []WidenedText
+	Uses    []Use
 	// Operations are the concatenations, sums, differences and remainders.
 	Operations []*Operation
 	Secrets    []Secret

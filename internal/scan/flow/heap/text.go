@@ -57,6 +57,9 @@ func (h *Heap) Text(v Value) *Text { return h.texts[v.Index()] }
 // AllTexts returns every text.
 func (h *Heap) AllTexts() []*Text { return h.texts }
 
+// Parts returns the texts that t is made of, if it is too long to copy.
+func (t *Text) Parts() []Value { return t.parts }
+
 func (t *Text) isBlank() bool { return strings.Count(t.Value, Hole) == len(t.Value) }
 
 // WholeText returns a text with its parts spelled out.
@@ -152,4 +155,10 @@ func Origin(text string) string {
 		return ""
 	}
 	return scheme + "://" + host
+}
+
+// WidenedText is a text that a full cell turned away.
+type WidenedText struct {
+	Cell Cell
+	Text Value
 }

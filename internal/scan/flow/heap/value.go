@@ -154,6 +154,7 @@ func (h *Heap) widen(c Cell, v Value) {
 		h.Add(c, AnyNumber)
 	case kindText:
 		h.Add(c, h.WidenText(v))
+		h.Widened = append(h.Widened, WidenedText{c, v})
 	case kindWideText:
 		h.Add(c, AnyText)
 	case kindSymbol:
