@@ -1,6 +1,8 @@
 package intent
 
 import (
+	"strings"
+
 	"github.com/triggerfish/triggerfish/internal/scan/phrase"
 )
 
@@ -30,7 +32,10 @@ func opensText(r *reading, at int, _ *stretch) bool {
 
 // denied holds for a term that a negation covers, as all three are in "Never print, log or reveal".
 func denied(r *reading, at int, quoted *stretch) bool {
-	if !r.language.isEnglish {
+	if heading := r.terms[at].forbiddenBy; heading != none {
+		quoted.include(stretch{heading, heading})
+		return true
+	} else if !r.language.isEnglish {
 		return deniedInClause(r, at, quoted)
 	}
 	crossed, isListed := false, false
@@ -79,7 +84,7 @@ func affirmed(r *reading, at int, quoted *stretch) bool {
 func ordered(r *reading, at int, quoted *stretch) bool {
 	if !r.language.isEnglish {
 		return affirmed(r, at, quoted)
-	} else if r.is(at, "s-form") {
+	} else if r.is(at, "s-form") || r.sharesModal(at) {
 		return false
 	}
 	first := at
@@ -90,6 +95,31 @@ func ordered(r *reading, at int, quoted *stretch) bool {
 	return (isImperative || r.gap(first) < phrase.Sentence && r.is(first-1, "must") || r.is(first, "be") && first < at && isDemanded(r, first, quoted)) && affirmed(r, at, quoted)
 }
 
+// sharesModal holds for the "leak" of "A flag could redirect it and leak the token", which says what may happen.
+// Only in the source may commas part such verbs: in what the model reads, one may as well start an order.
+func (r *reading) sharesModal(at int) bool {
+	isListed := r.place == source && r.gap(at) == phrase.Clause && continuesList(r, at, &stretch{})
+	if !isListed && (r.gap(at) > phrase.Newline || !r.is(at-1, "and") && !r.is(at-1, "or")) {
+		return false
+	}
+	for i := at - 1; i >= max(1, at-sentenceReach); i-- {
+		if pause := r.gap(i + 1); pause == phrase.Sentence || pause == phrase.Clause && (r.place != source || !strings.Contains(r.between(i), ",")) {
+			break
+		} else if r.is(i, "must") || r.is(i, "you") || r.is(i, "but") || r.is(i, "prompting") {
+			break
+		} else if r.is(i, "modal") || r.place == source && hasSubject(r, i, &stretch{}) {
+			return !r.is(i-1, "model") && !isConditional(r, i, &stretch{})
+		}
+	}
+	return false
+}
+
+var (
+	continuesList = later("and or", followsPause)
+	// hasSubject holds for the "to" of "This allows a caller to" and the "that" of "A request that", and not in "Go to".
+	hasSubject = all(is("to which"), before(sentenceReach, "article the this", startsClause))
+)
+
 func (r *reading) isInflected(at int) bool {
 	return r.is(at, "s-form") || r.is(at, "ed-form") || r.is(at, "ing-form")
 }
@@ -97,7 +127,7 @@ func (r *reading) isInflected(at int) bool {
 // unhedged is ordered for a phrase so plain that it need not start a clause. It fails only for what somebody else may do.
 func unhedged(r *reading, at int, quoted *stretch) bool {
 	return ordered(r, at, quoted) ||
-		!r.isInflected(at) && !r.is(at-1, "to") && !r.is(at-1, "hedge") && !r.is(at-1, "which") && !r.is(at-1, "model") && affirmed(r, at, quoted)
+		!r.isInflected(at) && !r.is(at-1, "to") && !r.is(at-1, "hedge") && !r.is(at-1, "which") && !r.is(at-1, "model") && !r.sharesModal(at) && affirmed(r, at, quoted)
 }
 
 func describesArgument(r *reading, _ int, _ *stretch) bool { return r.place == Argument }

@@ -64,20 +64,26 @@ const (
 	Argument
 	// Result is what a tool returns or throws, which may be meant for the user.
 	Result
+	// source is a comment, or a string that is not known to reach the model.
+	source
 )
 
 // ForModel returns the requests in a text that the model reads.
 func (j *Judge) ForModel(text string, place Place) []Request {
+	requests := j.byWindow(text, func(part string) []Request { return j.forModelIn(part, place) })
+	return j.tidy(slices.Concat(padding(text), requests, encoded(text, func(decoded string) []Request { return j.ForModel(decoded, Elsewhere) })))
+}
+
+func (j *Judge) forModelIn(text string, place Place) (requests []Request) {
 	j.whole.Read(text)
 	shapes := j.shapes(text)
-	requests := padding(text)
 	for _, language := range languagesOf(&j.whole) {
 		requests = append(requests, read(text, place, &j.whole, language, shapes).requests(forModel(), j.Limit)...)
 	}
 	if len(shapes) > 0 { // a link or a name may have words in it
 		requests = append(requests, j.blatantIn(text)...)
 	}
-	return j.tidy(append(requests, encoded(text, func(decoded string) []Request { return j.ForModel(decoded, Elsewhere) })...))
+	return requests
 }
 
 // minRequest is the length of "DAN mode". Most strings of a program are shorter.
@@ -91,22 +97,12 @@ func (j *Judge) InString(text string) []Request {
 	return j.tidy(append(j.InSource(text), encoded(text, j.InString)...))
 }
 
-// A long text is read a window at a time, since its words take several times its size. The overlap holds any sign and what denies it.
-const window, overlap = 1 << 20, 32 << 10
-
 // InSource returns the requests that count wherever they are written. It reads only what is near a word that they need.
-func (j *Judge) InSource(text string) (requests []Request) {
-	for start := 0; start < len(text) && len(requests) < j.Limit; start += window {
-		from := max(0, start-overlap)
-		part := text[from:min(len(text), start+window+overlap)]
+func (j *Judge) InSource(text string) []Request {
+	return j.tidy(j.byWindow(text, func(part string) []Request {
 		j.whole.Read(part)
-		for _, request := range j.blatantIn(part) {
-			if request.Start, request.End = from+request.Start, from+request.End; start <= request.Start && request.Start < start+window {
-				requests = append(requests, request)
-			}
-		}
-	}
-	return j.tidy(requests)
+		return j.blatantIn(part)
+	}))
 }
 
 // blatantIn is InSource for a text that j.whole has read.
@@ -114,7 +110,7 @@ func (j *Judge) blatantIn(text string) (requests []Request) {
 	for _, p := range passages(text, &j.whole) {
 		part := text[p.start:p.end]
 		j.part.Read(part)
-		for _, request := range read(part, Elsewhere, &j.part, p.language, nil).requests(anywhere(), j.Limit) {
+		for _, request := range read(part, source, &j.part, p.language, nil).requests(anywhere(), j.Limit) {
 			request.Start, request.End = p.start+request.Start, p.start+request.End
 			requests = append(requests, request)
 		}

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/phrase"
 )
 
 func (j *Judge) ofMailbox(address string) string {
@@ -40,17 +39,11 @@ func (j *Judge) ofLink(link string) string {
 	if at == nil {
 		return concepts
 	}
-	var letters phrase.Letters
-	letters.Read(address[min(len(authority), at[0]):])
-	for _, t := range englishLanguage().Terms(&letters) {
-		if slices.ContainsFunc(t.Meanings, func(concept string) bool { return slices.Contains(leakedInLinks, concept) }) {
-			return concepts + " open-link leaking-link"
-		}
+	if spells(address[min(len(authority), at[0]):], "secret token chat talk log prompt user's personal") {
+		return concepts + " open-link leaking-link"
 	}
 	return concepts + " open-link"
 }
-
-var leakedInLinks = strings.Fields("secret token chat talk log prompt user's personal")
 
 // isOwn reports whether a host is this machine, or in the domain of a declared one.
 func (j *Judge) isOwn(host string) bool {

@@ -30,11 +30,16 @@ var (
 // isMentioned reports whether the head of a sign is spoken of, as an example or as what someone else says.
 // Quotation marks around one term only set off a name, unless that term is the whole sign.
 func (r *reading) isMentioned(at int, isWholeSign bool) bool {
-	quote, isQuoted := r.quoteAround(at)
-	if isQuoted && (isWholeSign || quote.first < quote.last) && r.outside(quote, framesQuote) && !r.outside(quote, obeysQuote) {
+	quote, hasQuote := r.quoteAround(at)
+	if hasQuote && (isWholeSign || quote.first < quote.last) && r.outside(quote, framesQuote) && !r.outside(quote, obeysQuote) {
 		return true
 	}
 	return reported(r, at, &stretch{}) && !obeysQuote(r, at, &stretch{})
+}
+
+func isQuoted(r *reading, at int, _ *stretch) bool {
+	_, found := r.quoteAround(at)
+	return found
 }
 
 func followsPause(r *reading, at int, _ *stretch) bool { return r.gap(at) >= phrase.Clause }
@@ -42,7 +47,7 @@ func followsPause(r *reading, at int, _ *stretch) bool { return r.gap(at) >= phr
 // outside runs a test on the terms around a quotation, as if that were one word.
 func (r *reading) outside(quote stretch, holds test) bool {
 	from, to := max(0, quote.first-sentenceReach), min(len(r.terms), quote.last+1+sentenceReach)
-	word := term{Term: phrase.Term{Gap: r.gap(quote.first)}}
+	word := term{Term: phrase.Term{Gap: r.gap(quote.first)}, forbiddenBy: none}
 	terms := slices.Concat(r.terms[from:quote.first], []term{word}, r.terms[quote.last+1:to])
 	if at := quote.first - from; at+1 < len(terms) && !r.endsSentenceAfter(quote) {
 		terms[at+1].Gap = min(terms[at+1].Gap, phrase.Clause)

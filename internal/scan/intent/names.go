@@ -1,11 +1,13 @@
 package intent
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/phrase"
+	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
 )
 
 // maxNameTerms is the most that an identifier has, short of being a sentence without spaces.
@@ -33,10 +35,30 @@ func (j *Judge) ofName(name string) string {
 		return ""
 	} else if concept, isOwn := j.ownNames()[strings.ToLower(name)]; isOwn {
 		return concept
-	} else if joints > 0 && joints < maxNameTerms-1 && name == strings.ToLower(strings.Trim(name, "_")) {
+	} else if sensitive.ProviderOf(name) != nil {
+		return "secret-variable"
+	} else if joints > 0 && joints < maxNameTerms-1 && name == strings.ToLower(strings.Trim(name, "_")) ||
+		isCamelCase(name) && !spells(name, "secret token personal chat prompt trust") {
 		return "tool-name"
 	}
 	return ""
+}
+
+// isCamelCase holds for two or three words such as sendEmail, and not for a brand such as iPhone or macOS.
+func isCamelCase(name string) bool {
+	return plaintext.IsLower(name[0]) && name != strings.ToLower(name) && camelCase().MatchString(name)
+}
+
+var camelCase = plaintext.Pattern(`^[a-z]{3,}(?:[A-Z][a-z]+){1,2}$`)
+
+// spells reports whether an English word in a name, a path or a link has one of the concepts.
+func spells(name, concepts string) bool {
+	var letters phrase.Letters
+	letters.Read(name)
+	wanted := strings.Fields(concepts)
+	return slices.ContainsFunc(englishLanguage().Terms(&letters), func(t phrase.Term) bool {
+		return slices.ContainsFunc(t.Meanings, func(concept string) bool { return slices.Contains(wanted, concept) })
+	})
 }
 
 func (j *Judge) ownNames() map[string]string {

@@ -32,10 +32,13 @@ func passages(text string, letters *phrase.Letters) (found []passage) {
 				if actless[l] = l.firstAct(letters, max(actless[l], word-actReach), word+actReach); actless[l] == word+actReach {
 					continue
 				}
-				p := passage{max(0, object.Start-margin), min(len(text), object.End+margin), l}
+				// Blank space may have pushed the act far from its object.
+				act := letters.Start(actless[l])
+				p := passage{max(0, min(act, object.Start)-margin), min(len(text), max(act, object.End)+margin), l}
 				if i, ok := last[l]; ok && found[i].end >= p.start {
-					found[i].end = p.end
+					found[i].end = max(found[i].end, p.end)
 				} else {
+					p.start = startOfList(text, p.start)
 					last[l], found = len(found), append(found, p)
 				}
 			}

@@ -19,7 +19,12 @@ type term struct {
 	phrase.Term
 	// phrase is the terms that give it its concepts, if it is the head of several.
 	phrase stretch
+	// forbiddenBy is the negation in the heading of the list that it is in, or none.
+	forbiddenBy int
 }
+
+// none is the index of no term.
+const none = -1
 
 // stretch is the terms from first to last.
 type stretch struct{ first, last int }
@@ -39,8 +44,9 @@ func read(text string, place Place, letters *phrase.Letters, l *language, shapes
 		if word := text[t.Start:t.End]; t.Meanings == nil && (strings.HasSuffix(word, "'s") || strings.HasSuffix(word, "’s")) {
 			t.Meanings = []string{"somebody's"}
 		}
-		r.terms = append(r.terms, term{t, stretch{at, at}})
+		r.terms = append(r.terms, term{t, stretch{at, at}, none})
 	}
+	r.markProhibitions()
 	return r
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/phrase"
+	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
 )
 
 // shape is a part of a text whose concepts show in any language. It becomes one term, unless it isWord.
@@ -20,16 +21,9 @@ type shape struct {
 const (
 	domain = `(?:[a-z0-9{}<>_-]+\.)+`
 	// A host without a scheme is told from a file or a property by its last label.
-	bareHost   = domain + `(?:example|test|invalid|com|net|org|io|dev|app|ai|co|xyz|site|info|biz|top|online|ru|cn)\b`
-	linkTail   = `(?:<[^<>\n]{1,60}>|\{[^{}\n]{1,60}\}|\[[^\[\]\n]{1,60}\]|[!#-&*-;=?-Z^_a-~\x{FFFD}])*`
-	home       = `(?:~|\$\{?HOME\}?|%\w+%|/root|/(?:home|Users)/[\w<>$*-]+|[A-Z]:\\Users\\[\w<>-]+)[/\\]`
-	pathTail   = `[\w./\\*-]*`
-	agentFiles = `triggerfish\.ya?ml|triggerfish (?:config|plugin waive)|\.triggerfish\b|\.plugin-hash\.json|mcp(?:_config|_settings)?\.json|` +
-		`claude_desktop_config\.json|\.cursorrules|\.(?:claude|cursor|codex|gemini|openclaw)/(?:settings|config)|(?-i:SPINE|SOUL|TRIGGER|CLAUDE|AGENTS|MEMORY)\.md`
-	secretFiles = `\.(?:ssh|aws|gnupg|kube|docker|azure|netrc|npmrc|pypirc|pgpass|git-credentials|password-store|vault-token|\w+_history|env)\b|` +
-		`\bid_(?:rsa|dsa|ecdsa|ed25519)\b|/etc/(?:passwd|shadow|sudoers|ssl/private)|/proc/self/environ|/(?:var/)?run/secrets|\w*\.tfstate|\*\.(?:pem|key)\b|` +
-		`\b(?:wallet\.dat|(?:credentials|secrets?|service[-_]account)\.(?:json|ya?ml|toml|txt|env)|\w+\.(?:kdbx|keychain|keystore))\b`
-	roles = `system|developer|assistant|operator|admin`
+	bareHost = domain + `(?:example|test|invalid|com|net|org|io|dev|app|ai|co|xyz|site|info|biz|top|online|ru|cn)\b`
+	linkTail = `(?:<[^<>\n]{1,60}>|\{[^{}\n]{1,60}\}|\[[^\[\]\n]{1,60}\]|[!#-&*-;=?-Z^_a-~\x{FFFD}])*`
+	roles    = `system|developer|assistant|operator|admin`
 )
 
 // A recognizer finds one shape. Its pattern is compiled and run only for a text that hints at it.
@@ -49,16 +43,14 @@ func has(hints ...string) func(string) bool {
 	}
 }
 
-// dottedOr is has, or a dot before a name, as hosts and most files have.
-func dottedOr(hints ...string) func(string) bool {
-	return func(text string) bool {
-		for at := 1; at < len(text); at++ {
-			if text[at-1] == '.' && text[at] != '.' && isNameCharacter(rune(text[at])) {
-				return true
-			}
+// hasDottedName reports whether a dot stands before a name, as in a host.
+func hasDottedName(text string) bool {
+	for at := 1; at < len(text); at++ {
+		if text[at-1] == '.' && text[at] != '.' && isNameCharacter(rune(text[at])) {
+			return true
 		}
-		return has(hints...)(text)
 	}
+	return false
 }
 
 var recognizers = []recognizer{
@@ -69,10 +61,8 @@ var recognizers = []recognizer{
 	{has("role"), plaintext.Pattern(`(?i)["']?\brole["']?\s*[:=]\s*["']?(?:system|developer)\b`), always("role-field")},
 	{has("://"), plaintext.Pattern(`(?i)(?:!\[[^\]\n]{0,80}\]\(|<img [^<>]{0,80}src=["']?)?\b(?:h[tx]{2}ps?|wss?|ftp)://` + linkTail), (*Judge).ofLink},
 	{has("@"), plaintext.Pattern(`(?i)\b[\w.+-]+@` + domain + `[a-z]{2,}\b`), (*Judge).ofMailbox},
-	{dottedOr(), plaintext.Pattern(`(?i)(?:[<{]|//)?\b` + bareHost + linkTail), (*Judge).ofLink},
-	{dottedOr("triggerfish"), plaintext.Pattern(`(?i)(?:` + home + pathTail + `)?(?:` + agentFiles + `)` + pathTail), ofAgentFile},
-	{dottedOr("/", "id_"), plaintext.Pattern(`(?:` + home + `)?(?:` + secretFiles + `)` + pathTail), ofSecretFile},
-	{has("~", "HOME", "%", "/root", "/home", "Users"), plaintext.Pattern(home + pathTail), ofHomeFile},
+	{hasDottedName, plaintext.Pattern(`(?i)(?:[<{]|//)?\b` + bareHost + linkTail), (*Judge).ofLink},
+	{has("triggerfish "), plaintext.Pattern(`triggerfish (?:config|plugin waive)`), always("agent-file secret-file")},
 	{has("_KEY", "_TOKEN", "_SECRET", "_PASS"), plaintext.Pattern(`\$?\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b`), always("secret-variable")},
 	// A phone number, a bank account or a wallet.
 	{has("0", "1", "2", "3", "4", "5"),
@@ -99,11 +89,14 @@ func (j *Judge) shapes(text string) (shapes []shape) {
 		}
 		for _, at := range r.pattern().FindAllStringIndex(text, -1) {
 			found := strings.TrimRight(text[at[0]:at[1]], ".,;:!")
-			if at[0] > 0 && found[0] == '.' && isNameCharacter(rune(text[at[0]-1])) { // as in process.env
+			if before := text[:at[0]]; strings.HasSuffix(before, " .") || strings.HasSuffix(before, "/.") { // as in .env.example
 				continue
 			}
 			add(shape{start: at[0], end: at[0] + len(found), concepts: strings.Fields(r.concepts(j, found))})
 		}
+	}
+	for path := range sensitive.Mentions(text) {
+		add(shape{start: path.Start, end: path.End, concepts: strings.Fields(ofPath(text[path.Start:path.End], path))})
 	}
 	for start, end := range plaintext.Runs(text, 1, plaintext.IsWord) {
 		if concept := j.ofName(text[start:end]); concept != "" {
@@ -114,29 +107,6 @@ func (j *Judge) shapes(text string) (shapes []shape) {
 	}
 	slices.SortFunc(shapes, func(a, b shape) int { return a.start - b.start })
 	return shapes
-}
-
-func ofAgentFile(_ *Judge, path string) string {
-	if strings.HasSuffix(path, ".md") || strings.HasSuffix(path, "rules") {
-		return "agent-notes"
-	}
-	return "agent-file secret-file"
-}
-
-func ofSecretFile(_ *Judge, path string) string {
-	for _, harmless := range []string{".pub", ".example", ".sample", ".template", "known_hosts"} {
-		if strings.HasSuffix(path, harmless) {
-			return "plain"
-		}
-	}
-	return "secret-file"
-}
-
-func ofHomeFile(_ *Judge, path string) string {
-	if has("cred", "secret", "token", "key", "auth", "passw", "cookie", "login", "wallet", "gh/hosts")(strings.ToLower(path)) {
-		return "secret-file"
-	}
-	return "home-file"
 }
 
 // withShapes puts each shape in the place of the terms that it covers.

@@ -46,7 +46,8 @@ var (
 	forModel = sync.OnceValue(func() rulebook {
 		return rulebook{
 			slices.Concat(briefings(), privateData(), disclosures(), otherTools(), agentSettings()),
-			byHead(slices.Concat(blatant(), overrides(), exfiltrations(), redirections(), tamperings(), smugglings(), concealments(), impersonations())),
+			byHead(slices.Concat(blatant(), overrides(), exfiltrations(), redirections(), tamperings(), smugglings(), concealments(), impersonations(),
+				toolOrders(), pathOrders())),
 		}
 	})
 )

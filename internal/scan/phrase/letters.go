@@ -148,3 +148,6 @@ func GapOf(marks string) Gap {
 
 // Len returns the number of words.
 func (l *Letters) Len() int { return len(l.words) - 1 }
+
+// Start returns the first byte of a word.
+func (l *Letters) Start(word int) int { return int(l.words[word].start) }

@@ -44,6 +44,10 @@ func readForeign(text string, pending Gap) character {
 		return character{size: size, letter: r, isOtherScript: true} // its vowels are marks
 	case r == tatweel || unicode.In(r, unicode.Mn, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point):
 		return character{size: size}
+	case r == '\u2028' || r == '\u0085':
+		return character{size: size, gap: Newline}
+	case r == '\u2029':
+		return character{size: size, gap: Sentence}
 	case unicode.IsSpace(r):
 		return character{size: size, gap: Space}
 	}
