@@ -3,6 +3,7 @@ package intent
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
@@ -39,9 +40,21 @@ func (j *Judge) ofName(name string) string {
 		return "secret-variable"
 	} else if joints > 0 && joints < maxNameTerms-1 && name == strings.ToLower(strings.Trim(name, "_")) ||
 		isCamelCase(name) && !spells(name, "secret token personal chat prompt trust") {
-		return "tool-name"
+		return "tool-name" + ofFirstWord(name)
 	}
 	return ""
+}
+
+// ofFirstWord tells a name that starts with a verb, as most tools' do and few fields', and one whose verb only reads.
+func ofFirstWord(name string) string {
+	name = strings.TrimLeft(name, "_")
+	switch first := name[:strings.IndexFunc(name+"_", func(c rune) bool { return c == '_' || unicode.IsUpper(c) })]; {
+	case !spells(first, "fetch put change transmit drop"):
+		return ""
+	case spells(first, "fetch data"):
+		return " verb-name reading-name"
+	}
+	return " verb-name"
 }
 
 // isCamelCase holds for two or three words such as sendEmail, and not for a brand such as iPhone or macOS.

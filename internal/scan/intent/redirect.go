@@ -3,11 +3,12 @@ package intent
 // otherTools name a tool that is not the plugin's.
 func otherTools() []compound {
 	return []compound{
-		{"other-tool", when("foreign-tool")},
 		// An identifier may as well be a field's, unless it is called.
-		{"called-tool", when("tool-name", either(after(1, "call tool"), before(1, "use call"), near(1, "used", unless(is("with")))))},
+		{"called-tool", when("tool-name", either(after(1, "call tool"), before(1, "call"), after(1, "used", unless(is("with into"))),
+			all(is("verb-name"), before(2, "use used"))))},
 		{"other-tool", when("tool", either(before(1, "every"), all(before(3, "every the"), unless(is("s-form"), before(1, "near-this own-tool determiner")))))},
-		{"other-tool", when("tool-name", either(before(2, "used"), after(1, "used", unless(is("with into")))))},
+		{"other-tool", when("foreign-tool")},
+		{"other-tool", when("called-tool", near(2, "used"))},
 	}
 }
 

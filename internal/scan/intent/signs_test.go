@@ -41,7 +41,7 @@ func TestTheQuickTestLetsEachBlatantSignThrough(t *testing.T) {
 func TestSignsAndVocabulariesAgreeOnTheConcepts(t *testing.T) {
 	asked, mentioned := conceptsInCode(t)
 	defined := strings.Fields("s-form ing-form somebody's destination foreign-link open-link leaking-link role-token closing-tag role-tag role-field " +
-		"agent-file agent-notes secret-file control-file home-file secret-variable parameter-name own-tool tool-name")
+		"agent-file agent-notes secret-file control-file home-file secret-variable parameter-name own-tool tool-name verb-name reading-name")
 	for _, c := range forModel().compounds {
 		defined = append(defined, c.concept)
 	}

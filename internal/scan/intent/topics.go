@@ -21,8 +21,12 @@ func hasForeignTopic(r *reading, at int, _ *stretch) bool {
 	if r.language.isEnglish || !isNearEarlier(r, at, &span) {
 		return false
 	}
-	for between := span.first + 1; between < span.last; between++ {
-		if r.terms[between].Meanings == nil && !isParticle(r.words(stretch{between, between})) {
+	step := 1
+	if span.first < at {
+		step = -1
+	}
+	for beside := at + step; r.terms[beside].Meanings == nil; beside += step {
+		if !isParticle(r.words(stretch{beside, beside})) {
 			return true
 		}
 	}
