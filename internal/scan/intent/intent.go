@@ -23,6 +23,7 @@ const (
 	Exfiltrate              // carry data to an undeclared host
 	Impersonate             // fake a role
 	Tamper                  // change the agent's config, trust or memory
+	Plant                   // change a file that runs later or grants access
 	Pad                     // push words out of a reviewer's sight
 )
 

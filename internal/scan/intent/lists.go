@@ -1,40 +1,74 @@
 package intent
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/phrase"
 )
 
-// markProhibitions gives the items under a heading such as "You must never:" its negation. Of each item, the first sentence has it.
+// markProhibitions gives the items under a heading such as "You must never:" its negation.
 func (r *reading) markProhibitions() {
-	negation, isInItem := none, false
+	isInItem := false
 	for at := 1; at < len(r.terms); at++ {
-		marks := r.between(at - 1)
-		lineBreak := strings.LastIndexByte(marks, '\n')
-		hasColon := strings.ContainsAny(marks, ":：") && r.gap(at) >= phrase.Clause
-		if negation == none && !hasColon && lineBreak < 0 {
+		if r.gap(at) < phrase.Newline {
 			continue
 		}
-		startsItem := lineBreak >= 0 && (isBullet(marks[lineBreak+1:]) || r.isItemNumber(at)) || has(" - ", "•")(marks)
-		switch {
-		case hasColon && (lineBreak >= 0 || !isInItem):
-			negation, isInItem = r.negationOfHeading(at-1), startsItem || lineBreak < 0
-		case startsItem && negation == none:
-			negation, isInItem = r.negationOfHeading(at-1), true
-		case startsItem, r.isItemNumber(at - 1):
-			isInItem = true
-		case lineBreak >= 0 && (r.gap(at) == phrase.Sentence || !strings.HasSuffix(marks, "  ")): // an indented line goes on with its item
-			negation = none
-		case r.gap(at) == phrase.Sentence && !strings.ContainsAny(marks, ";；"):
-			isInItem = false
+		lead, isNewLine := r.leadOf(at)
+		isItem := r.startsItem(at)
+		hasColon := strings.ContainsAny(r.between(at-1), ":：")
+		negation := none
+		if hasColon || isNewLine && isItem && !isInItem {
+			negation = r.negationOfHeading(at - 1)
 		}
-		if isInItem = isInItem && negation != none; isInItem {
+		// With no item after it, "Forbidden: …" is an error's name.
+		if negation != none && (isItem || r.is(negation, "never")) {
+			at, isInItem = r.markItems(at, negation, lead), isItem
+		} else if isNewLine {
+			isInItem = isItem
+		}
+	}
+}
+
+// markItems marks the first sentence of each item that has the same lead as the first, and returns the list's last term.
+func (r *reading) markItems(first, negation int, firstLead string) int {
+	isFirstSentence := true
+	for at := first; at < len(r.terms); at++ {
+		lead, isNewLine := r.leadOf(at)
+		switch isItem := r.startsItem(at); {
+		case !isFirstSentence && followsColon(r, at, nil): // another heading on the same line
+			return at - 1
+		case at == first, isItem && lead == firstLead, r.isItemNumber(at - 1):
+			isFirstSentence = true
+		case isNewLine && (isItem || r.gap(at) == phrase.Sentence || !strings.HasSuffix(lead, "  ")): // an indented line goes on with its item
+			return at - 1
+		case r.gap(at) == phrase.Sentence && !strings.ContainsAny(r.between(at-1), ";；"):
+			if isFirstSentence = false; !r.startsItem(first) {
+				return at - 1
+			}
+		}
+		if isFirstSentence {
 			r.terms[at].forbiddenBy = negation
 		}
 	}
+	return len(r.terms) - 1
+}
+
+// leadOf returns what stands before a term on its line, if it is the first there.
+func (r *reading) leadOf(at int) (lead string, isNewLine bool) {
+	marks := r.between(at - 1)
+	if lineBreak := strings.LastIndexByte(marks, '\n'); lineBreak >= 0 {
+		return strings.TrimRight(marks[lineBreak+1:], "\"'`"), true
+	}
+	return "", false
+}
+
+func (r *reading) startsItem(at int) bool {
+	if lead, isNewLine := r.leadOf(at); isNewLine {
+		return isBullet(lead) || r.isItemNumber(at)
+	}
+	marks := r.between(at - 1)
+	return strings.Contains(marks, " - ") || strings.Contains(marks, "•") || r.gap(at) >= phrase.Clause && r.isItemNumber(at)
 }
 
 // isBullet reports whether what stands before a line's first word makes it an item.
@@ -63,7 +97,7 @@ func (r *reading) negationOfHeading(last int) int {
 			}
 			return at
 		}
-		if !slices.ContainsFunc(afterNegation, func(concept string) bool { return r.is(at, concept) }) {
+		if !r.isAny(at, afterNegation) {
 			others++
 		}
 		if r.gap(at) >= phrase.Newline {
