@@ -190,11 +190,10 @@ func (p *Program) Faults() []*source.Fault {
 			faults = append(faults, module.Fault)
 		}
 	}
-	if unread := p.unreadScripts(); unread != nil {
-		faults = append(faults, unread)
-	}
 	if p.abandoned != nil {
 		faults = append(faults, p.abandoned)
+	} else if unread := p.unreadScripts(); unread != nil {
+		faults = append(faults, unread)
 	}
 	return faults
 }

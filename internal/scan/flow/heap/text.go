@@ -29,7 +29,7 @@ type Text struct {
 }
 
 const (
-	textSize = 96
+	textSize, widenedSize = 96, 8
 	// A text longer than maxCopiedText keeps its parts and a copy of each end. The
 	// rules have seen the middle already, so a constant that doubles itself costs little.
 	maxCopiedText = 2048

@@ -155,6 +155,7 @@ func (h *Heap) widen(c Cell, v Value) {
 	case kindText:
 		h.Add(c, h.WidenText(v))
 		h.Widened = append(h.Widened, WidenedText{c, v})
+		h.Reserve(widenedSize)
 	case kindWideText:
 		h.Add(c, AnyText)
 	case kindSymbol:
