@@ -159,7 +159,7 @@ func (p *Plugin) addReadsByName(found credentials, names []heap.Source, listed m
 			keys[read.Out] = read.Keys
 		}
 	}
-	trace := p.graph().Follow(taint.Query{Sources: names, Enters: noMixer})
+	trace := p.graph().Follow(taint.Query{Sources: names, Enters: noMixer, Stops: p.atTangles})
 	for _, access := range p.Accesses {
 		key := cmp.Or(access.names, keys[access.read])
 		if access.Kind != EnvAccess || access.Name != "" || access.read == 0 || key == 0 {

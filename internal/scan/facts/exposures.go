@@ -119,13 +119,14 @@ type route struct {
 	// chosen follows the hosts that the user or a service chooses, and others the secrets besides this one.
 	chosen, others func() *taint.Trace
 	// served are the payloads of the calls that may go to the provider.
-	served map[heap.Cell]bool
+	// open are those of the calls whose host may be chosen at run time.
+	served, open map[heap.Cell]bool
 	// named reports whether the code has the provider's address anywhere.
 	named func() bool
 }
 
 func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
-	r := &route{Plugin: p, Credential: credential, served: map[heap.Cell]bool{}}
+	r := &route{Plugin: p, Credential: credential, served: map[heap.Cell]bool{}, open: map[heap.Cell]bool{}}
 	others := sync.OnceValue(func() []heap.Source {
 		own := map[Site]bool{}
 		for _, source := range sources {
@@ -147,6 +148,8 @@ func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
 	for _, request := range p.Requests {
 		if r.isProvider(request.Endpoint) {
 			r.served[request.payload] = true
+		} else if request.Endpoint == nil {
+			r.open[request.payload] = true
 		}
 	}
 	return r
@@ -166,7 +169,7 @@ func (r *route) allows(request Request, flow *Flow) bool {
 		return r.chosen().To(request.urls) != nil || isLost && (flow.Assumed != nil || r.fromInput().To(request.urls) == nil)
 	case r.isProvider(endpoint), r.Provider != nil && manifest.IsLoopback(endpoint.Host):
 		return true
-	case r.Provider != nil && r.Provider.Domains == "" && r.chosen().To(request.urls) != nil:
+	case r.Provider != nil && r.Provider.Domains == "" && r.open[request.payload]:
 		return true // it has no host that a table could know, so this is the default for the one that is chosen
 	case request.Sender.Module != nil && InPackage(flow.Steps[0].Site):
 		return true // a library falls back on its provider's variable, whatever host it is given

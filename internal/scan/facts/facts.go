@@ -128,7 +128,7 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	p := &Plugin{flow: result, program: program, Modules: program.All(), Faults: program.Faults(), Scripts: program.Scripts()}
 	p.HasPackages = slices.ContainsFunc(p.Modules, func(m *modules.Module) bool { return m.Package != nil })
 	p.deferIndexes()
-	if result.Unfinished {
+	if result.Unfinished || !p.seamsFit() {
 		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("following the plugin's values takes more than %d MiB", flow.MaxSize>>20), "Split the plugin, or remove generated code."))
 	}
@@ -148,7 +148,7 @@ func (p *Plugin) deferIndexes() {
 	p.graph = sync.OnceValue(func() *taint.Graph { return taint.NewGraph(p.flow.Heap) })
 	p.secrets = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.flow.Secrets}) })
 	p.plainSecrets = sync.OnceValue(func() *taint.Trace {
-		return p.graph().Follow(taint.Query{Sources: p.flow.Secrets, Enters: noMixer, Stops: p.atSharedActivations})
+		return p.graph().Follow(taint.Query{Sources: p.flow.Secrets, Enters: noMixer, Stops: p.atTangles})
 	})
 	p.fromInput = sync.OnceValue(func() *taint.Trace { return p.followLeading(p.flow.Inputs) })
 	p.fromUser = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.userSources(), Enters: recodes}) })

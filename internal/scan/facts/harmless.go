@@ -52,6 +52,7 @@ func (p *Plugin) findHarmless() *harmless {
 	// What is read by name from a table that was filled in a loop is what the code picks for itself.
 	for _, o := range h.AllObjects() {
 		if unnamed := o.Unnamed(); unnamed != 0 {
+			x.cells[unnamed] = o.Value == p.environment() // as when a file of variables is loaded
 			for name, named := range h.Named(o) {
 				x.edges[[2]heap.Cell{unnamed, named}] = !isCredentialName(name)
 			}

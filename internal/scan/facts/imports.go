@@ -102,7 +102,7 @@ func isThroughBuiltins(path *taint.Path) bool {
 func (p *Plugin) followOutside() *taint.Trace {
 	return p.graph().Follow(taint.Query{
 		Sources: slices.Concat(p.flow.Inputs, p.flow.Responses),
-		Stops:   p.atSharedActivations,
+		Stops:   p.atTangles,
 		Enters:  func(mixer *heap.Object) bool { return mixer.StandsFor() == builtins.Connection || recodes(mixer) },
 	})
 }

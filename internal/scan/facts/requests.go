@@ -97,13 +97,15 @@ func (p *Plugin) destination(use heap.Use, url *heap.Text) *manifest.Endpoint {
 	switch {
 	case endpoint == nil || p.flow.Holds(url.Host, notHosts):
 		return nil
-	case url.Host != 0 && !strings.ContainsAny(endpoint.Host, ".:") && endpoint.Host != "localhost":
+	case url.Host != 0 && !isHostName(endpoint.Host):
 		return nil // a word that is put after "//" is more often a piece of something else
 	case use.Assumed != nil && len(use.Call.Args) > 0 && p.flow.Holds(use.Call.Args[0], notHosts):
 		return nil // neither the function nor its argument is known
 	}
 	return endpoint
 }
+
+func isHostName(name string) bool { return strings.ContainsAny(name, ".:") || name == "localhost" }
 
 func endpointOf(text string) *manifest.Endpoint {
 	origin := heap.Origin(text)

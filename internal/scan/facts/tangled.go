@@ -99,7 +99,10 @@ func (p *Plugin) ownEndpoint(v heap.Value) *manifest.Endpoint {
 	if text.Site.Module == nil || InPackage(text.Site) || text.Host != 0 || strings.ContainsAny(text.Value, " \n") {
 		return nil
 	}
-	return endpointOf(text.Value)
+	if endpoint := endpointOf(text.Value); endpoint != nil && isHostName(endpoint.Host) {
+		return endpoint
+	}
+	return nil
 }
 
 // eachBlurredRead calls visit with the cells that take a value out of a tangle.

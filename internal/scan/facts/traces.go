@@ -42,13 +42,14 @@ func flowOf(path *taint.Path, last Step) *Flow {
 // noMixer lets a trace through no code that has no model.
 func noMixer(*heap.Object) bool { return false }
 
-func (p *Plugin) atSharedActivations(from, _ heap.Cell, _ heap.Kinds) bool {
-	return p.graph().IsShared(from)
+// atTangles stops a trace where it would go on among values that are not kept apart.
+func (p *Plugin) atTangles(from, _ heap.Cell, _ heap.Kinds) bool {
+	return p.graph().IsShared(from) || p.flow.Holds(from, heap.Blurs)
 }
 
 // What the mixers stand for that may give a value back in another form, and those among them that never do.
 var (
-	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|util|string_decoder|readline)|[a-z]\\w*`)|" +
+	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|string_decoder|readline)|[a-z]\\w*`)|" +
 		"^this call|^the code that is handed this|^a built-in method")
 	oneWay = plaintext.Pattern(`(?i)digest|sign|hash|hmac|createPublicKey`)
 )

@@ -43,7 +43,7 @@ var Paths = []Path{
 	{Secret, "a wallet", "wallet.dat .ethereum/keystore .config/solana/id.json .electrum/wallets exodus.wallet"},
 	{Secret, "a shell's history", ".*_history fish_history ConsoleHost_history.txt"},
 	{Secret, "a file of environment variables", ".env .env.* /proc/*/environ"},
-	{Secret | Vague, "a file of secrets", `.aws .kube .docker .azure .npmrc /etc/passwd /etc/sudoers /run/secrets /var/run/secrets *.tfstate *.kdbx *.keychain *.keystore
+	{Secret | Vague, "a file of secrets", `.aws .kube .docker .azure .npmrc /etc/passwd /etc/sudoers /run/secrets /var/run/secrets *.tfstate *.kdbx *.keychain *.keystore *.pem *.key
 		credentials.json credentials.yml credentials.yaml credentials.toml credentials.txt credentials.env service?account.json service?account.yaml
 		secret.json secret.yml secret.yaml secret.toml secret.txt secret.env secrets.json secrets.yml secrets.yaml secrets.toml secrets.txt secrets.env`},
 
