@@ -47,8 +47,10 @@ func (p *Plugin) addAccesses(use heap.Use) {
 	}
 	access.Way, access.call = use.Name, use.Call.Site
 	if len(use.Call.Callees()) > maxAlternatives && !isNamed(use.Builtin, use.Call) {
-		// A compiler's helper that copies a module mixes up its functions. The call still names the one that it means.
-		if slices.ContainsFunc(use.Call.Callees(), func(v heap.Value) bool { return v.In(heap.Builtins) && isNamed(p.flow.Object(v).Builtin, use.Call) }) {
+		// A compiler's helper that copies a module mixes up its functions. The call means the one that it names, or the plugin's own.
+		if slices.ContainsFunc(use.Call.Callees(), func(v heap.Value) bool {
+			return v.In(heap.Functions|heap.Blurs) || v.In(heap.Builtins) && isNamed(p.flow.Object(v).Builtin, use.Call)
+		}) {
 			return
 		}
 		access.Assumed = &Assumption{Site: use.Site, That: "this call is of " + use.Builtin.Name + ", among the functions that it may be"}
@@ -105,7 +107,11 @@ var (
 
 // cleanPath writes a path or a file: URL in one way, however the code spells it.
 func cleanPath(text string) string {
-	text = folderStart().ReplaceAllString(folderNames.Replace(builtins.PathOfURL(text)), "~$2")
+	text = builtins.PathOfURL(text)
+	if len(text) > 1 { // further on, a folder's path is only some names
+		text = text[:1] + strings.ReplaceAll(text[1:], builtins.HomeFolder, Hole)
+	}
+	text = folderStart().ReplaceAllString(folderNames.Replace(text), "~$2")
 	// Cleaning would let ".." take away a folder whose place is not known.
 	first, rest, _ := strings.Cut(text, "/")
 	if first == "~" || strings.Contains(first, sensitive.AnyName) {

@@ -161,6 +161,8 @@ func (r *route) isProvider(endpoint *manifest.Endpoint) bool {
 
 func (r *route) allows(request Request, flow *Flow) bool {
 	switch endpoint := request.Endpoint; {
+	case endpoint == nil && flow.Assumed != nil && (request.Tangled || request.Assumed != nil || !isOfBuiltin(flow.Assumed)):
+		return true // neither the way nor the host is known, as is so of any two places in a large bundle
 	case r.Credential == WholeEnvironment:
 		return false
 	case endpoint == nil:

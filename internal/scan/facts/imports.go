@@ -88,15 +88,11 @@ func (p *Plugin) ChosenBy(computed Import) *Flow {
 		return nil
 	}
 	path := p.fromOutside().To(computed.names)
-	if path == nil || !isThroughBuiltins(path) || !p.MayBeAnyModule(computed) {
+	// A bundle's `require` is handed all over, so no other guess will do.
+	if path == nil || path.Assumed != nil && !isOfBuiltin(path.Assumed) || !p.MayBeAnyModule(computed) {
 		return nil
 	}
 	return flowOf(path, Step{computed.Site, "it names the code here"})
-}
-
-// isThroughBuiltins reports whether the first thing that a path assumes, if any, is of a built-in. A bundle's `require` is handed all over.
-func isThroughBuiltins(path *taint.Path) bool {
-	return path.Assumed == nil || strings.HasPrefix(path.Assumed.That, "`") || strings.HasPrefix(path.Assumed.That, builtins.Connection)
 }
 
 func (p *Plugin) followOutside() *taint.Trace {

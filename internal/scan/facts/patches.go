@@ -28,8 +28,7 @@ func (p *Plugin) Patches() (patches []Patch) {
 			continue
 		}
 		// Among the plugin's own objects, a built-in is more likely to have been mixed up with them than to be meant.
-		isMixedUp := p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers) && (use.Name == "" || use.Builtin.Traits&heap.IsPrototype != 0)
-		if isMixedUp || p.flow.Holds(use.Operand, heap.Blurs) {
+		if p.flow.Holds(use.Operand, heap.Blurs) || p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers) && (use.Name == "" || use.Builtin.Name != builtins.Global) {
 			continue
 		}
 		patch := Patch{Place: placeOf(use), Owner: use.Builtin.Name, Member: strings.Replace(use.Name, heap.SymbolPrefix, "@", 1), Deletes: use.Payload == 0}

@@ -1,7 +1,9 @@
 package facts
 
 import (
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
@@ -10,7 +12,7 @@ import (
 
 // This file guesses the hosts of own code's requests, where the way from a URL to its request was blurred.
 
-// berth is where a URL waits in a tangle: under a property's name, or with none, as an argument.
+// berth is where a URL waits in a tangle: under a property's name, or an argument's position.
 type berth struct {
 	region heap.Cell
 	name   string
@@ -58,17 +60,11 @@ type writtenEndpoint struct {
 // blurredEndpoints returns the URLs of own code that have gone into a tangle as a client's address does: under such a name, or with a secret.
 // Any library has others, which name schemas and documents.
 func (p *Plugin) blurredEndpoints() map[berth][]writtenEndpoint {
-	h, waiting, isProperty := p.flow, map[berth][]writtenEndpoint{}, map[heap.Cell]bool{}
-	spilled := map[heap.Cell][]heap.Cell{}
-	for _, spill := range h.Spills {
-		spilled[spill.To] = append(spilled[spill.To], spill.From)
-	}
-	hasSecret := memoize(func(tangle heap.Cell) bool {
-		return slices.ContainsFunc(spilled[tangle], func(c heap.Cell) bool { return p.plainSecrets().To(c) != nil })
-	})
-	add := func(tangle heap.Cell, name string, values heap.Cell) {
+	h, waiting := p.flow, map[berth][]writtenEndpoint{}
+	isSecret := func(c heap.Cell) bool { return p.plainSecrets().To(c) != nil }
+	add := func(tangle heap.Cell, name string, values heap.Cell, beside iter.Seq[heap.Cell]) {
 		for _, v := range h.Values(values) {
-			if endpoint := p.ownEndpoint(v); endpoint != nil && (name == "base" || baseOption().MatchString(name) || hasSecret(tangle)) {
+			if endpoint := p.ownEndpoint(v); endpoint != nil && (name == "base" || baseOption().MatchString(name) || anyOf(beside, isSecret)) {
 				at := berth{p.graph().Region(tangle), name}
 				waiting[at] = append(waiting[at], writtenEndpoint{h.Text(v).Site, *endpoint})
 			}
@@ -76,18 +72,32 @@ func (p *Plugin) blurredEndpoints() map[berth][]writtenEndpoint {
 	}
 	for _, o := range h.AllObjects() {
 		if o.Blurred() != 0 {
-			isProperty[o.Blurred()] = true
 			for name, values := range h.Written(o) {
-				add(o.Blurred(), name, values)
+				add(o.Blurred(), name, values, o.Parts())
 			}
 		}
 	}
-	for _, spill := range h.Spills {
-		if !isProperty[spill.To] {
-			add(spill.To, "", spill.From)
+	for _, c := range h.Program.OwnCalls {
+		if h.Holds(c.Result, heap.Blurs) && slices.Contains(c.Callees(), heap.Blurred) {
+			for i, argument := range c.Args {
+				add(c.Result, strconv.Itoa(i), argument, slices.Values(c.Args))
+			}
 		}
 	}
 	return waiting
+}
+
+// maxBeside bounds the properties or arguments among which a secret is looked for.
+const maxBeside = 64
+
+func anyOf(cells iter.Seq[heap.Cell], picks func(heap.Cell) bool) bool {
+	count := 0
+	for c := range cells {
+		if count++; count > maxBeside || picks(c) {
+			return count <= maxBeside
+		}
+	}
+	return false
 }
 
 // ownEndpoint returns the endpoint of a URL whose host is written in own code, or nil.
@@ -114,9 +124,9 @@ func (p *Plugin) eachBlurredRead(visit func(at berth, out heap.Cell)) {
 		}
 	}
 	for _, a := range h.Activations {
-		for _, parameter := range a.Parameters {
+		for i, parameter := range a.Parameters {
 			if h.Holds(parameter, heap.Blurs) {
-				visit(berth{p.graph().Region(parameter), ""}, parameter)
+				visit(berth{p.graph().Region(parameter), strconv.Itoa(i)}, parameter)
 			}
 		}
 	}

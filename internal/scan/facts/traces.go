@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
@@ -58,6 +59,11 @@ var (
 // What unseen code, another program or a host answers is its own.
 func recodes(mixer *heap.Object) bool {
 	return recoder().MatchString(mixer.StandsFor()) && !oneWay().MatchString(mixer.StandsFor())
+}
+
+// isOfBuiltin reports whether what is assumed is only that a certain built-in gives back what it is given.
+func isOfBuiltin(assumed *Assumption) bool {
+	return strings.HasPrefix(assumed.That, "`") || strings.HasPrefix(assumed.That, builtins.Connection)
 }
 
 // followLeading follows sources as far as they make up the start of a text, which for a URL is its host.

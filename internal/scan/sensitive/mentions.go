@@ -87,7 +87,7 @@ func stakesIn(elements []string) (stakes Stake) {
 	try := func(candidates []glob) {
 		for _, g := range candidates {
 			if g.find(elements) >= 0 {
-				stakes |= g.Stakes
+				stakes |= g.Stakes &^ Personal
 			}
 		}
 	}

@@ -50,6 +50,11 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 		}
 		return heap.AnyText
 	})
+	for _, part := range []string{"host", "hostname", "port", "protocol"} {
+		text := h.Declare(o, h.Name(part), c.Site)
+		h.Add(text, heap.AnyText)
+		h.Derive(all, text)
+	}
 	pathname := h.Declare(o, h.Name("pathname"), c.Site)
 	h.Reveal(o.Pool(), pathname)
 	c.Fold(pathname, []cell{all}, func(f *heap.Fold, values []value) value {

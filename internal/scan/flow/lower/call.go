@@ -10,7 +10,7 @@ func (e *env) evaluateCall(n syntax.ID) cell {
 	c := e.at(n).NewCall(0)
 	c.Callee, c.New = callee, tree.Kind(n) == syntax.New
 	e.evaluateArguments(c, tree.Arguments(n))
-	if e.hasPackages && e.Package == nil {
+	if e.Package == nil {
 		e.OwnCalls = append(e.OwnCalls, c)
 	}
 	optional := !c.New && tree.IsOptional(n)
