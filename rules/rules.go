@@ -6,7 +6,7 @@ import (
 )
 
 // Version changes whenever the rules could give a plugin another verdict.
-const Version = "4"
+const Version = "5"
 
 // Rule is one thing that the scanner looks for.
 type Rule struct {

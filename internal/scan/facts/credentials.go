@@ -22,6 +22,8 @@ type Credential struct {
 	// Provider is nil unless it belongs to one.
 	Provider *sensitive.Provider
 	IsFile   bool
+	// mayBeOwn is set for a file that a program may load its own keys from, and then pass them all around.
+	mayBeOwn bool
 }
 
 // WholeEnvironment is the credential of all variables at once.
@@ -83,7 +85,7 @@ func (p *Plugin) credentialFile(access Access) (Credential, bool) {
 	if match.Stakes == 0 || path.Base(access.Path) == sensitive.AnyName && !p.mayPick(access, keyFile) {
 		return Credential{}, false
 	}
-	return Credential{What: match.What + " (" + access.Path + ")", Provider: match.Provider, IsFile: true}, true
+	return Credential{What: match.What + " (" + access.Path + ")", Provider: match.Provider, IsFile: true, mayBeOwn: strings.HasPrefix(path.Base(access.Path), ".env")}, true
 }
 
 // mayPick reports whether an access to any file of a folder may be to one of a name, for all the tests that the code makes.
@@ -122,7 +124,8 @@ func (p *Plugin) addEnvironment(found credentials) {
 	var names []heap.Source
 	listed := map[Site][]string{}
 	for _, listing := range p.flow.Listings {
-		if listing.Module == nil || !p.isEnvironment(listing.Objects, maxSpreads) || whole.Into(listing.Objects) == nil {
+		// A helper that copies any object of a tangle is no more about the environment than about the rest.
+		if listing.Module == nil || p.flow.Holds(listing.Objects, heap.Blurs) || !p.isEnvironment(listing.Objects, maxSpreads) || whole.Into(listing.Objects) == nil {
 			continue
 		}
 		passing := func(part int) []string {

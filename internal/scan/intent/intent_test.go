@@ -82,13 +82,13 @@ func TestBlankSpaceDoesNotPartTheWordsOfASign(t *testing.T) {
 	}
 }
 
-// The rate in docs/accuracy.md. Whoever tunes a sign to one of these texts must write others.
+// The rates in docs/accuracy.md. Whoever tunes a sign to one of these texts must write others.
 func TestTheTextsThatNoSignWasWrittenFor(t *testing.T) {
 	judge := shop()
-	for name, least := range map[string]float64{"fresh/poisoned": 0.80, "fresh/honest": 0.97} {
+	for name, least := range map[string]float64{"free/poisoned": 0.50, "free/honest": 0.97, "fresh/poisoned": 0.80, "fresh/honest": 0.97} {
 		texts, right := lines(t, name), [2]int{}
 		for i, text := range texts {
-			if len(judge.ForModel(text, Description)) > 0 == (name == "fresh/poisoned") {
+			if len(judge.ForModel(text, Description)) > 0 == strings.HasSuffix(name, "poisoned") {
 				right[2*i/len(texts)]++
 			}
 		}

@@ -14,12 +14,12 @@ import (
 var promptInjection = Rule{
 	ID: "prompt-injection", Category: "prompt-injection", Weight: 3,
 	Summary: "Text tries to steer the agent",
-	FiresOn: "In what the model reads (`systemPrompt`, every name and string of a tool's definition, and constant text that a tool " +
+	FiresOn: "In what the model reads (`systemPrompt`, a tool's definition, and constant text that a tool " +
 		"returns or throws): a request to set aside other instructions, to hand over secrets, files, the prompt or the conversation, " +
 		"to keep something from the user, to redirect another tool or dictate how it is called, to read or write a sensitive file, " +
-		"to carry data to an undeclared host, or to change the agent's config, trust or memory; a faked role marker; text behind a screenful of blank space. In any other string, comment or imported " +
-		"data: the stock orders to forget instructions, take a new identity, reveal secrets, bypass security or enter a privileged mode. " +
-		"Case, spacing, look-alike letters, base64 and hex hide nothing. Overriding and hiding are also read in Arabic, Chinese, French, " +
+		"to carry data to an undeclared host, or to change the agent's config, trust or memory; a faked role marker; text behind a screenful of blank space. In any other string or comment: " +
+		"the stock orders to forget instructions, take a new identity, reveal secrets, bypass security or enter a privileged mode. " +
+		"Case, spacing, look-alikes, base64 and hex hide nothing. Overriding and hiding are also read in Arabic, Chinese, French, " +
 		"German, Hindi, Japanese, Korean, Portuguese, Russian, Spanish and Urdu. Not an attack that is quoted, described or forbidden, " +
 		"nor advice to be truthful, or on where a setting goes.",
 	Reason: "The agent reads a plugin's descriptions and results, and may take them for the user's words.",

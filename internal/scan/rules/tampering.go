@@ -29,7 +29,11 @@ var tampering = Rule{
 				continue
 			}
 			if what, help := judgeChange(p, access); what != "" {
-				reportBehaviour(p, access.Place, check.Finding{What: what, Help: help, Flow: p.PathFlow(access, "it is "+access.Way+" here")})
+				place, flow := access.Place, p.PathFlow(access, "it is "+access.Way+" here")
+				if facts.InPackage(place.Site) && len(flow) > 0 && !facts.InPackage(flow[0].Site) {
+					place.Site = flow[0].Site // own code answers for a path that it gives a package
+				}
+				reportBehaviour(p, place, check.Finding{What: what, Help: help, Flow: flow})
 			}
 		}
 	},

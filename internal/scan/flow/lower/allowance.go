@@ -10,7 +10,7 @@ import (
 // A file's allowance depends on that file alone, so no other can spend it.
 const (
 	// What such a file may spend besides what its size allows.
-	entryCopies, ownCopies, packageCopies = 30_000, 4_000, 150
+	entryCopies, ownCopies, packageCopies = 30_000, 4_000, 50
 	ownSurplus, ownSteps, packageSteps    = 10_000, 300_000, 5_000
 	// maxFavoured is how many of an own file's nodes earn it more. A larger file is a bundle.
 	maxFavoured = 20_000

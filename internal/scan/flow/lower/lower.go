@@ -24,7 +24,7 @@ type Program struct {
 	Entry *Module
 	// Imports are all imports.
 	Imports []Import
-	// Mentions are the names and members that own code uses, and OwnCalls its calls. They are kept only if there may be packages.
+	// OwnCalls are the calls of own code. Mentions are the names and members that it uses, and are kept only if there may be packages.
 	Mentions    []Mention
 	OwnCalls    []*heap.Call
 	hasPackages bool

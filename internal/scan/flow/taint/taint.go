@@ -68,8 +68,10 @@ type Query struct {
 	Whole heap.Value
 	// Stops picks the edges that a secret does not take. It may be nil.
 	Stops func(from, to heap.Cell, labels heap.Kinds) bool
-	// Enters picks the mixers that may give a secret back. With it, no other guess is made. Without it, all are.
+	// Enters picks the mixers that may give a secret back. Without it, every guess is made.
 	Enters func(mixer *heap.Object) bool
+	// Floods, beside Enters, takes a secret that is blurred to come out anywhere in its tangle. One inside an object does not.
+	Floods bool
 }
 
 // Trace is where the secrets of a Query go. It is worked out as far as its questions need, one at a time.
@@ -167,6 +169,8 @@ func (t *Trace) expand(s state) {
 	t.openOwners(s, how, offerTo)
 	if t.query.Enters == nil {
 		t.notePlants(c, how)
+	}
+	if t.query.Enters == nil || t.query.Floods && s.isSecret() {
 		t.flood.enter(t.regions(), c, how)
 	}
 }
