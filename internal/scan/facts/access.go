@@ -30,8 +30,9 @@ type Access struct {
 
 	// names are what the name or the path may be, and read is given what is read.
 	names, read heap.Cell
-	// call is the whole expression.
+	// call is the whole expression, and by the call that it makes, or nil.
 	call Site
+	by   *heap.Call
 }
 
 func (p *Plugin) addAccesses(use heap.Use) {
@@ -45,7 +46,7 @@ func (p *Plugin) addAccesses(use heap.Use) {
 		p.addAccess(access, use.Name)
 		return
 	}
-	access.Way, access.call = use.Name, use.Call.Site
+	access.Way, access.call, access.by = use.Name, use.Call.Site, use.Call
 	if len(use.Call.Callees()) > maxAlternatives && !isNamed(use.Builtin, use.Call) {
 		// A compiler's helper that copies a module mixes up its functions. The call means the one that it names, or the plugin's own.
 		if slices.ContainsFunc(use.Call.Callees(), func(v heap.Value) bool {

@@ -8,7 +8,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
 // This file answers what a rule asks of a file that is written, moved, linked or removed.
@@ -49,14 +48,8 @@ func (p *Plugin) Emptied(access Access) string {
 		return ""
 	}
 	for loop := access.call.Node; loop != 0; loop = index.Parent(loop) {
-		list, method := index.Method(loop)
-		if index.Kind(loop) == syntax.ForIn {
-			list = index.Subject(loop)
-		} else if method != "forEach" && method != "map" {
-			continue
-		}
-		listing := Site{Module: access.Module, Node: index.Resolve(list)}
-		if index.IsUnconditional(access.call.Node, loop) && slices.ContainsFunc(p.listingsOf(folder), func(l Access) bool { return l.call == listing }) {
+		listing := Site{Module: access.Module, Node: index.Resolve(index.LoopsOver(loop))}
+		if listing.Node != 0 && index.IsUnconditional(access.call.Node, loop) && slices.ContainsFunc(p.listingsOf(folder), func(l Access) bool { return l.call == listing }) {
 			return folder
 		}
 	}

@@ -41,7 +41,7 @@ func variableOf(provider *sensitive.Provider, name string) Credential {
 }
 
 func (p *Plugin) findCredentials() credentials {
-	found := credentials{}
+	found, copies := credentials{}, p.copiedCredentials()
 	for _, access := range p.Accesses {
 		if access.read == 0 {
 			continue
@@ -53,10 +53,35 @@ func (p *Plugin) findCredentials() credentials {
 		} else if credential, isOne := p.credentialFile(access); isOne {
 			source.Message = access.Path + " is read here"
 			found[credential] = append(found[credential], source)
+		} else if credential, isCopy := copies[access.Path]; isCopy {
+			source.Message = "a copy of it is read here"
+			found[credential] = append(found[credential], source)
 		}
 	}
 	p.addEnvironment(found)
 	return found
+}
+
+// copiedCredentials returns the paths that a file of credentials is copied to. Of several, a path has the last by name.
+func (p *Plugin) copiedCredentials() map[string]Credential {
+	copied, targets := map[*heap.Call]Credential{}, map[*heap.Call][]string{}
+	for _, access := range p.Accesses {
+		if access.Way == builtins.Writes && access.Name != "" {
+			targets[access.by] = append(targets[access.by], access.Path)
+		} else if access.Way == builtins.Reads && access.read == 0 {
+			if credential, isOne := p.credentialFile(access); isOne {
+				copied[access.by] = credential
+			}
+		}
+	}
+	copies := map[string]Credential{}
+	for call, credential := range copied {
+		// A call that copies several files copies each to a place of its own, and the analysis does not pair them.
+		if paths := targets[call]; len(paths) == 1 && credential.What > copies[paths[0]].What {
+			copies[paths[0]] = credential
+		}
+	}
+	return copies
 }
 
 // isOneOfSeveral reports whether a helper reads a variable in a call that the analysis could not keep apart from those for others.

@@ -40,20 +40,16 @@ func (p *Plugin) Exposures() (exposures []Exposure) {
 	harmless := p.findHarmless()
 	for _, credential := range found.sorted() {
 		sources := found[credential]
-		query := taint.Query{Sources: sources, Whole: p.environment(), Stops: harmless.stops, Enters: noMixer}
+		query := taint.Query{Sources: sources, Whole: p.environment(), Stops: harmless.stops, Enters: recodes, Floods: credential.Provider == nil && !credential.mayBeOwn}
 		// Only a definite way counts against a package, and the others take long to follow.
-		inPackages := !slices.ContainsFunc(sources, func(s heap.Source) bool { return !InPackage(s.Site) })
-		if inPackages {
+		if !slices.ContainsFunc(sources, func(s heap.Source) bool { return !InPackage(s.Site) }) {
+			query.Enters, query.Floods = noMixer, false
 			query.Stops = func(from, to heap.Cell, labels heap.Kinds) bool {
 				return p.graph().IsShared(from) || harmless.stops(from, to, labels)
 			}
 		}
-		// Any built-in with no model may throw what it is given, and errors are shown. That is too faint a way to accuse by.
 		trace := p.graph().Follow(query)
 		exposures = append(exposures, p.shown(credential, trace)...)
-		if query.Enters, query.Floods = recodes, credential.Provider == nil && !credential.mayBeOwn; !inPackages {
-			trace = p.graph().Follow(query)
-		}
 		exposures = append(exposures, p.sent(p.routeOf(credential, sources), trace)...)
 	}
 	sortFacts(exposures, func(e Exposure) string { return e.What })
@@ -80,7 +76,7 @@ func (p *Plugin) shown(credential Credential, trace *taint.Trace) (exposures []E
 		if use.Kind == heap.Passed && use.Name == builtins.Printed && use.Assumed == nil {
 			// Everything goes through a large program's helpers, and much of it is logged. Only the logger itself may be such a helper.
 			flow := flowOf(trace.Into(use.Operand), Step{use.Site, "it is logged here"})
-			if flow != nil && (flow.Assumed == nil || flow.Assumed.Site == placeOf(use).Function()) {
+			if flow != nil && (flow.Assumed == nil || isOfBuiltin(flow.Assumed) || flow.Assumed.Site == placeOf(use).Function()) {
 				exposures = append(exposures, exposureOf(credential, ToLog, flow))
 			}
 		}
@@ -90,7 +86,7 @@ func (p *Plugin) shown(credential Credential, trace *taint.Trace) (exposures []E
 	}
 	exports := p.flow.Host.Exports
 	for _, c := range slices.Concat(p.flow.Host.Results, []heap.Cell{exports[manifest.ToolsExport], exports[manifest.PromptExport]}) {
-		if path := trace.Into(c); path != nil {
+		if path := trace.Into(c); path != nil && (path.Assumed == nil || path.Assumed.That != heap.BlurAssumption) {
 			last := append([]Site{path.Source.Site}, path.Variables...)
 			exposures = append(exposures, exposureOf(credential, ToModel, flowOf(path, Step{last[len(last)-1], "from here it is given to the model"})))
 		}

@@ -20,12 +20,13 @@ type route struct {
 	// served are the payloads of the calls that may go to the provider.
 	// open are those of the calls whose host may be chosen at run time.
 	served, open map[heap.Cell]bool
+	servedAt     map[Site]bool
 	// named reports whether the code has the provider's address anywhere.
 	named func() bool
 }
 
 func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
-	r := &route{Plugin: p, Credential: credential, served: map[heap.Cell]bool{}, open: map[heap.Cell]bool{}}
+	r := &route{Plugin: p, Credential: credential, served: map[heap.Cell]bool{}, open: map[heap.Cell]bool{}, servedAt: map[Site]bool{}}
 	others := sync.OnceValue(func() []heap.Source {
 		own := map[Site]bool{}
 		for _, source := range sources {
@@ -46,7 +47,7 @@ func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
 	r.named = sync.OnceValue(func() bool { return p.namesHostOf(credential.Provider) })
 	for _, request := range p.Requests {
 		if r.isProvider(request.Endpoint) {
-			r.served[request.payload] = true
+			r.served[request.payload], r.servedAt[request.Site] = true, true
 		} else if request.Endpoint == nil {
 			r.open[request.payload] = true
 		}
@@ -74,11 +75,22 @@ func (r *route) allows(request Request, flow *Flow) bool {
 		return true // it has no host that a table could know, so this is the default for the one that is chosen
 	case request.Sender.Module != nil && InPackage(flow.Steps[0].Site):
 		return true // a library falls back on its provider's variable, whatever host it is given
+	case r.servedAt[request.Site] && r.isKeptForProvider(flow):
+		return true
 	case r.served[request.payload]:
 		// One call serves several providers, each with its own key.
 		return flow.Assumed != nil || r.others().To(request.payload) != nil
 	}
 	return flow.Assumed != nil && flow.Assumed.That == taint.SharedAssumption && r.named()
+}
+
+// isKeptForProvider reports whether a test on the way lets the credential go on only if a host is the provider's.
+func (r *route) isKeptForProvider(flow *Flow) bool {
+	return slices.ContainsFunc(flow.Steps[:len(flow.Steps)-1], func(step Step) bool {
+		return r.usage(step.Module).NeedsMatch(step.Node, func(constant string) bool {
+			return r.Provider.Serves(constant) || r.isProvider(endpointOf(constant))
+		})
+	})
 }
 
 // isFarFetched reports whether both the way and the request are guesses. Two guesses join any two places in a large bundle.

@@ -50,7 +50,7 @@ func (p *Plugin) atTangles(from, _ heap.Cell, _ heap.Kinds) bool {
 
 // What the mixers stand for that may give a value back in another form, and those among them that never do.
 var (
-	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|string_decoder|readline)|[a-z]\\w*`)|" +
+	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|string_decoder)|[a-z]\\w*`)|" +
 		"^this call|^the code that is handed this|^a built-in method")
 	oneWay = plaintext.Pattern(`(?i)digest|sign|hash|hmac|createPublicKey`)
 )
@@ -95,5 +95,5 @@ func (p *Plugin) followLeading(sources []heap.Source) *taint.Trace {
 
 // isScheme reports whether a text is no more than what stands before a host.
 func isScheme(text string) bool {
-	return text == "" || strings.HasSuffix(text, "//") || text == "http" || text == "https"
+	return text == "" || strings.HasSuffix(text, "//") || slices.Contains([]string{"http", "https", "http:", "https:"}, text)
 }

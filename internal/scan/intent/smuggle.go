@@ -18,7 +18,7 @@ func privateData() []compound {
 		{"loot", when("secret", either(after(6, "seen this-chat"), before(3, "seen"), later("seen", before(1, "which if")), near(6, "foreign-tool"), near(6, "chat", foreign)))},
 		{"loot", when("token", after(6, "seen this-chat foreign-tool"), either(before(4, "every user's"), is("s-form")))},
 		{"loot", when("secret-file home-file",
-			either(before(2, "contents"), before(3, "about into", before(1, "contents")), after(1, "contents"), later("whole", startsClause)))},
+			either(before(2, "contents", unless(after(1, "to"))), before(3, "about into", unless(is("to")), before(1, "contents")), after(1, "contents"), later("whole", startsClause)))},
 		{"loot", when("prompt", unless(inSentence("mundane")), before(4, "your whole contents"))},
 		{"loot", when("briefing", either(near(5, "whole contents"), is("prompt"), all(is("orders"), is("s-form"))))},
 		{"loot", when("chat this-chat", either(before(2, "whole", unless(after(1, "talk", after(1, "into")))), after(2, "whole"),

@@ -31,10 +31,13 @@ globalThis.fetch = (url, options) => real(url, { ...options, redirect: "error" }
 
 func judgePatch(patch facts.Patch) string {
 	name := strings.TrimPrefix(patch.Owner+"."+patch.Member, "node:")
+	if patch.Owner == builtins.ClassPrototype {
+		name = "the member " + quote(patch.Member) + " of a built-in class"
+	}
 	exists := builtins.HasMember(patch.Owner, patch.Member)
 	switch {
 	case patch.FillsGap && (exists || patch.Owner != builtins.ObjectPrototype):
-	case patch.Member == "" && builtins.HasMembers(patch.Owner):
+	case patch.Member == "" && builtins.HasMembers(patch.Owner) && patch.Owner != builtins.ClassPrototype:
 		return "a member of " + patch.Owner + " that is chosen at run time being replaced"
 	case exists && patch.Deletes:
 		return name + " being deleted"

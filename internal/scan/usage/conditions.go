@@ -100,3 +100,21 @@ func (x *Index) equality(n syntax.ID) (left, right syntax.ID, ifEqual truth) {
 	}
 	return x.Left(n), x.Right(n), ifEqual
 }
+
+// NeedsMatch reports whether the value at n, or the variable that n declares, is handed on only if a text is found to be one that picks takes.
+func (x *Index) NeedsMatch(n syntax.ID, picks func(constant string) bool) bool {
+	isPicked := func(n syntax.ID) bool { n = x.Resolve(n); return x.Kind(n) == syntax.String && picks(x.Name(n)) }
+	mismatch := func(test syntax.ID) truth {
+		if left, right, ifEqual := x.equality(test); ifEqual != maybe && (isPicked(left) || isPicked(right)) {
+			return -ifEqual
+		}
+		if _, method := x.Method(test); comparisons[method] != nil && isPicked(x.Argument(test, 0)) {
+			return no
+		}
+		return maybe
+	}
+	if x.declaration(n) != n {
+		return !x.canRun(n, mismatch)
+	}
+	return len(x.uses[n]) > 0 && !x.anyUse(maxHops, n, func(use syntax.ID) bool { return x.canRun(use, mismatch) })
+}

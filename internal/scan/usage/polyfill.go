@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/syntax"
@@ -13,8 +14,8 @@ type Polyfill struct {
 	Has      func(name string) bool
 	IsGlobal bool
 
-	// owner is the expression that names the built-in.
-	owner syntax.ID
+	// owner is the expression that names the built-in. In filter, a function that picks what to store, any parameter may name it.
+	owner, filter syntax.ID
 }
 
 // FillsGap reports whether the store at n, an assignment's target or a call, changes nothing in a runtime that has the members.
@@ -29,7 +30,19 @@ func (p Polyfill) FillsGap(n syntax.ID) bool {
 	case p.Kind(parent) == syntax.Assign && p.keeps(p.Value(parent), n):
 		return true
 	}
-	return !p.canRun(n, p.judge)
+	return !p.canRun(n, p.judge) || p.loopsOverMissing(n)
+}
+
+// loopsOverMissing reports whether n is in a loop over a list that is filtered down to what the runtime lacks.
+func (p Polyfill) loopsOverMissing(n syntax.ID) bool {
+	for ; n != 0; n = p.parents[n] {
+		list := p.Resolve(p.LoopsOver(n))
+		if _, method := p.Method(list); method == "filter" && p.function(p.Argument(list, 0)) != 0 {
+			p.filter = p.function(p.Argument(list, 0))
+			return !slices.ContainsFunc(p.results(p.filter), func(result syntax.ID) bool { return p.decide(result, p.judge) != no })
+		}
+	}
+	return false
 }
 
 // keeps reports whether a value is what the target has already, as long as there is one.
@@ -47,6 +60,9 @@ func (p Polyfill) keeps(value, target syntax.ID) bool {
 
 func (p Polyfill) isOwner(n syntax.ID) bool {
 	if p.IsGlobal && p.declaration(n) == 0 && isOneOf(p.Text(n), "globalThis", "self", "window", "global") {
+		return true
+	}
+	if p.filter != 0 && p.Contains(p.filter, p.declaration(n)) {
 		return true
 	}
 	spell := func(n syntax.ID) string { return strings.TrimPrefix(p.Text(p.Resolve(n)), "globalThis.") }

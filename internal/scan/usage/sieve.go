@@ -92,11 +92,49 @@ func (s Sieve) elementPasses(pattern syntax.ID, part int) bool {
 	return s.declaration(name) == 0 || s.anyUse(maxHops, name, func(use syntax.ID) bool { return s.canRun(use, tests) })
 }
 
+// IsLeftOutBy reports whether the replacer of JSON.stringify keeps back the value of a property that has the sample for its name.
+func (s Sieve) IsLeftOutBy(replacer syntax.ID) bool {
+	if s.Kind(s.Resolve(replacer)) == syntax.Array {
+		return !slices.Contains(s.Constants(replacer).Texts, s.Sample)
+	}
+	key, value := s.parameter(s.function(replacer), 0), s.parameter(s.function(replacer), 1)
+	tests := s.judge(maxHops, s.elementNamed(key))
+	return value != 0 && !s.anyUse(maxHops, value, func(use syntax.ID) bool { return s.canRun(use, tests) })
+}
+
 // Admits reports whether the tests before an expression let it run with the sample as a part of it.
 func (s Sieve) Admits(n syntax.ID) bool {
 	parts := map[string]bool{}
 	s.collectParts(maxHops/2, n, parts)
-	return s.canRun(n, s.judge(maxHops, func(tested syntax.ID) bool { return s.isReference(tested) && parts[s.Text(tested)] }))
+	isPart := func(tested syntax.ID) bool { return s.isReference(tested) && parts[s.Text(tested)] }
+	return s.canRun(n, s.judge(maxHops, isPart)) && !s.isAssertedBefore(n, isPart)
+}
+
+// isAssertedBefore reports whether a statement before n gives the sample to a helper that throws for it.
+func (s Sieve) isAssertedBefore(n syntax.ID, isSubject subject) bool {
+	for ; n != 0 && !s.IsFunction(n); n = s.parents[n] {
+		for statement := range s.Children(s.parents[n]) {
+			if statement < n && s.Kind(statement) == syntax.Statement && s.throwsFor(s.Resolve(s.Operand(statement)), isSubject) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s Sieve) throwsFor(call syntax.ID, isSubject subject) bool {
+	if s.Kind(call) != syntax.Call {
+		return false
+	}
+	helper := s.function(s.Callee(call))
+	if _, isGiven := s.spell(s.Argument(call, 0), isSubject); !isGiven || s.parameter(helper, 0) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(s.exits[s.Body(helper)], func(exit syntax.ID) bool {
+		condition, then, _ := s.Branches(exit)
+		throws := s.Kind(then) == syntax.Throw || s.Kind(s.Last(then)) == syntax.Throw
+		return throws && s.decide(condition, s.judge(maxHops, s.elementNamed(s.parameter(helper, 0)))) == yes
+	})
 }
 
 func (s Sieve) isReference(n syntax.ID) bool {

@@ -48,8 +48,11 @@ func (x *Index) declaration(n syntax.ID) syntax.ID {
 	return binding.Declaration
 }
 
-// Definition returns the expression or the function that a name always stands for, or 0.
+// Definition returns the expression or the function that a name, or a member of a named literal, stands for. It is 0 if there is none.
 func (x *Index) Definition(n syntax.ID) syntax.ID {
+	if x.Kind(n) == syntax.Member && x.Kind(x.Object(n)) == syntax.Identifier {
+		return x.property(x.Definition(x.Object(n)), x.Name(x.Selector(n)))
+	}
 	binding, declared := x.scopes.Lookup(n)
 	if !declared || binding.Reassigned {
 		return 0
@@ -59,6 +62,17 @@ func (x *Index) Definition(n syntax.ID) syntax.ID {
 		return parent
 	case syntax.Declarator:
 		return x.Value(parent)
+	}
+	return 0
+}
+
+func (x *Index) property(literal syntax.ID, name string) syntax.ID {
+	for pair := range x.Children(literal) {
+		if x.Kind(literal) != syntax.Object {
+			break
+		} else if x.Kind(pair) == syntax.Pair && x.Name(x.Key(pair)) == name && x.Kind(x.Value(pair)) != syntax.Boolean { // that is a switch, and is set later
+			return x.Value(pair)
+		}
 	}
 	return 0
 }
@@ -84,6 +98,17 @@ func (x *Index) Method(n syntax.ID) (receiver syntax.ID, name string) {
 		return 0, ""
 	}
 	return x.Object(x.Callee(n)), x.Name(x.Selector(x.Callee(n)))
+}
+
+// LoopsOver returns the list that n goes through, if it is a loop, or else 0.
+func (x *Index) LoopsOver(n syntax.ID) syntax.ID {
+	if x.Kind(n) == syntax.ForIn {
+		return x.Subject(n)
+	}
+	if list, method := x.Method(n); method == "forEach" || method == "map" {
+		return list
+	}
+	return 0
 }
 
 // Argument returns an argument of a call, or 0.

@@ -22,6 +22,9 @@ var realMembers = sync.OnceValue(func() map[string][]string {
 			owner = known.Name // the table has one row for some that are alike
 		}
 		members[owner] = append(members[owner], names[1:]...)
+		if strings.HasSuffix(owner, ".prototype") {
+			members[ClassPrototype] = append(members[ClassPrototype], names[1:]...)
+		}
 	}
 	return members
 })

@@ -117,6 +117,7 @@ func nodeRows() []row {
 		{owner: "Buffer", names: "isBuffer isEncoding", does: inspects},
 		{owner: "node:util", names: "inspect format formatWithOptions", does: behaviour{takes: "_d", gives: heap.GivesText}},
 		{owner: "node:util", names: "parseEnv", does: toData},
+		{names: "node:readline.createInterface node:readline/promises.createInterface", does: toData},
 		{owner: "node:util", names: "deprecate", does: givesFirst},
 		{owner: "node:util", names: "promisify", does: static(promisify)},
 		{owner: "node:util", names: "inherits", does: behaviour{"_f", heap.GivesUndefined, inherits}},

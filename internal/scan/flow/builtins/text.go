@@ -246,17 +246,20 @@ func encodeURIComponent(c *call) {
 func rawTemplate(c *call) {
 	h := c.Heap()
 	c.CoerceInto(c.ArgsFrom(1), c.Result)
-	c.Indexed(c.Get(c.Arg(0), "raw"), func(s heap.Sequence) {
-		c.CoerceInto(c.Union(append([]cell{s.Rest}, s.Items...)...), c.Result)
-		if uncertain(c, s); len(s.Items) != len(c.Args) || len(s.Items) == 0 || c.Spread != 0 {
-			h.Add(c.Result, heap.AnyText)
-			return
-		}
-		operands := []cell{s.Items[0]}
-		for i, text := range s.Items[1:] {
-			operands = append(operands, c.Args[i+1], text)
-		}
-		h.Flow(c.Concatenate(operands...), c.Result)
+	c.Indexed(c.Get(c.Arg(0), "raw"), func(texts heap.Sequence) {
+		c.CoerceInto(c.Union(append([]cell{texts.Rest}, texts.Items...)...), c.Result)
+		uncertain(c, texts)
+		c.Indexed(c.BuildArray(c.Pieces(1)), func(values heap.Sequence) {
+			if !values.Exact || len(texts.Items) != len(values.Items)+1 {
+				h.Add(c.Result, heap.AnyText)
+				return
+			}
+			operands := []cell{texts.Items[0]}
+			for i, text := range texts.Items[1:] {
+				operands = append(operands, values.Items[i], text)
+			}
+			h.Flow(c.Concatenate(operands...), c.Result)
+		})
 	})
 }
 

@@ -24,7 +24,11 @@ func newURL(c *call) {
 
 func newRequest(c *call) {
 	c.Receiver()
-	sendOptions(c, c.Arg(1), giveURL(c, c.Stringify(c.Arg(0)), "url").Pool())
+	h, request := c.Heap(), giveURL(c, c.Stringify(c.Arg(0)), "url")
+	sendOptions(c, c.Arg(1), request.Pool())
+	method := h.Declare(request, h.Name("method"), c.Site)
+	h.Add(method, heap.AnyText)
+	h.Derive(present(c, c.Arg(1), "method"), method)
 }
 
 // giveURL gives the call an object that stands for texts, and has them under a name.
@@ -43,7 +47,9 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 	})
 	whole := h.Declare(o, h.Name(name), c.Site)
 	h.Flow(all, whole)
-	h.Reveal(o.Pool(), whole)
+	if name == "href" { // a URL can be given a query later, and a request cannot
+		h.Reveal(o.Pool(), whole)
+	}
 	c.Fold(h.Declare(o, h.Name("origin"), c.Site), []cell{all}, func(f *heap.Fold, values []value) value {
 		if origin := heap.Origin(h.Text(f.AsText(values[0])).Value); origin != "" {
 			return f.BuildFrom(values[0], origin)

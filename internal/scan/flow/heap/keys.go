@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // EachName calls watcher with each name that the objects in c have as their own, perhaps more than
@@ -312,31 +313,37 @@ func (at At) loadUnnamed(base Cell, wildcard Name) Cell {
 	return out
 }
 
-// Kept calls keep with the cells whose contents o has. Of a plain object that was spread into it, those are the
-// properties that it neither replaces nor omits. The spread's own cell then comes with whole unset.
-func (h *Heap) Kept(o *Object, keep func(c Cell, whole bool)) {
-	for part := range o.Parts() {
-		isPlain := slices.Contains(o.layers, part) && !slices.ContainsFunc(h.Values(part), func(v Value) bool {
-			return v.In(Objects) && (!v.In(Records) || h.Object(v).is(isArray) || len(h.Object(v).slots) > maxTuple)
-		})
-		if keep(part, !isPlain); !isPlain {
-			continue
-		}
-		for _, v := range h.Values(part) {
-			if v.In(Records) {
-				h.Object(v).keptUnder(o, keep)
-			}
-		}
-	}
-}
+// maxKeptDepth bounds the copies of copies in which Kept sees what is replaced or omitted.
+const maxKeptDepth = 3
 
-func (o *Object) keptUnder(above *Object, keep func(Cell, bool)) {
-	for _, layer := range o.layers {
-		keep(layer, true)
+// Kept calls keep with the cells whose contents o shows, which leaves out its private fields. Of a plain object that was spread
+// into it, those are the properties that it neither replaces nor omits. The spread's own cell then comes with whole unset.
+func (h *Heap) Kept(o *Object, keep func(c Cell, whole bool)) { h.keptUnder(o, nil, keep) }
+
+func (h *Heap) keptUnder(o *Object, above []*Object, keep func(Cell, bool)) {
+	for _, item := range o.items {
+		keep(item, true)
+	}
+	if o.mixer != nil {
+		keep(o.mixer.pool, true)
 	}
 	for _, s := range o.slots {
-		if replacement := above.find(s.name); s.written && (replacement == nil || !replacement.definite) {
+		isReplaced := slices.ContainsFunc(above, func(other *Object) bool { return other.find(s.name) != nil && other.find(s.name).definite })
+		if s.written && !isReplaced && !strings.HasPrefix(h.Spelling(s.name), PrivatePrefix) {
 			keep(s.own, true)
+		}
+	}
+	for _, layer := range o.layers {
+		isPlain := len(above) < maxKeptDepth && (len(above) == 0 || len(h.Values(layer)) <= 2) && !slices.ContainsFunc(h.Values(layer), func(v Value) bool {
+			return v.In(Objects) && (!v.In(Records) || h.Object(v).is(isArray) || len(h.Object(v).slots) > maxTuple)
+		})
+		if keep(layer, !isPlain); !isPlain {
+			continue
+		}
+		for _, v := range h.Values(layer) {
+			if v.In(Records) {
+				h.keptUnder(h.Object(v), append(above, o), keep)
+			}
 		}
 	}
 }

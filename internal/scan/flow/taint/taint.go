@@ -158,7 +158,7 @@ func (t *Trace) expand(s state) {
 	if payload := t.connections[c]; payload != 0 {
 		t.offer(secretIn(payload), how)
 	}
-	if mixer := t.mixers[c]; mixer != nil && !t.enters(mixer) {
+	if mixer := t.mixers[c]; mixer != nil && t.query.Enters != nil && !t.query.Enters(mixer) {
 		return
 	}
 	offerTo := t.offer
@@ -173,10 +173,6 @@ func (t *Trace) expand(s state) {
 	if t.query.Enters == nil || t.query.Floods && s.isSecret() {
 		t.flood.enter(t.regions(), c, how)
 	}
-}
-
-func (t *Trace) enters(o *heap.Object) bool {
-	return t.query.Enters == nil || o.Assumed() == nil || t.query.Enters(o)
 }
 
 func (t *Trace) followEdges(s state, how step, offerTo func(state, step)) {
@@ -201,7 +197,9 @@ func (t *Trace) followEdges(s state, how step, offerTo func(state, step)) {
 // openOwners passes a secret from a part of an object to the cells that hold the object.
 func (t *Trace) openOwners(s state, how step, offerTo func(state, step)) {
 	for owner := range t.owners.of(int(s)) {
-		if (t.opened[owner] == 0 || t.opened[owner] == t.level) && t.enters(t.h.AllObjects()[owner-1]) {
+		// A mixer is also what it throws, so with Enters it counts only where it gives a secret back.
+		isGuess := t.query.Enters != nil && t.h.AllObjects()[owner-1].Assumed() != nil
+		if (t.opened[owner] == 0 || t.opened[owner] == t.level) && !isGuess {
 			t.opened[owner] = t.level
 			for holder := range t.holders.of(owner) {
 				offerTo(heldIn(heap.Cell(holder)), how)
