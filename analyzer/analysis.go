@@ -76,13 +76,14 @@ func (a *analysis) result(path string) (*Result, error) {
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
-	if owner := a.PackageOf(found.File); owner != nil {
+	switch owner := a.PackageOf(found.File); {
+	case owner != nil:
 		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
-	} else if found.About != nil {
+	case found.About != nil:
 		finding.Package = found.About.String()
-	} else if a.program.IsImportedByPath(found.File.Name) {
+	case a.program.IsImportedByPath(found.File.Name):
 		finding.Help = "A path leads to this file, so it is judged as the plugin's own. Import the package by its name. If it is your own: " + finding.Help
-	} else if source.IsInstalled(found.File.Name) {
+	case source.IsInstalled(found.File.Name):
 		finding.Help = a.installedHelp(finding.Help)
 	}
 	if module, err := a.program.Named(found.File.Name); err == nil && a.Exports != nil && !a.Reached[module] && module.Name != modules.PackageJSON {

@@ -75,7 +75,8 @@ func (p *Plugin) isHalfBuilt(url string, others heap.Cell) bool {
 	return slices.ContainsFunc(p.texts(others), func(other string) bool {
 		base := heap.Origin(other)
 		glued, extends := strings.CutPrefix(origin, base)
-		if !extends || base == "" || glued == "" || strings.ContainsAny(glued, ":"+Hole) || path.Ext(origin) == path.Ext(base) {
+		isOneWord := glued != "" && !strings.Contains(glued, ":") && !strings.Contains(glued, Hole)
+		if !extends || base == "" || !isOneWord || path.Ext(origin) == path.Ext(base) {
 			return false
 		}
 		_, exists := publicsuffix.PublicSuffix(strings.ToLower(strings.TrimPrefix(path.Ext(origin), ".")))

@@ -35,7 +35,8 @@
 //  2. Loss is local, and reported. Running out of room blurs the values concerned, and never turns a rule off.
 //     A guarded built-in that is blurred is a finding, and a secret that is blurred is followed by assumption.
 //  3. Unrelated code changes nothing. Each module has its own budget, and nothing is known by name alone.
-//  4. A finding needs a path. One that passes through a mixer or a blur is possible, and names that step. The others are definite.
+//  4. A finding needs a path. One that passes through a mixer, a blur or a shared activation is possible, and names that step.
+//     The others are definite.
 //  5. The result does not depend on order: not of files, of the worklist or of cores.
 //  6. A failure of the machine is not a verdict. It is retried, and then it is an error.
 package flow
