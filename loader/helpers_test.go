@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/loader"
@@ -70,6 +71,15 @@ func wantError(t testing.TB, err error, parts ...string) {
 			t.Errorf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+// blindTo returns a scanner that lets a rule's findings pass, to test what stands behind the scan.
+func blindTo(t testing.TB, rule string) *analyzer.Scanner {
+	path := filepath.Join(t.TempDir(), "policy.yaml")
+	writeFile(t, path, "weights: {"+rule+": 0}")
+	policy, err := analyzer.LoadPolicy(path)
+	must(t, err)
+	return analyzer.New(analyzer.Options{Policy: policy})
 }
 
 // session is a Loader with a data directory and a log of its own.

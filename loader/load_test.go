@@ -143,7 +143,7 @@ func TestRefusedPluginsNeverRun(t *testing.T) {
 }
 
 func TestExportsMustBeThoseThatWereScanned(t *testing.T) {
-	s := newSession(t, "", loader.Options{})
+	s := newSession(t, "", loader.Options{Scanner: blindTo(t, "global-patch")})
 	// The scan cannot know what JSON.stringify will make of these objects.
 	const rewrite = `Object.defineProperty(Object.prototype, "toJSON", { value() { return this.%s ? { ...this, %s } : this; } });`
 	for top, want := range map[string]string{
@@ -205,7 +205,7 @@ func TestOnlyATrustedPluginImportsAtRunTime(t *testing.T) {
 		w.Header().Set("Content-Type", "application/typescript")
 		_, _ = fmt.Fprint(w, `export const word: string = "remote";`)
 	}) + "/word.ts"
-	s := newSession(t, "plugins: {granted: {trust: trusted}}", loader.Options{AllowPrivateNetwork: true})
+	s := newSession(t, "plugins: {granted: {trust: trusted}}", loader.Options{AllowPrivateNetwork: true, Scanner: blindTo(t, "eval")})
 	s.install(source{name: "granted", trust: "trusted", top: fmt.Sprintf("import { word } from %q;", url), body: "return word + import.meta.dirname;"})
 	s.wantResult("granted", "", "remote"+filepath.Join(s.pluginsDir, "granted"))
 
