@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // Registry is a place with the Reef's layout.
@@ -47,7 +47,7 @@ func New(location string) (*Registry, error) {
 	switch {
 	case base.Scheme == "file" && base.Host == "":
 		return newDirectory(filepath.FromSlash(base.Path))
-	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && isLoopback(base.Hostname()):
+	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && manifest.IsLoopback(base.Hostname()):
 		return &Registry{Progress: func(string, int64, int64) {}, base: base, patience: defaultPatience, uploadPauses: uploadPauses}, nil
 	}
 	return nil, LocationError{fmt.Errorf("the registry %s is not allowed: use https://, http:// on loopback only, or a directory", base.Redacted())}
@@ -62,10 +62,6 @@ func newDirectory(dir string) (*Registry, error) {
 		return nil, err
 	}
 	return &Registry{dir: absolute, uploadPauses: uploadPauses}, nil
-}
-
-func isLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
 // IsSite reports whether the registry is reached over the network.

@@ -100,7 +100,7 @@ func (p *Plugin) sent(route *route, trace *taint.Trace) (exposures []Exposure) {
 		if request.payload == 0 {
 			continue
 		}
-		flow := flowOf(request.pathOf(trace), Step{cmp.Or(request.Sender, request.Site), "it is sent here"})
+		flow := request.flowIn(trace)
 		if flow == nil {
 			continue
 		}

@@ -112,8 +112,10 @@ type Plugin struct {
 	constants   func(Site) usage.Constants
 	variables   func() map[Site][]heap.Cell
 	// readTogether has the variables that are read into each cell.
-	readTogether func() map[heap.Cell][]string
-	listingsOf   func(folder string) []Access
+	readTogether  func() map[heap.Cell][]string
+	listingsOf    func(folder string) []Access
+	trailingEdges func() map[[2]heap.Cell]bool
+	seamsFit      func() bool
 	// Literals returns every string and template in the code, with a Hole for each substitution.
 	// Folded returns the texts that the code builds from constants.
 	Literals, Folded func() []Text
@@ -156,6 +158,7 @@ func (p *Plugin) deferIndexes() {
 	p.usage = memoize(func(m *modules.Module) *usage.Index { return usage.NewIndex(m.Tree, m.Scopes) })
 	p.constants, p.listingsOf = memoize(p.findConstants), memoize(p.findListings)
 	p.variables, p.readTogether = sync.OnceValue(p.indexVariables), sync.OnceValue(p.indexReads)
+	p.trailingEdges, p.seamsFit = sync.OnceValue(p.findTrailingEdges), sync.OnceValue(p.measureSeams)
 	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
 }
 

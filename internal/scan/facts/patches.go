@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,18 +54,16 @@ func (p *Plugin) Patches() (patches []Patch) {
 func (p *Plugin) classPrototypes() map[heap.Cell]string {
 	h, prototype := p.flow, p.flow.Existing(builtins.Named(builtins.ClassPrototype))
 	starts := map[string][]heap.Cell{}
-	var classes []string
 	for _, read := range h.Reads {
 		for _, v := range h.Values(read.Base) {
 			if read.Name == heap.Prototype && v.In(heap.Builtins) && slices.Contains(h.Values(read.Out), prototype) {
 				name := h.Object(v).Builtin.Name + ".prototype"
-				starts[name], classes = append(starts[name], read.Out), append(classes, name)
+				starts[name] = append(starts[name], read.Out)
 			}
 		}
 	}
-	slices.Sort(classes)
 	names := map[heap.Cell]string{}
-	for _, name := range slices.Compact(classes) {
+	for _, name := range slices.Sorted(maps.Keys(starts)) {
 		for pending := starts[name]; len(pending) > 0; pending = pending[1:] {
 			if c := pending[0]; names[c] == "" && slices.Contains(h.Values(c), prototype) {
 				names[c] = name

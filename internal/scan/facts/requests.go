@@ -48,8 +48,9 @@ func (p *Plugin) addRequests(use heap.Use) {
 	if !h.Holds(use.Operand, heap.Texts) {
 		p.Requests = append(p.Requests, request)
 	}
+	urls := p.texts(use.Operand)
 	for _, v := range h.Values(use.Operand) {
-		if !v.In(heap.Texts) || p.isHalfBuilt(h.Text(v).Value, use.Operand) {
+		if !v.In(heap.Texts) || isHalfBuilt(h.Text(v).Value, urls) {
 			continue
 		}
 		switch text := h.Text(v); scheme(text.Value) {
@@ -67,12 +68,12 @@ func (p *Plugin) addRequests(use heap.Use) {
 
 // isHalfBuilt reports whether a URL has a host that cannot exist, because a part of it is missing. The analysis ignores
 // the order of statements, so it has a base before its slash is added, or a subdomain before it is set.
-func (p *Plugin) isHalfBuilt(url string, others heap.Cell) bool {
+func isHalfBuilt(url string, others []string) bool {
 	origin := heap.Origin(url)
 	if _, host, _ := strings.Cut(origin, "://"); strings.HasPrefix(host, ".") || strings.Contains(host, "..") {
 		return true
 	}
-	return slices.ContainsFunc(p.texts(others), func(other string) bool {
+	return slices.ContainsFunc(others, func(other string) bool {
 		base := heap.Origin(other)
 		glued, extends := strings.CutPrefix(origin, base)
 		isOneWord := glued != "" && !strings.Contains(glued, ":") && !strings.Contains(glued, Hole)
@@ -125,16 +126,16 @@ func endpointOf(text string) *manifest.Endpoint {
 
 // Leak returns how a secret gets into a request, or nil if none does.
 func (p *Plugin) Leak(request Request) *Flow {
-	return flowOf(request.pathOf(p.secrets()), Step{cmp.Or(request.Sender, request.Site), "it is sent here"})
+	return request.flowIn(p.secrets())
 }
 
-// pathOf returns how what a trace follows gets into the request, or nil.
-func (r Request) pathOf(trace *taint.Trace) *taint.Path {
+// flowIn returns how what a trace follows gets into the request, or nil.
+func (r Request) flowIn(trace *taint.Trace) *Flow {
 	path := trace.To(r.payload)
 	for _, argument := range r.arguments {
 		if path == nil || path.Assumed != nil {
 			path = cmp.Or(trace.Into(argument), path)
 		}
 	}
-	return path
+	return flowOf(path, Step{cmp.Or(r.Sender, r.Site), "it is sent here"})
 }

@@ -70,7 +70,8 @@ func withSeams(h *heap.Heap, text *heap.Text) string {
 // maxSeams bounds what withSeams gives for all of a plugin's texts.
 const maxSeams = 128 << 20
 
-func (p *Plugin) seamsFit() bool {
+// measureSeams reports whether they are within maxSeams.
+func (p *Plugin) measureSeams() bool {
 	size := 0
 	for _, text := range p.flow.AllTexts() {
 		for _, part := range text.Parts() {

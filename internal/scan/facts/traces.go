@@ -68,6 +68,15 @@ func isOfBuiltin(assumed *Assumption) bool {
 
 // followLeading follows sources as far as they make up the start of a text, which for a URL is its host.
 func (p *Plugin) followLeading(sources []heap.Source) *taint.Trace {
+	trailing := p.trailingEdges()
+	return p.graph().Follow(taint.Query{
+		Sources: sources, Enters: func(*heap.Object) bool { return true },
+		Stops: func(from, to heap.Cell, _ heap.Kinds) bool { return trailing[[2]heap.Cell{from, to}] },
+	})
+}
+
+// findTrailingEdges returns the edges by which a value becomes a part of a text, but not its start.
+func (p *Plugin) findTrailingEdges() map[[2]heap.Cell]bool {
 	trailing := map[[2]heap.Cell]bool{}
 	for _, operation := range p.flow.Operations {
 		if operation.Op != syntax.Plus {
@@ -87,10 +96,7 @@ func (p *Plugin) followLeading(sources []heap.Source) *taint.Trace {
 			trailing[[2]heap.Cell{read.Base, read.Out}] = true
 		}
 	}
-	return p.graph().Follow(taint.Query{
-		Sources: sources, Enters: func(*heap.Object) bool { return true },
-		Stops: func(from, to heap.Cell, _ heap.Kinds) bool { return trailing[[2]heap.Cell{from, to}] },
-	})
+	return trailing
 }
 
 // isScheme reports whether a text is no more than what stands before a host.

@@ -67,10 +67,12 @@ func (x *Index) Definition(n syntax.ID) syntax.ID {
 }
 
 func (x *Index) property(literal syntax.ID, name string) syntax.ID {
+	if x.Kind(literal) != syntax.Object {
+		return 0
+	}
 	for pair := range x.Children(literal) {
-		if x.Kind(literal) != syntax.Object {
-			break
-		} else if x.Kind(pair) == syntax.Pair && x.Name(x.Key(pair)) == name && x.Kind(x.Value(pair)) != syntax.Boolean { // that is a switch, and is set later
+		// A boolean is a switch, and is set later.
+		if x.Kind(pair) == syntax.Pair && x.Name(x.Key(pair)) == name && x.Kind(x.Value(pair)) != syntax.Boolean {
 			return x.Value(pair)
 		}
 	}
