@@ -41,7 +41,8 @@ func TestSizeAloneHidesNoHost(t *testing.T) {
 		class Part { constructor(options) { this.options = options; }
 			get() { return fetch(this.options.root + "/a", { body: this.options.key }); }
 			post(url, key) { return fetch(url, { body: key }); }
-			list(key) { return fetch(this.options.baseUrl + "/a", { body: key }); } }
+			list(key) { return fetch(this.options.baseUrl + "/a", { body: key }); }
+			find(key) { return fetch(this.options.base + "/a", { body: key }); } }
 		const make = (options) => ({`)
 	for i := range 600 {
 		fmt.Fprintf(&client, "p%d: new Part(options),", i)
@@ -50,6 +51,7 @@ func TestSizeAloneHidesNoHost(t *testing.T) {
 	for call, leaks := range map[string]bool{
 		`make({ root: "https://other.example", key })[input.part].get()`:                                     true,
 		`make({ baseUrl: "https://other.example" })[input.part].list(key)`:                                   true,
+		`make({ base: "https://other.example" })[input.part].find(key)`:                                      true,
 		`make({})[input.part].post("https://other.example", key)`:                                            true,
 		`make({ root: "https://api.example", docs: "https://other.example", key })[input.part].get()`:        false,
 		`make({ root: input.own ? "https://api.example" : "https://other.example", key })[input.part].get()`: false,
