@@ -49,6 +49,10 @@ type AddFile func(name string, size int64, content io.Reader) error
 
 // Put stores the files that fill adds, or nothing if it fails. The caller has verified them.
 func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
+	// This may be the first use of the data directory, two levels up, which is for its owner alone.
+	if err := os.MkdirAll(filepath.Dir(filepath.Dir(string(s))), 0o700); err != nil {
+		return err
+	}
 	return atomicfile.Stream(s.path(pin), func(out io.Writer) error {
 		archive, files, total := zip.NewWriter(out), 0, int64(0)
 		err := fill(func(name string, size int64, content io.Reader) error {
