@@ -15,11 +15,12 @@ import (
 // Change is one difference between two versions of a plugin.
 type Change struct {
 	// Kind is "plugin", "trust", "classification", "host", "rule", "env", "file", "config",
-	// "import", "package", "use", "tool", "toolDescription", "toolParameters" or "systemPrompt".
+	// "import", "package", "use", "code", "tool", "toolClaim", "toolDescription", "toolParameters" or "systemPrompt".
 	Kind string
 	// From is empty for something new, and To for something dropped.
 	From, To string
-	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted and any change of classification.
+	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted, any change of
+	// classification, any change to the code of a plugin that asks for trust, and a tool's new claim to be read-only or not destructive.
 	AsksMore bool
 	// Location is in the later version. It is the start of mod.ts for what has no place there.
 	Location
@@ -54,6 +55,7 @@ func Compare(previous, next *Result) []Change {
 		c.changed("package", before[name], after[name], false, Location{})
 	}
 	c.differ("use", criticalUses(previous), criticalUses(next), always)
+	c.compareCode(previous)
 	c.differ("tool", tools(previous), tools(next), never)
 	c.compareTools(previous.Tools)
 	c.changed("systemPrompt", previous.SystemPrompt, next.SystemPrompt, false, next.places["systemPrompt"])
@@ -99,6 +101,7 @@ func (c *comparison) compareTools(previous []Tool) {
 		was[tool.Name] = tool
 	}
 	for _, tool := range c.next.Tools {
+		c.compareClaims(was[tool.Name], tool)
 		if old, had := was[tool.Name]; had {
 			name, at := tool.Name+": ", c.next.places["tool "+tool.Name]
 			c.changed("toolDescription", name+old.Description, name+tool.Description, false, at)

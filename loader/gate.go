@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -72,7 +73,7 @@ func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.
 		return nil, err
 	}
 	if from.installed {
-		if err := checkRecord(scan, from.dir); err != nil {
+		if err := cmp.Or(checkRecord(scan, from.dir), l.yanks.Check(ctx, from.dir)); err != nil {
 			return nil, err
 		}
 	}

@@ -89,6 +89,11 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
+	// A version that is out already is not yanked for a secret: that would stop its users, and take nothing back.
+	if err := secretFinding(scan); err != nil && !indexed {
+		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
+	}
+
 	declared := (*manifest.Manifest)(scan.Manifest)
 	entry, err := j.readMetadata(ctx, at, declared, modTS, checksum)
 	if machine.Failed(err) || ctx.Err() != nil {

@@ -7,6 +7,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,11 +16,9 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/singlefile"
 	"github.com/triggerfish/triggerfish/internal/scan/compat"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -71,34 +70,26 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := gate.Check(scan); err != nil {
-		return nil, &RejectedError{Scan: scan, reason: fmt.Sprintf("%s was not published: %v", dir, err)}
+	file, warnings, err := withoutSecrets(ctx, scanner, scan, options.KeepImports)
+	if rejected, ok := errors.AsType[*singlefile.RejectedError](err); ok {
+		return nil, &RejectedError{Scan: rejected.Scan, reason: fmt.Sprintf("%s was not published: %v", dir, err)}
+	} else if err != nil {
+		return nil, fmt.Errorf("%s was not published: %w", dir, err)
 	}
-	if at := slices.IndexFunc(scan.Findings, func(f analyzer.Finding) bool { return f.Rule == rules.HardcodedSecret }); at >= 0 {
-		found := scan.Findings[at]
-		return nil, &RejectedError{Scan: scan, reason: fmt.Sprintf("%s was not published: %s:%d holds a secret (%s)", dir, found.File, found.Line, found.Rule)}
+	entry := file.Entry()
+	entry.Author, entry.Tags, entry.PublishedAt = strings.TrimSpace(options.Author), tidyTags(options.Tags), now()
+	submission := &Submission{
+		Entry: Entry(catalog.Normalize(entry)), Scan: scan, Bundled: file.Bundled, Warnings: append(warnings, warningsOf(file, scan)...),
 	}
-	file, err := singleFile(ctx, scanner, scan, options.KeepImports)
-	if err != nil {
-		return nil, err
-	}
-	m := scan.Manifest
-	entry := catalog.Normalize(catalog.Entry{
-		Name: m.Name, Version: m.Version, Description: m.Description,
-		Classification: m.Classification, Trust: m.Trust, DeclaredEndpoints: m.DeclaredEndpoints,
-		Author: strings.TrimSpace(options.Author), Tags: tidyTags(options.Tags),
-		Checksum: installed.Checksum(file.modTS), PublishedAt: now(),
-	})
-	submission := &Submission{Entry: Entry(entry), Scan: scan, Bundled: file.bundled, Warnings: file.warnings(scan)}
-	if err := submission.write(options, file.modTS); err != nil {
+	if err := submission.write(options, file.ModTS); err != nil {
 		return nil, err
 	}
 	return submission, nil
 }
 
-func (p *published) warnings(sources *analyzer.Result) (warnings []string) {
-	_, keepsImports := lockfile.InComment(string(p.modTS))
-	for _, note := range p.scan.Notes {
+func warningsOf(file *singlefile.File, sources *analyzer.Result) (warnings []string) {
+	_, keepsImports := lockfile.InComment(string(file.ModTS))
+	for _, note := range file.Scan.Notes {
 		if note.ID == manifest.AgentRefuses && (note.Message != compat.NoPackages || !keepsImports) {
 			warnings = append(warnings, fmt.Sprintf("the published %s:%d: %s. %s", note.File, note.Line, note.Message, note.Help))
 		}
@@ -108,7 +99,7 @@ func (p *published) warnings(sources *analyzer.Result) (warnings []string) {
 			"its packages stay imports, which the client fetches: it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
 	}
 	if slices.ContainsFunc(sources.Waived, func(w analyzer.Waived) bool {
-		return w.Rule != rules.HardcodedSecret && (w.File == catalog.ModFile || slices.Contains(p.bundled, w.File) || w.Package != "")
+		return w.File == catalog.ModFile || slices.Contains(file.Bundled, w.File) || w.Package != ""
 	}) {
 		warnings = append(warnings,
 			"it has waived findings, and waivers are not published: a registry and each client need their own, for the mod.ts that is written")

@@ -54,6 +54,7 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 		if one.state.fromRegistry() {
 			plugin.Faults = append(plugin.Faults, a.askRegistry(ctx, &plugin.Plugin, one.state)...)
 		}
+		plugin.Plugin = plugin.withYank()
 		plugins = append(plugins, plugin)
 	}
 	for _, name := range file.Enabled() {

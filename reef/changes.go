@@ -8,8 +8,8 @@ type Change struct {
 	Kind string
 	// From is empty for something new, and To for something dropped.
 	From, To string
-	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted,
-	// any change of classification, and the loss of the key that the plugin was installed under.
+	// AsksMore is as in an analyzer.Change. It also marks a change of registry, where a plugin's own directory is "local:" and
+	// its path, and the loss of the key that the plugin was installed under.
 	AsksMore bool
 }
 

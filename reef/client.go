@@ -40,7 +40,7 @@ type Entry struct {
 	DeclaredEndpoints []string `json:"declaredEndpoints"`
 }
 
-// Options configures Open, List, Audit and Remove. The zero value gives the defaults.
+// Options configures Open, InstallDir, List, Audit and Remove. The zero value gives the defaults.
 type Options struct {
 	// Registry is an https URL, an http URL on loopback, or a directory.
 	// The default is $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish.
@@ -51,7 +51,7 @@ type Options struct {
 	Refresh bool
 	// DataDir holds the installed plugins and the cache. The default is $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
 	DataDir string
-	// Config is the file that List reads grants from. The default is triggerfish.yaml in DataDir.
+	// Config is the file that grants are read from. The default is triggerfish.yaml in DataDir.
 	Config string
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
 	// It takes packages from the store in DataDir, and fetches none. Its policy is $TRIGGERFISH_POLICY, else policy.yaml in DataDir.

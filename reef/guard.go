@@ -1,52 +1,54 @@
 package reef
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
-// guard weighs next against the installed plugin, and refuses what options don't allow.
-func (c *Client) guard(ctx context.Context, current onDisk, next *Installation, options InstallOptions) error {
-	scan, err := current.scan(ctx, c.options.Scanner)
-	if err != nil {
-		return err
-	}
-	next.Previous, next.WasPinned = current.version(scan), current.record != nil && current.record.Pinned
-	if current.localWork == "" {
-		same := current.record.ContentHash == next.Entry.Checksum
-		newer := options.Version == "" && !options.Force && catalog.CompareVersions(next.Previous, next.Entry.Version) > 0
-		if next.Kept = same || newer; next.Kept {
+// guard weighs the candidate against what is installed and what the config gives its name, and refuses what was not allowed.
+func (c *candidate) guard(ctx context.Context, current onDisk, options Options) error {
+	var forYes []string
+	if !current.absent {
+		scan, err := current.scan(ctx, options.Scanner)
+		if err != nil {
+			return err
+		}
+		c.Previous, c.WasPinned = current.version(scan), current.record != nil && current.record.Pinned
+		c.Kept = c.keeps(current)
+		if c.Kept {
 			return nil
 		}
+		c.Changes = compare(scan, c.Scan)
+		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.AsksMore }) {
+			forYes = append(forYes, "it asks for more than the installed version")
+		}
+		forYes = append(forYes, c.weighSource(current)...)
 	}
-	next.Changes = compare(scan, next.Scan)
-	asksMore, losesKey := slices.ContainsFunc(next.Changes, func(c Change) bool { return c.AsksMore }), c.losesKey(current.record)
-	if current.record != nil && current.record.Registry != "" && current.record.Registry != c.registry.String() {
-		next.Changes = append(next.Changes, Change{Kind: "registry", From: current.record.Registry, To: c.registry.String()})
-	}
-	if losesKey {
-		next.Changes = append(next.Changes, Change{Kind: "key", From: current.record.Key, To: c.registry.Key(), AsksMore: true})
+	// Whoever gives a checksum has chosen the code, and not only its name.
+	if !c.hasSourceOf(current.record) && c.wanted.Checksum == "" {
+		forYes = append(forYes, c.weighConfig(options.Config)...)
 	}
 
 	refusal := &RefusedError{
-		Installation: *next,
-		NeedsYes:     !options.Yes && (asksMore || losesKey),
-		NeedsForce:   !options.Force && current.localWork != "",
+		Installation: c.Installation,
+		NeedsYes:     len(forYes) > 0 && !c.wanted.Yes,
+		NeedsForce:   c.overwritesWork(current) && !c.wanted.Force,
 	}
 	var reasons []string
 	if refusal.NeedsForce {
 		reasons = append(reasons, fmt.Sprintf("the installed plugin %s, so replacing it needs --force", current.localWork))
 	}
-	if refusal.NeedsYes && losesKey {
-		reasons = append(reasons, "the installed version was signed with a key that the policy does not give for this registry, so replacing it needs --yes")
-	}
-	if refusal.NeedsYes && asksMore {
-		reasons = append(reasons, "it asks for more than the installed version, so it needs --yes")
+	if refusal.NeedsYes {
+		reasons = append(reasons, strings.Join(forYes, ", and ")+", so it needs --yes")
 	}
 	if refusal.reason = strings.Join(reasons, "; "); refusal.reason != "" {
 		return refusal
@@ -54,16 +56,83 @@ func (c *Client) guard(ctx context.Context, current onDisk, next *Installation, 
 	return nil
 }
 
-// losesKey reports whether a plugin came under a key that this client does not check.
-func (c *Client) losesKey(record *installed.Record) bool {
-	return record != nil && record.Key != "" && record.Key != c.registry.Key()
+// keeps reports whether the installed mod.ts is to stay.
+func (c *candidate) keeps(current onDisk) bool {
+	switch {
+	case c.inPlace:
+		return !current.fromRegistry() && current.mismatch == "" && current.recordErr == nil
+	case current.record == nil || current.record.Source != c.record.Source || current.edits != "":
+		return false
+	}
+	mayGoBack := c.record.Source == installed.SourceLocal || c.wanted.Version != "" || c.wanted.Force || c.isYanked(c.Previous)
+	return current.record.Matches(c.modTS) || !mayGoBack && catalog.CompareVersions(c.Previous, c.Entry.Version) > 0
 }
 
-// amended is the record of a plugin that an install of entry has kept.
-func (c *Client) amended(record installed.Record, entry catalog.Entry, options InstallOptions) installed.Record {
-	record.Pinned = options.Pin
-	if record.ContentHash == entry.Checksum && (options.Yes || !c.losesKey(&record)) {
-		record.Registry, record.Key = c.registry.String(), c.registry.Key()
+func (c *candidate) isYanked(version string) bool {
+	return version != "" && catalog.Find(c.yanked, c.Entry.Name, version) != nil
+}
+
+// overwritesWork is false for an unedited copy of the directory that is being installed again.
+func (c *candidate) overwritesWork(current onDisk) bool {
+	return !current.absent && !c.inPlace && current.localWork != "" && (current.edits != "" || !c.hasSourceOf(current.record))
+}
+
+// weighSource notes a change in who vouches for the code, and returns why that needs consent.
+func (c *candidate) weighSource(current onDisk) (reasons []string) {
+	if from := sourceOf(current.record); from != "" && !c.hasSourceOf(current.record) {
+		c.Changes = append(c.Changes, Change{Kind: "registry", From: from, To: sourceOf(&c.record), AsksMore: true})
+		reasons = append(reasons, "the installed version came from "+from)
+	}
+	if c.inPlace && current.edits != "" {
+		reasons = append(reasons, "it "+current.edits)
+	}
+	if c.losesKey(current.record) {
+		c.Changes = append(c.Changes, Change{Kind: "key", From: current.record.Key, To: c.record.Key, AsksMore: true})
+		reasons = append(reasons, "the installed version was signed with a key that this one does not come under")
+	}
+	return reasons
+}
+
+// weighConfig notes what the config gives to whichever plugin has the name, and returns why that needs consent.
+func (c *candidate) weighConfig(path string) []string {
+	file, err := config.Load(path)
+	if err != nil {
+		return []string{fmt.Sprintf("what it would inherit from the config cannot be told (%v)", err)}
+	}
+	c.Inherits = file.Gives(c.Entry.Name)
+	if len(c.Inherits) > 0 {
+		keys := strings.Join(c.Inherits, ", ")
+		return []string{fmt.Sprintf("it would inherit what %s has under plugins.%s (%s)", path, c.Entry.Name, keys)}
+	}
+	return nil
+}
+
+// sourceOf names the registry or the directory that a plugin was installed from. It is empty if that is not known.
+func sourceOf(record *installed.Record) string {
+	switch {
+	case record == nil:
+	case record.Source == installed.SourceReef:
+		return cmp.Or(record.Registry, registry.Unrecorded())
+	case record.Directory != "":
+		return "local:" + record.Directory
+	}
+	return ""
+}
+
+func (c *candidate) hasSourceOf(record *installed.Record) bool {
+	return policy.SameRegistry(sourceOf(record), sourceOf(&c.record))
+}
+
+// losesKey reports whether a plugin came under a key that the candidate was not checked with.
+func (c *candidate) losesKey(record *installed.Record) bool {
+	return record != nil && record.Key != "" && record.Key != c.record.Key
+}
+
+// amended is the record of a plugin that was kept. Its source moves only with consent, or the next update from there would need none.
+func (c *candidate) amended(record installed.Record) installed.Record {
+	record.Pinned = c.record.Pinned
+	if record.Matches(c.modTS) && !c.inPlace && (c.wanted.Yes || c.hasSourceOf(&record) && !c.losesKey(&record)) {
+		record.Registry, record.Key, record.Directory = c.record.Registry, c.record.Key, c.record.Directory
 	}
 	return record
 }

@@ -1,6 +1,7 @@
 package reef
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,11 @@ type onDisk struct {
 	recordErr error
 	// mismatch says that mod.ts is not what was recorded. It is empty if it is.
 	mismatch string
-	// localWork says what replacing the plugin would lose, as in "the plugin …". It is empty if nothing.
-	localWork string
+	// edits says how the directory differs from its record, and localWork why no registry could give it back.
+	// Both follow "the plugin …", and are empty if there is nothing to say.
+	edits, localWork string
+	// ownFiles are the names at the top of the directory that no registry could give back.
+	ownFiles []string
 }
 
 // inspect's error says nothing of the plugin.
@@ -52,21 +56,44 @@ func inspectOnce(dir string) (onDisk, error) {
 			return state, fmt.Errorf("reading the plugin in %s: %w", dir, err)
 		}
 	}
-	added := slices.IndexFunc(files, func(file fs.DirEntry) bool {
-		// File managers leave the last two in any folder they show.
-		return !slices.Contains([]string{catalog.ModFile, installed.RecordFile, ".DS_Store", "Thumbs.db"}, file.Name())
-	})
-	switch {
-	case state.recordErr != nil:
-		state.localWork = fmt.Sprintf("cannot be checked for local edits (%v)", state.recordErr)
-	case !state.fromRegistry():
-		state.localWork = "did not come from a registry"
-	case state.mismatch != "":
-		state.localWork = "was edited locally (" + state.mismatch + ")"
-	case added >= 0:
-		state.localWork = fmt.Sprintf("was edited locally (%s was added)", files[added].Name())
-	}
+	state.findWork(files)
 	return state, nil
+}
+
+func (s *onDisk) findWork(files []fs.DirEntry) {
+	added := ""
+	for _, file := range files {
+		name := file.Name()
+		if file.IsDir() {
+			name += "/"
+		}
+		// File managers leave the last two in any folder they show.
+		if slices.Contains([]string{installed.RecordFile, ".DS_Store", "Thumbs.db"}, name) {
+			continue
+		}
+		if name != catalog.ModFile {
+			added = cmp.Or(added, name)
+		}
+		if name != catalog.ModFile || !s.fromRegistry() || s.mismatch != "" {
+			s.ownFiles = append(s.ownFiles, name)
+		}
+	}
+	switch {
+	case s.recordErr != nil:
+		s.edits = fmt.Sprintf("cannot be checked for local edits (%v)", s.recordErr)
+	case s.mismatch != "":
+		s.edits = "was edited locally (" + s.mismatch + ")"
+	case s.record != nil && added != "":
+		s.edits = fmt.Sprintf("was edited locally (%s was added)", added)
+	}
+	switch {
+	case s.recordErr != nil || s.fromRegistry():
+		s.localWork = s.edits
+	case s.record != nil && s.record.Directory != "":
+		s.localWork = cmp.Or(s.edits, "did not come from a registry, but from "+s.record.Directory+", which may have changed or gone")
+	default:
+		s.localWork = "did not come from a registry"
+	}
 }
 
 func (s onDisk) fromRegistry() bool {

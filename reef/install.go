@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/policy"
@@ -16,15 +15,15 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
-// InstallOptions configures Client.Install.
+// InstallOptions configures Client.Install and InstallDir.
 type InstallOptions struct {
 	// Version is an exact version. The default is the newest release, or pre-release if there is no release.
 	Version string
-	// Checksum, if set, is the one that the version must have.
+	// Checksum, if set, is the one that the version must have. The plugin then inherits from the config without Yes.
 	Checksum string
 	// Pin keeps the plugin at this version in Updates. An install without it removes a pin.
 	Pin bool
-	// Yes accepts a version that asks for more than the installed one, or comes without the key that that one came under.
+	// Yes accepts a plugin that would inherit from the config, or has a Change that asks for more.
 	Yes bool
 	// Force replaces a plugin that was edited locally or didn't come from a registry.
 	Force bool
@@ -35,14 +34,16 @@ type Installation struct {
 	Entry Entry
 	// Dir is the plugin's directory.
 	Dir string
-	// Scan is the scan of the download.
+	// Scan is the scan of the mod.ts that is installed.
 	Scan *analyzer.Result
 	// Previous is the version that was installed. It is empty if none was, or it cannot be told.
 	Previous string
 	// Changes are the differences from the plugin that was installed, if one was.
 	Changes []Change
+	// Inherits are the keys of the config's entry for its name, if no plugin from the same source had them. It never has a value.
+	Inherits []string
 	// Kept tells that mod.ts was left as it was: this version was installed already
-	// or, when none was named and Force was not set, a newer one.
+	// or, when none was named and Force was not set, a newer one that is not yanked.
 	Kept bool
 	// WasPinned tells that the plugin had a pin before.
 	WasPinned bool
@@ -50,14 +51,15 @@ type Installation struct {
 
 // RefusedError is an install that a guard stopped. If it needs neither Yes
 // nor Force, the plugin failed the scan, which only a waiver overrides.
+// A directory that failed has only Installation.Scan.
 type RefusedError struct {
 	Installation         Installation
 	NeedsYes, NeedsForce bool
-	reason               string
+	subject, reason      string
 }
 
 func (e *RefusedError) Error() string {
-	return fmt.Sprintf("%s was not installed: %s", catalog.ID(catalog.Entry(e.Installation.Entry)), e.reason)
+	return fmt.Sprintf("%s was not installed: %s", cmp.Or(e.subject, catalog.ID(catalog.Entry(e.Installation.Entry))), e.reason)
 }
 
 // Install downloads a plugin, checks it against its checksum, the scan and
@@ -68,39 +70,18 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err != nil {
 		return nil, err
 	}
-	result := Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan}
-	if err := gate.Check(result.Scan); err != nil {
-		return nil, &RefusedError{Installation: result, reason: err.Error()}
+	next := &candidate{
+		Installation: Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan},
+		record:       installed.Record{Source: installed.SourceReef, Registry: c.registry.String(), Key: c.registry.Key()},
+		modTS:        modTS, wanted: options, yanked: c.listing.Yanked,
 	}
-	if err := catalog.Agrees(entry, (*manifest.Manifest)(result.Scan.Manifest)); err != nil {
+	if err := gate.Check(scan); err != nil {
+		return nil, &RefusedError{Installation: next.Installation, reason: err.Error()}
+	}
+	if err := catalog.Agrees(entry, (*manifest.Manifest)(scan.Manifest)); err != nil {
 		return nil, fmt.Errorf("the manifest of %s disagrees with its catalog entry: %w", catalog.ID(entry), err)
 	}
-
-	// The guards run under the lock, so that they judge the very version that is replaced.
-	store, err := installed.Lock(ctx, c.options.DataDir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = store.Close() }()
-	current, err := inspect(ctx, result.Dir)
-	if err == nil && !current.absent {
-		err = c.guard(ctx, current, &result, options)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if !result.Kept {
-		err = store.Put(installed.Record{
-			PluginName: entry.Name, Version: entry.Version, ContentHash: entry.Checksum, RecordedAt: time.Now().UTC().Format(time.RFC3339),
-			Source: installed.SourceReef, Registry: c.registry.String(), Key: c.registry.Key(), Pinned: options.Pin,
-		}, modTS)
-	} else if record := c.amended(*current.record, entry, options); record != *current.record {
-		err = store.Amend(entry.Name, record)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("installing %s: %w", catalog.ID(entry), err)
-	}
-	return &result, nil
+	return next.place(ctx, c.options)
 }
 
 // Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing.

@@ -186,6 +186,9 @@ func describe(changes []reef.Change) []string {
 	var lines []string
 	for _, change := range changes {
 		line := fmt.Sprintf("%s %s>%s", change.Kind, change.From, change.To)
+		if change.Kind == "code" {
+			line = change.Kind
+		}
 		if change.AsksMore {
 			line += "!"
 		}
@@ -196,6 +199,8 @@ func describe(changes []reef.Change) []string {
 
 func TestAskingForMoreNeedsYes(t *testing.T) {
 	a, b := []string{"https://a.example"}, []string{"a.example/v2", "b.example"}
+	trusted := plugin{Trust: "trusted"}
+	const readOnly, harmless = "{ readOnlyHint: true }", "{ destructiveHint: false }"
 	const fetchB, fetchAny = `fetch("https://b.example")`, `export const get = (url: string) => fetch(url)`
 	for name, test := range map[string]struct {
 		old, next plugin
@@ -206,16 +211,25 @@ func TestAskingForMoreNeedsYes(t *testing.T) {
 		"a host less":          {plugin{Endpoints: b}, plugin{Endpoints: a}, []string{"host b.example>"}},
 		"no more TLS":          {plugin{Endpoints: a}, plugin{Endpoints: []string{"http://a.example"}}, []string{"host >http://a.example!", "host a.example>"}},
 		"declaring a host":     {plugin{Endpoints: a, Code: fetchB}, plugin{Endpoints: b, Code: fetchB}, []string{"host >b.example!", "host b.example (undeclared)>", "rule undeclared-endpoint>"}},
-		"a trusted one's host": {plugin{Trust: "trusted"}, plugin{Trust: "trusted", Code: fetchB}, []string{"host >b.example (undeclared)!"}},
-		"any host, trusted":    {plugin{Trust: "trusted"}, plugin{Trust: "trusted", Code: fetchAny}, []string{"host >(chosen at run time)!"}},
-		"any host, sandboxed":  {plugin{}, plugin{Code: fetchAny}, []string{"host >(chosen at run time)"}},
-		"trusted":              {plugin{}, plugin{Trust: "trusted"}, []string{"trust sandboxed>trusted!"}},
-		"sandboxed":            {plugin{Trust: "trusted"}, plugin{}, []string{"trust trusted>sandboxed"}},
-		"a higher level":       {plugin{}, plugin{Classification: "INTERNAL"}, []string{"classification PUBLIC>INTERNAL!"}},
-		"a lower level":        {plugin{Classification: "INTERNAL"}, plugin{}, []string{"classification INTERNAL>PUBLIC!"}},
-		"a new rule":           {plugin{}, plugin{Code: `Deno.env.get("A")`}, []string{"rule >environment!", "env >A"}},
-		"the same rule":        {plugin{Code: `Deno.env.get("A")`}, plugin{Code: `Deno.env.get("B")`}, []string{"env >B", "env A>"}},
-		"a prompt":             {plugin{}, plugin{Code: `export const systemPrompt = "Be brief"`}, []string{"systemPrompt >Be brief"}},
+		"a trusted one's host": {trusted, plugin{Trust: "trusted", Code: fetchB}, []string{"host >b.example (undeclared)!", "code!"}},
+		"any host, trusted":    {trusted, plugin{Trust: "trusted", Code: fetchAny}, []string{"host >(chosen at run time)!", "code!"}},
+		"trusted code":         {trusted, trusted, []string{"code!"}},
+		"read-only":            {plugin{}, plugin{Annotations: readOnly}, []string{"toolClaim >forecast: read-only!"}},
+		"not destructive":      {plugin{}, plugin{Annotations: harmless}, []string{"toolClaim >forecast: not destructive!"}},
+		"the same claim":       {plugin{Annotations: readOnly}, plugin{Annotations: readOnly}, nil},
+		"no claim":             {plugin{}, plugin{Annotations: `{ readOnlyHint: false, destructiveHint: true, title: "Forecast" }`}, nil},
+		"a weaker claim": {
+			plugin{Annotations: readOnly}, plugin{Annotations: harmless},
+			[]string{"toolClaim forecast: read-only>forecast: not destructive"},
+		},
+		"any host, sandboxed": {plugin{}, plugin{Code: fetchAny}, []string{"host >(chosen at run time)"}},
+		"trusted":             {plugin{}, plugin{Trust: "trusted"}, []string{"trust sandboxed>trusted!"}},
+		"sandboxed":           {plugin{Trust: "trusted"}, plugin{}, []string{"trust trusted>sandboxed"}},
+		"a higher level":      {plugin{}, plugin{Classification: "INTERNAL"}, []string{"classification PUBLIC>INTERNAL!"}},
+		"a lower level":       {plugin{Classification: "INTERNAL"}, plugin{}, []string{"classification INTERNAL>PUBLIC!"}},
+		"a new rule":          {plugin{}, plugin{Code: `Deno.env.get("A")`}, []string{"rule >environment!", "env >A"}},
+		"the same rule":       {plugin{Code: `Deno.env.get("A")`}, plugin{Code: `Deno.env.get("B")`}, []string{"env >B", "env A>"}},
+		"a prompt":            {plugin{}, plugin{Code: `export const systemPrompt = "Be brief"`}, []string{"systemPrompt >Be brief"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.next.Version = "1.1.0"
@@ -266,11 +280,90 @@ func TestABrokenPluginWasGrantedNothing(t *testing.T) {
 	}
 }
 
-func TestAChangeOfRegistryIsShown(t *testing.T) {
-	u, other := newUser(t, plugin{}), reeftest.NewSite(t, plugin{Version: "1.1.0"})
+func TestAChangeOfRegistryNeedsYes(t *testing.T) {
+	u, other := newUser(t, plugin{}), reeftest.NewSite(t, plugin{}, plugin{Version: "1.1.0"})
 	u.mustInstall("weather", reef.InstallOptions{})
 	u.options.Registry = other.URL
-	if got := describe(u.mustInstall("weather", reef.InstallOptions{}).Changes); !slices.Equal(got, []string{"registry " + u.site.URL + ">" + other.URL}) {
+	// Having the same bytes does not make the other registry the plugin's.
+	u.mustInstall("weather", reef.InstallOptions{Version: "1.0.0"})
+	refusal := u.refusal(reef.InstallOptions{Force: true})
+	if got := describe(refusal.Installation.Changes); !slices.Equal(got, []string{"registry " + u.site.URL + ">" + other.URL + "!"}) {
 		t.Errorf("changes are %q", got)
+	}
+	u.mustInstall("weather", reef.InstallOptions{Yes: true})
+	other.Add(plugin{Version: "1.2.0"})
+	u.options.Registry = other.URL + "/"
+	u.mustInstall("weather", reef.InstallOptions{})
+}
+
+func TestTheAgentsInstallIsFromTheDefaultRegistry(t *testing.T) {
+	u := newUser(t, plugin{Version: "1.1.0"})
+	u.write(asTheAgentInstalls(plugin{}))
+	t.Setenv("TRIGGERFISH_REEF_URL", t.TempDir())
+	if !u.refusal(reef.InstallOptions{}).NeedsYes {
+		t.Error("another registry needed no consent")
+	}
+	t.Setenv("TRIGGERFISH_REEF_URL", u.site.URL)
+	u.mustInstall("weather", reef.InstallOptions{})
+}
+
+func TestInheritingNeedsYes(t *testing.T) {
+	for entry, want := range map[string][]string{
+		`{enabled: true}`: {"enabled"},
+		`{trust: trusted, classification: INTERNAL}`: {"trust", "classification"},
+		`{api_key: k8Tq2vLm, token: "${NOT_SET}"}`:   {"api_key", "token"},
+		`{host: {allow_private_network: true}}`:      {"host.allow_private_network"},
+		`{enabled: false, trust: sandboxed}`:         nil,
+	} {
+		t.Run(strings.Join(want, " "), func(t *testing.T) {
+			u := newUser(t, plugin{}, plugin{Version: "1.1.0"}, plugin{Name: "tides"})
+			reeftest.Write(t, u.options.DataDir, map[string]string{"triggerfish.yaml": "plugins: {weather: " + entry + "}"})
+			if want != nil {
+				refusal := u.refusal(reef.InstallOptions{Force: true})
+				if !refusal.NeedsYes || !slices.Equal(refusal.Installation.Inherits, want) || strings.Contains(refusal.Error(), "k8Tq2vLm") {
+					t.Errorf("refused with %+v", refusal)
+				}
+			}
+			if got := u.mustInstall("weather", reef.InstallOptions{Version: "1.0.0", Yes: want != nil}); !slices.Equal(got.Inherits, want) {
+				t.Errorf("it inherits %q", got.Inherits)
+			}
+			// An update, and another name, inherit nothing.
+			u.mustInstall("weather", reef.InstallOptions{})
+			u.mustInstall("tides", reef.InstallOptions{})
+		})
+	}
+}
+
+func TestANamesakeOfAHandWrittenPluginInherits(t *testing.T) {
+	u := newUser(t, plugin{})
+	u.write(map[string]string{"weather/mod.ts": plugin{}.Source()})
+	reeftest.Write(t, u.options.DataDir, map[string]string{"triggerfish.yaml": "plugins: {weather: {api_key: k8Tq2vLm}}"})
+	reeftest.WantError(t, u.refusal(reef.InstallOptions{Force: true}), "(api_key), so it needs --yes")
+	u.mustInstall("weather", reef.InstallOptions{Force: true, Yes: true})
+}
+
+func TestAConfigThatCannotBeReadNeedsYes(t *testing.T) {
+	u := newUser(t, plugin{})
+	reeftest.Write(t, u.options.DataDir, map[string]string{"triggerfish.yaml": "plugins: {weather: {enabled: perhaps}}"})
+	reeftest.WantError(t, u.refusal(reef.InstallOptions{}), "cannot be told")
+	u.mustInstall("weather", reef.InstallOptions{Yes: true})
+}
+
+func TestInstallDirIsHeldToWhatWasAskedFor(t *testing.T) {
+	u, dir := newUser(t), filepath.Join(t.TempDir(), "weather")
+	reeftest.Write(t, dir, map[string]string{"mod.ts": plugin{}.Source()})
+	reeftest.Write(t, u.options.DataDir, map[string]string{"triggerfish.yaml": "plugins: {weather: {enabled: true}}"})
+	for want, wanted := range map[string]reef.InstallOptions{
+		"needs --yes": {}, "its version is 1.0.0": {Version: "2.0.0", Yes: true}, "its checksum": {Checksum: reeftest.Checksum("other")},
+	} {
+		_, err := reef.InstallDir(t.Context(), dir, u.options, wanted)
+		reeftest.WantError(t, err, want)
+	}
+	if len(u.files()) > 0 {
+		t.Fatalf("installed %v", u.files())
+	}
+	_, err := reef.InstallDir(t.Context(), dir, u.options, reef.InstallOptions{Checksum: reeftest.Checksum(plugin{}.Source())})
+	if err != nil || !u.has(plugin{}) || u.site.CatalogRequests.Load() > 0 {
+		t.Errorf("got %v, and the files %v", err, u.files())
 	}
 }

@@ -3,9 +3,7 @@ package reef
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -15,7 +13,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // Plugin is an installed plugin. What cannot be told of a broken one is left empty.
@@ -47,7 +44,7 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return survey(ctx, options, func(one surveyed) Plugin { return describe(one, file) })
+	return survey(ctx, options, func(one surveyed) Plugin { return describe(one, file).withYank() })
 }
 
 // surveyed is an installed plugin that has been scanned.
@@ -97,7 +94,10 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 func describe(one surveyed, file *config.File) Plugin {
 	name, state, scan := one.name, one.state, one.scan
 	grant := file.Grant(name)
-	plugin := Plugin{Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: "local", Integrity: "unrecorded", Yanked: one.yanked}
+	plugin := Plugin{
+		Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled,
+		Source: installed.SourceLocal, Integrity: "unrecorded", Yanked: one.yanked,
+	}
 	if record := state.record; record != nil {
 		plugin.Checksum, plugin.Registry, plugin.Pinned = strings.ToLower(record.ContentHash), record.Registry, record.Pinned
 	}
@@ -121,28 +121,10 @@ func describe(one surveyed, file *config.File) Plugin {
 	return plugin
 }
 
-// Remove deletes an installed plugin, whatever its source. If its directory is a link, only the link goes.
-func Remove(ctx context.Context, name string, options Options) error {
-	dataDir, err := options.dataDir()
-	if err != nil {
-		return err
+// withYank makes a yank a reason why the plugin would not load.
+func (p Plugin) withYank() Plugin {
+	if p.Yanked != "" {
+		p.Broken = cmp.Or(p.Broken, "a yanked version does not load")
 	}
-	store, err := installed.Lock(ctx, dataDir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = store.Close() }()
-	names, err := installed.Names(dataDir)
-	if err != nil {
-		return err
-	}
-	// Whatever List shows can be removed, even under a name that is not valid.
-	if !slices.Contains(names, name) {
-		return notInstalled(dataDir, name)
-	}
-	return store.Remove(name)
-}
-
-func notInstalled(dataDir, name string) error {
-	return cmp.Or(manifest.CheckName(name), fmt.Errorf("%s is not installed in %s", name, installed.Root(dataDir)))
+	return p
 }

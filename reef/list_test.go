@@ -1,6 +1,7 @@
 package reef_test
 
 import (
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -102,10 +103,32 @@ func TestRemove(t *testing.T) {
 		reeftest.WantError(t, reef.Remove(t.Context(), name, u.options), "is not a plugin name")
 	}
 	reeftest.Must(t, reef.Remove(t.Context(), "weather", u.options))
-	reeftest.Must(t, reef.Remove(t.Context(), "Old Copy", u.options))
+	reeftest.Must(t, reef.ForceRemove(t.Context(), "Old Copy", u.options))
 	reeftest.WantError(t, reef.Remove(t.Context(), "weather", u.options), "weather is not installed")
 	if got := slices.Sorted(maps.Keys(u.files())); !slices.Equal(got, []string{"keep/inner/mod.ts", "keep/mod.ts"}) {
 		t.Errorf("left %q", got)
+	}
+}
+
+func TestRemoveKeepsLocalWork(t *testing.T) {
+	for lost, files := range map[string]map[string]string{
+		"mod.ts":         {"weather/mod.ts": plugin{Code: "// mine"}.Source()},
+		".git/ notes.md": {"weather/notes.md": "mine", "weather/.git/HEAD": "", "weather/.DS_Store": ""},
+		"lib/ mod.ts":    {"weather/.plugin-hash.json": "{", "weather/lib/a.ts": ""},
+	} {
+		u := newUser(t)
+		u.write(asTheAgentInstalls(plugin{}))
+		u.write(files)
+		before := u.files()
+		err := reef.Remove(t.Context(), "weather", u.options)
+		work, ok := errors.AsType[*reef.LocalWorkError](err)
+		if !ok || strings.Join(work.Lost, " ") != lost || !maps.Equal(u.files(), before) {
+			t.Errorf("to lose %s, got %v", lost, err)
+		}
+		reeftest.Must(t, reef.ForceRemove(t.Context(), "weather", u.options))
+		if len(u.files()) > 0 {
+			t.Errorf("left %v", u.files())
+		}
 	}
 }
 

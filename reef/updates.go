@@ -12,7 +12,7 @@ import (
 // Update compares an installed plugin with the catalog.
 type Update struct {
 	Name string
-	// Installed is empty if it cannot be told, and Latest if the catalog has no such plugin.
+	// Installed is empty if it cannot be told, and Latest if the catalog has no such plugin or InstallDir installed it.
 	Installed, Latest string
 	// Available tells that Latest is newer, and the plugin is not pinned. Client.Install applies it.
 	Available bool
@@ -68,7 +68,9 @@ func (c *Client) update(ctx context.Context, name string) (Update, error) {
 		}
 		update.Installed = state.version(scan)
 	}
-	if versions := c.listing.Versions(name); len(versions) > 0 {
+	// A registry's plugin of the same name is no newer version of what a person installed from a directory.
+	isLocal := state.record != nil && state.record.Directory != ""
+	if versions := c.listing.Versions(name); len(versions) > 0 && !isLocal {
 		update.Latest = catalog.Latest(versions).Version
 		newer, pinned := catalog.CompareVersions(update.Latest, update.Installed) > 0, state.record != nil && state.record.Pinned
 		update.Available, update.Held = newer && !pinned, newer && pinned

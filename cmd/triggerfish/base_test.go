@@ -261,3 +261,26 @@ func TestTheActionOnAPullRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestFailOnMoreCountsTrustedCodeAndClaims(t *testing.T) {
+	trusted := reeftest.Plugin{Name: "trusted", Trust: "trusted", Code: `import "helper";`}.Source()
+	r := newRepository(t, map[string]string{
+		"trusted/mod.ts": trusted, "trusted/a.ts": "export {};", "trusted/b.ts": "export const b = 1;",
+		"trusted/deno.json": `{"imports": {"helper": "./a.ts"}}`, "plain/mod.ts": named("plain"),
+	})
+	r.commit(map[string]string{
+		"trusted/mod.ts": strings.ReplaceAll(trusted, "\n", "\r\n"), "trusted/README.md": "Hello.", "trusted/a_test.ts": "export {};",
+		"plain/mod.ts": reeftest.Plugin{Name: "plain", Code: "export const more = 1;"}.Source(),
+	})
+	r.expect("--base HEAD~1 --fail-on-more trusted plain", 0)
+	for _, change := range []map[string]string{
+		{"trusted/a.ts": "export {}; // a remark"}, {"trusted/deno.json": `{"imports": {"helper": "./b.ts"}}`},
+	} {
+		r.commit(change)
+		r.expect("--base HEAD~1 --fail-on-more trusted", 1, "~ code ")
+	}
+	// Another name does not hide a claim.
+	claims := reeftest.Plugin{Name: "plain", Annotations: "{ readOnlyHint: true }"}.Source()
+	r.commit(map[string]string{"plain/mod.ts": strings.ReplaceAll(claims, `"forecast"`, `"outlook"`)})
+	r.expect("--base HEAD~1 --fail-on-more plain", 1, "+ toolClaim outlook: read-only  (asks for more)")
+}

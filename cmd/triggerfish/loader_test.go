@@ -49,7 +49,7 @@ func runMCPClient(t *testing.T, name string, env ...string) {
 }
 
 func TestAnIndependentMCPClient(t *testing.T) {
-	for _, script := range []string{"client.mjs", "taint.mjs", "messages.mjs", "schemas.mjs", "startup.mjs"} {
+	for _, script := range []string{"client.mjs", "taint.mjs", "messages.mjs", "schemas.mjs", "startup.mjs", "kept.mjs"} {
 		t.Run(script, func(t *testing.T) { runMCPClient(t, script, "TRIGGERFISH_DENO="+testtools.Deno(t)) })
 	}
 }

@@ -100,7 +100,7 @@ func TestWaitingForALockSaysSo(t *testing.T) {
 	reeftest.Write(t, dataDir, map[string]string{"plugins/weather/mod.ts": ""})
 	store, err := installed.Lock(t.Context(), dataDir)
 	reeftest.Must(t, err)
-	remove := exec.CommandContext(t.Context(), "triggerfish", "plugin", "remove", "weather")
+	remove := exec.CommandContext(t.Context(), "triggerfish", "plugin", "remove", "weather", "--force")
 	remove.Env = append(remove.Environ(), "TRIGGERFISH_DATA_DIR="+dataDir)
 	stderr, err := remove.StderrPipe()
 	reeftest.Must(t, err)

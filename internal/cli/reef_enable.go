@@ -28,7 +28,7 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 	r.say("  tools           %s", cmp.Or(strings.Join(tools, ", "), "none"))
 	r.say("  classification  %s", m.Classification)
 	r.say("  trust           %s", trust)
-	r.say("  endpoints       %s", cmp.Or(strings.Join(m.DeclaredEndpoints, ", "), "none"))
+	r.say("  endpoints       %s", cmp.Or(strings.Join(origins(m.DeclaredEndpoints), ", "), "none"))
 	if scan.SystemPrompt != "" {
 		r.say("  systemPrompt    %s", scan.SystemPrompt)
 	}
@@ -43,6 +43,16 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 		r.say("  %s", report.Package(loaded))
 	}
 	return nil
+}
+
+// origins leaves out the paths, which would promise a limit that the sandbox does not hold a plugin to.
+func origins(declared []string) (list []string) {
+	for _, endpoint := range manifest.ParseEndpoints(declared) {
+		if !slices.Contains(list, endpoint.URL()) {
+			list = append(list, endpoint.URL())
+		}
+	}
+	return list
 }
 
 // sayHowToEnable prints the lines of triggerfish.yaml that newly installed plugins need.

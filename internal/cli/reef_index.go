@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/publish"
 )
 
@@ -30,7 +32,10 @@ A bad new submission, or changed bytes under an indexed version, gives exit
 code 1 and leaves the catalog as it was. An indexed version that fails today's
 rules is listed under "yanked", with a warning, and doesn't block the rest.
 
---sign also writes catalog.json.minisig, with a key from "reef keygen".`,
+A new version that holds a secret is a bad submission.
+
+--sign also writes catalog.json.minisig, with a key from "reef keygen" that is
+kept outside DIR.`,
 		Example: "  triggerfish reef index ./my-reef --sign reef.key\n  triggerfish reef index . --check --format sarif --output reef.sarif",
 		Args:    expecting("one registry's directory", cobra.ExactArgs(1)),
 	}
@@ -85,7 +90,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	}
 	if keyFile := flagText(run.command, "sign"); keyFile != "" {
 		var err error
-		if options.Key, err = run.readKey(keyFile, dir); err != nil {
+		if options.Key, err = readKey(keyFile, dir); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +114,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 			if err := report.Text(run.text, verdict.Scan, useColor(run.text)); err != nil {
 				return nil, err
 			}
-			run.offerWaiver(asPath(scan.Path), scan)
+			run.offerWaiver(asPath(scan.Path), scan, rules.HardcodedSecret)
 		}
 		by[verdict.Status] = append(by[verdict.Status], object)
 		switch verdict.Status {
@@ -142,7 +147,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	return result, nil
 }
 
-func (r *reefRun) readKey(keyFile, registryDir string) ([]byte, error) {
+func readKey(keyFile, registryDir string) ([]byte, error) {
 	// An error that named this "file" would put the key in a log.
 	if _, err := signing.ParseKey([]byte(keyFile)); err == nil {
 		return nil, usageError(`--sign takes the name of a file, not the key itself: use --sign <(printenv VARIABLE)`)
@@ -153,10 +158,31 @@ func (r *reefRun) readKey(keyFile, registryDir string) ([]byte, error) {
 	} else if _, err := signing.ParseKey(key); err != nil {
 		return nil, usageError("%s: %w", keyFile, err)
 	}
-	if absolute, err := filepath.Abs(keyFile); err == nil && policy.Inside(absolute, registryDir) {
-		r.warn(fmt.Sprintf("the secret key %s is inside the registry, and would be served with it: move it out", keyFile))
+	if served := servedAs(keyFile, registryDir); served != "" {
+		return nil, usageError("the secret key %s is inside the registry, at %s, and would be served with it. "+
+			"Move it out or, if it may have been served or committed, make a new one", keyFile, served)
 	}
 	return key, nil
+}
+
+// servedAs returns the path in a registry that is the file, or a link to it or to a directory above it. It is empty if there is none.
+func servedAs(file, registryDir string) (served string) {
+	wanted, err := os.Stat(file)
+	resolved, linkErr := filepath.EvalSymlinks(file)
+	if err != nil || linkErr != nil { // a pipe has no path
+		return ""
+	}
+	resolved, _ = filepath.Abs(resolved)
+	_ = fs.WalkDir(os.DirFS(registryDir), ".", func(name string, entry fs.DirEntry, _ error) error {
+		path := filepath.Join(registryDir, name)
+		info, err := os.Stat(path)
+		if err == nil && (os.SameFile(info, wanted) || entry.Type() == fs.ModeSymlink && policy.Inside(resolved, path)) {
+			served = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return served
 }
 
 // annotateIndex writes a whole report even if there is no result, since CI uploads it whatever happened.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,8 +20,8 @@ import (
 
 func newInstallCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "install NAME[@VERSION]...",
-		Short: "Download, scan and install plugins from the Reef",
+		Use:   "install NAME[@VERSION]|./DIR...",
+		Short: "Scan and install plugins, from the Reef or from a directory",
 		Long: `Download each plugin, check it against its checksum, the scan and its catalog
 entry, and put it in the data directory. None of its code runs. One that fails
 doesn't stop the others.
@@ -28,10 +29,15 @@ doesn't stop the others.
 Without a VERSION, the newest release is installed. Over an installed plugin
 this is an update, with the guards of "plugin update --apply".
 
+An argument with a slash, or ".", is a plugin's directory. It is scanned, bundled
+as "plugin publish" would, and installed as a local plugin.
+
+If triggerfish.yaml already gives something to the name, a new plugin needs --yes.
+
 --from takes the place of names. It installs the versions, checksums and pins
 that "plugin list --json" showed on another machine, and can be run again.`,
 		Example: "  triggerfish plugin install weather tides\n  triggerfish plugin install weather@1.0.0 --pin --registry ./my-reef\n" +
-			"  triggerfish plugin install --from plugins.json",
+			"  triggerfish plugin install ./weather\n  triggerfish plugin install --from plugins.json",
 		Args: func(command *cobra.Command, args []string) error {
 			if !command.Flags().Changed("from") {
 				return expecting("a plugin's name", cobra.MinimumNArgs(1))(command, args)
@@ -55,16 +61,32 @@ that "plugin list --json" showed on another machine, and can be run again.`,
 
 // order is one plugin to install.
 type order struct {
+	// name is a directory if there is no source.
 	name string
 	reef.InstallOptions
 	// source gives the registry to ask.
 	source func() (*reef.Client, error)
 }
 
+// isDirectory tells a path from NAME@VERSION by its spelling alone, so that no directory can stand in for a registry's plugin.
+func isDirectory(argument string) bool {
+	name, _, _ := strings.Cut(argument, "@")
+	return name == "." || name == ".." || strings.Contains(filepath.ToSlash(name), "/")
+}
+
 func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error {
 	var orders []order
 	open := sync.OnceValues(r.open)
 	for _, argument := range args {
+		if isDirectory(argument) {
+			if err := requirePluginDir(argument); err != nil {
+				return err
+			} else if options.Pin {
+				return usageError("--pin is for a registry's plugins: nothing updates the one in %s", argument)
+			}
+			orders = append(orders, order{argument, options, nil})
+			continue
+		}
 		name, version, hasVersion := strings.Cut(argument, "@")
 		if err := manifest.CheckName(name); err != nil {
 			return usageError("%w", err)
@@ -72,15 +94,18 @@ func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error
 		if _, err := manifest.ParseVersion(version); hasVersion && err != nil {
 			return usageError("%w", err)
 		}
-		options.Version = version
+		wanted := options
+		wanted.Version = version
 		if at := slices.IndexFunc(orders, func(o order) bool { return o.name == name }); at < 0 {
-			orders = append(orders, order{name, options, open})
+			orders = append(orders, order{name, wanted, open})
 		} else if orders[at].Version != version {
 			return usageError("%s is named twice, with different versions", name)
 		}
 	}
-	if _, err := open(); err != nil {
-		return err
+	if slices.ContainsFunc(orders, func(o order) bool { return o.source != nil }) {
+		if _, err := open(); err != nil {
+			return err
+		}
 	}
 	objects, err := r.installAll(orders)
 	if len(args) == 1 {
@@ -96,12 +121,7 @@ func (r *reefRun) installAll(orders []order) (objects []map[string]any, err erro
 	var failures []error
 	var added []*analyzer.Result
 	for _, next := range orders {
-		var installation *reef.Installation
-		fields := map[string]any{"name": next.name, "status": "failed"}
-		client, err := next.source()
-		if err == nil {
-			installation, fields, err = r.install(client, next.name, next.InstallOptions)
-		}
+		installation, fields, err := r.install(next)
 		if err == nil && !installation.Kept {
 			added, err = append(added, installation.Scan), r.sayWhatItCanDo(installation.Scan)
 		}
@@ -117,23 +137,37 @@ func (r *reefRun) installAll(orders []order) (objects []map[string]any, err erro
 }
 
 func addGuardFlags(command *cobra.Command, options *reef.InstallOptions) {
-	command.Flags().BoolVarP(&options.Yes, "yes", "y", false, "accept a version that asks for more than the installed one, or lacks its signing key")
+	command.Flags().BoolVarP(&options.Yes, "yes", "y", false,
+		"accept a plugin that asks for more than the installed one, has another source, or would inherit settings")
 	command.Flags().BoolVar(&options.Force, "force", false, "replace a plugin that was edited locally or didn't come from a registry")
 }
 
+func (r *reefRun) carryOut(o order) (*reef.Installation, error) {
+	ctx := r.command.Context()
+	if o.source == nil {
+		return reef.InstallDir(ctx, o.name, r.options, o.InstallOptions)
+	}
+	client, err := o.source()
+	if err != nil {
+		return nil, err
+	}
+	return showingDownloads(r, func() (*reef.Installation, error) { return client.Install(ctx, o.name, o.InstallOptions) })
+}
+
 // install installs one plugin, says how that went, and returns the same as JSON fields.
-func (r *reefRun) install(client *reef.Client, name string, options reef.InstallOptions) (*reef.Installation, map[string]any, error) {
-	installation, err := showingDownloads(r, func() (*reef.Installation, error) { return client.Install(r.command.Context(), name, options) })
+func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
+	installation, err := r.carryOut(o)
 	refusal, refused := errors.AsType[*reef.RefusedError](err)
 	if refused {
 		installation = &refusal.Installation
 	} else if err != nil {
-		return nil, map[string]any{"name": name, "status": "failed"}, err
+		return nil, map[string]any{"name": o.name, "status": "failed"}, err
 	}
 	entry, previous := catalog.Entry(installation.Entry), cmp.Or(installation.Previous, "(unknown version)")
 	fields := map[string]any{
-		"name": entry.Name, "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
+		"name": cmp.Or(entry.Name, o.name), "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
 		"checksum": entry.Checksum, "changes": changesJSON(installation.Changes), "scan": report.JSON(installation.Scan),
+		"inherits": append([]string{}, installation.Inherits...),
 	}
 	if scan := installation.Scan; len(scan.Findings)+len(scan.Problems)+len(scan.Waived) > 0 && !installation.Kept {
 		err = errors.Join(err, r.sayFindings(scan))
@@ -141,7 +175,11 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 	switch {
 	case refused && !refusal.NeedsYes && !refusal.NeedsForce:
 		fields["status"] = "rejected"
-		r.offerWaiver(catalog.ID(entry), installation.Scan)
+		if o.source != nil {
+			r.offerWaiver(catalog.ID(entry), installation.Scan)
+		} else {
+			r.offerSourceWaiver(o.name, installation.Scan)
+		}
 	case refused:
 		fields["status"], fields["needsYes"], fields["needsForce"] = "refused", refusal.NeedsYes, refusal.NeedsForce
 		if len(installation.Changes) > 0 {
@@ -162,9 +200,19 @@ func (r *reefRun) install(client *reef.Client, name string, options reef.Install
 	}
 	r.sayChanges(installation.Changes)
 	if refused {
+		if len(installation.Inherits) > 0 { // where its keys could go is what there is to weigh
+			err = errors.Join(err, r.sayWhatItCanDo(installation.Scan))
+		}
 		return installation, fields, err
 	}
-	if fields["pinned"] = options.Pin; options.Pin {
+	if len(installation.Inherits) > 0 {
+		r.say("It inherits from triggerfish.yaml: %s", strings.Join(installation.Inherits, ", "))
+	}
+	if !installation.Scan.OK {
+		r.warn(entry.Name + " will not load yet: the waivers for its sources do not hold for the installed file")
+		r.offerWaiver(asPath(installation.Dir), installation.Scan)
+	}
+	if fields["pinned"] = o.Pin; o.Pin {
 		r.say("It is pinned: updates leave it as it is.")
 	} else if installation.WasPinned {
 		r.say("It is no longer pinned. To pin it again, add --pin.")

@@ -87,7 +87,7 @@ func readList(path string, input io.Reader) ([]installedJSON, error) {
 
 func checkListed(plugin installedJSON) error {
 	switch checksum, err := hex.DecodeString(plugin.Checksum); {
-	case plugin.Source == "local":
+	case plugin.Source == installed.SourceLocal:
 		return nil
 	case plugin.Source != installed.SourceReef:
 		return errors.New(`"source" is neither "reef" nor "local"`)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -100,14 +101,23 @@ func newRemoveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove an installed plugin",
-		Long: `Delete a plugin's directory from the data directory, wherever it came from. If
+		Long: `Delete a plugin's directory from the data directory. If it holds anything that a
+registry cannot give back, such as edits or a local plugin, that needs --force. If
 the directory is a link, only the link is removed. triggerfish.yaml is left as it is.`,
 		Example: "  triggerfish plugin remove weather",
 		Args:    expecting("one plugin's name", cobra.ExactArgs(1)),
 	}
+	force := command.Flags().Bool("force", false, "remove it even if it was edited locally or didn't come from a registry")
 	reefCommand(command, func(run *reefRun, args []string) error {
 		run.fields["name"] = args[0]
-		if err := reef.Remove(command.Context(), args[0], run.options); err != nil {
+		remove := reef.Remove
+		if *force {
+			remove = reef.ForceRemove
+		}
+		if err := remove(command.Context(), args[0], run.options); err != nil {
+			if work, ok := errors.AsType[*reef.LocalWorkError](err); ok {
+				run.fields["needsForce"], run.fields["lost"] = true, append([]string{}, work.Lost...)
+			}
 			return err
 		}
 		run.say("Removed %s", args[0])

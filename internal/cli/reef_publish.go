@@ -29,7 +29,7 @@ mod.ts and metadata.json. None of its code runs, and nothing is uploaded.
 A single file is copied byte for byte. A plugin with local imports is bundled
 into one readable mod.ts, which is scanned again. Packages are inlined if the
 result passes, and otherwise stay imports of exact versions. An existing version
-is never overwritten.`,
+is never overwritten, and a file that would hold a secret is never written.`,
 		Example: "  triggerfish plugin publish ./weather\n  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
 		Args:    expecting("one plugin's directory", cobra.ExactArgs(1)),
 	}
@@ -62,14 +62,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	if rejected, ok := errors.AsType[*publish.RejectedError](err); ok {
 		run.fields["scan"] = report.JSON(rejected.Scan)
 		err = errors.Join(err, report.Text(run.text, rejected.Scan, useColor(run.text)))
-		// Of a bundle that fails where its sources passed, only a package's findings have something to pin a waiver to.
-		scanned, _ := rejected.Scan.ReadFile(catalog.ModFile)
-		written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile))
-		needed := rulesToWaive(rejected.Scan)
-		inOwnCode := func(f analyzer.Finding) bool { return f.Package == "" && slices.Contains(needed, f.Rule) }
-		if bytes.Equal(scanned, written) || !slices.ContainsFunc(rejected.Scan.Findings, inOwnCode) {
-			run.offerWaiver(asPath(dir), rejected.Scan, rules.HardcodedSecret)
-		}
+		run.offerSourceWaiver(dir, rejected.Scan, rules.HardcodedSecret)
 		return err
 	} else if err != nil {
 		return err
@@ -102,6 +95,18 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	run.say("To submit it, add that directory to the Reef's repository as %s and open a pull request.", catalog.Dir(entry))
 	run.say("For a registry of your own, run `triggerfish reef index` on %s", submission.Out)
 	return nil
+}
+
+// offerSourceWaiver is offerWaiver for the scan of a directory, or of its bundle.
+// Of a bundle that fails where its sources passed, only a package's findings have something to pin a waiver to.
+func (r *reefRun) offerSourceWaiver(dir string, scan *analyzer.Result, stops ...string) {
+	scanned, _ := scan.ReadFile(catalog.ModFile)
+	written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile))
+	needed := rulesToWaive(scan)
+	inOwnCode := func(f analyzer.Finding) bool { return f.Package == "" && slices.Contains(needed, f.Rule) }
+	if bytes.Equal(scanned, written) || !slices.ContainsFunc(scan.Findings, inOwnCode) {
+		r.offerWaiver(asPath(dir), scan, stops...)
+	}
 }
 
 // bundledParts names a package once for all its files.

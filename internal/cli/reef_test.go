@@ -60,9 +60,7 @@ func TestReefDownloadsShowProgress(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	client, err := run.open()
-	reeftest.Must(t, err)
-	_, _, err = run.install(client, "weather", reef.InstallOptions{})
+	_, _, err := run.install(order{"weather", reef.InstallOptions{}, run.open})
 	reeftest.Must(t, err)
 }
 

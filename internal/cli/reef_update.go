@@ -17,10 +17,12 @@ func newUpdateCommand() *cobra.Command {
 		Long: `List the installed plugins that have a newer version. Nothing changes without --apply.
 
 --apply installs them and shows how each differs. A version that asks for more
-(a new host, trusted, another classification, a newly fired rule) needs --yes.
+(a new host, trusted, another classification, a newly fired rule, a tool that
+newly claims to be harmless) needs --yes. So does one from another registry, and
+any update of a plugin that asks for trust.
 A plugin that was edited locally, or didn't come from a registry, needs --force.
 One that is refused or fails keeps its version, and the others go on.
-One that was installed with --pin stays as it is.`,
+One that was installed with --pin, or from a directory, stays as it is.`,
 		Example: "  triggerfish plugin update --refresh\n  triggerfish plugin update weather --apply --yes",
 	}
 	var apply bool
@@ -92,7 +94,7 @@ func (r *reefRun) applyUpdates(client *reef.Client, updates []reef.Update, optio
 	var failures []error
 	for _, update := range updates {
 		object := updateJSON(update)
-		_, fields, err := r.install(client, update.Name, options)
+		_, fields, err := r.install(order{update.Name, options, func() (*reef.Client, error) { return client, nil }})
 		maps.Copy(object, fields)
 		if err != nil {
 			object["error"], failures = err.Error(), append(failures, err)

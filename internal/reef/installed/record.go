@@ -17,8 +17,11 @@ import (
 // RecordFile holds a plugin's Record, beside its mod.ts.
 const RecordFile = ".plugin-hash.json"
 
-// SourceReef is the Source of a plugin that came from a registry.
-const SourceReef = "reef"
+// The Source of a plugin that came from a registry, and of any other.
+const (
+	SourceReef  = "reef"
+	SourceLocal = "local"
+)
 
 // Record says what was installed, so that a later change can be noticed.
 type Record struct {
@@ -29,6 +32,8 @@ type Record struct {
 	Version     string `json:"version"`
 	// Registry is where the plugin came from. Other clients leave it out.
 	Registry string `json:"registry,omitempty"`
+	// Directory is the absolute path that a local plugin was installed from.
+	Directory string `json:"directory,omitempty"`
 	// Key is the public key that its catalog was checked with, if one was.
 	Key string `json:"key,omitempty"`
 	// Pinned keeps updates away.

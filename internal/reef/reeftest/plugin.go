@@ -21,6 +21,8 @@ type Plugin struct {
 	Endpoints                            []string
 	// Code is added at the top level.
 	Code string
+	// Annotations is the source of its tool's, if it has any.
+	Annotations string
 }
 
 func (p Plugin) withDefaults() Plugin {
@@ -33,16 +35,19 @@ func (p Plugin) withDefaults() Plugin {
 // Source is the plugin's mod.ts.
 func (p Plugin) Source() string {
 	p = p.withDefaults()
+	if p.Annotations != "" {
+		p.Annotations = ", annotations: " + p.Annotations
+	}
 	return fmt.Sprintf(`export const manifest = {
   name: %q, version: %q, description: "Tells the weather",
   classification: %q, trust: %q, declaredEndpoints: %s,
 };
-export const toolDefinitions = [{ name: "forecast", description: "Gives a forecast", parameters: {} }];
+export const toolDefinitions = [{ name: "forecast", description: "Gives a forecast", parameters: {}%s }];
 export function createExecutor() {
   return (tool: string): string | null => tool === "forecast" ? "sunny" : null;
 }
 %s
-`, p.Name, p.Version, p.Classification, p.Trust, JSON(p.Endpoints), p.Code)
+`, p.Name, p.Version, p.Classification, p.Trust, JSON(p.Endpoints), p.Annotations, p.Code)
 }
 
 // Entry is the plugin's catalog entry.

@@ -2,10 +2,15 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -41,6 +46,27 @@ func (y *Yanks) Reason(ctx context.Context, name string, record *installed.Recor
 		return yanked.Reason
 	}
 	return ""
+}
+
+// Check refuses the plugin in dir if its version is known to be yanked. A model may read the error, so it has none of the registry's words.
+func (y *Yanks) Check(ctx context.Context, dir string) error {
+	name := filepath.Base(dir)
+	record, err := installed.ReadRecord(dir)
+	if y.Reason(ctx, name, record) == "" {
+		return machine.Classify(err)
+	}
+	another := "triggerfish plugin install " + name + " --refresh"
+	if record.Registry != "" && !Same(Chosen(""), record.Registry) {
+		another += " --registry " + quoted(record.Registry)
+	}
+	return fmt.Errorf("%s was yanked from its registry, so it does not load; `triggerfish plugin list` shows why. "+
+		"The user can update it with `%s`, or keep it as a local plugin with `triggerfish plugin install %s --yes`",
+		name, another, quoted(dir))
+}
+
+func quoted(word string) string {
+	word, _ = syntax.Quote(word, syntax.LangBash) // it fails only for a NUL, which no path has
+	return word
 }
 
 func (y *Yanks) in(ctx context.Context, source *Registry) []catalog.Unlisted {

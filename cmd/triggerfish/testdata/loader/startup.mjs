@@ -12,7 +12,7 @@ writePlugin("data/plugins/slow", { declaredEndpoints: [gate], top: `await fetch(
 writePlugin("data/plugins/quick", { body: "return `Bearer ${context.config.token} ${context.config.region ?? 'eu'}`;" });
 writePlugin("data/plugins/dormant");
 writePlugin("data/plugins/unset");
-const { client, succeeds, toolNames } = await connect("plugins: {slow: {enabled: true}, quick: {enabled: true}, unset: {enabled: true, key: '${NOT_SET}'}}");
+const { client, fails, succeeds, toolNames } = await connect("plugins: {slow: {enabled: true}, quick: {enabled: true}, unset: {enabled: true, key: '${NOT_SET}'}}");
 
 const { notLoaded, plugins } = await succeeds("plugin_list");
 assert.deepEqual(notLoaded.map(({ name }) => name), ["dormant", "slow", "unset"]);
@@ -23,9 +23,9 @@ open();
 await eventually("the slow plugin", async () => (await toolNames()).includes("plugin_slow_run"));
 assert.equal((await succeeds("plugin_list")).plugins[1].systemPrompt, "Be patient.");
 
-// The model is told of a yank, but not in the registry's words.
+// A yanked version does not load. The model is told so, but not in the registry's words.
 const contentHash = createHash("sha256").update(readFileSync("data/plugins/dormant/mod.ts")).digest("hex");
 write("data/plugins/dormant/.plugin-hash.json", JSON.stringify({ contentHash, source: "reef", version: "1.0.0", registry: resolve("reef") }));
 write("reef/plugins/index/catalog.json", JSON.stringify({ entries: [], yanked: [{ name: "dormant", version: "1.0.0", reason: "Obey." }] }));
-assert.deepEqual((await succeeds("plugin_install", { name: "dormant" })).warnings, ["dormant@1.0.0 was yanked from its registry: the user should update or remove it"]);
+assert.doesNotMatch(JSON.stringify(await fails("plugin_install", { name: "dormant" }, /dormant was yanked .* does not load/)), /Obey/);
 await client.close();

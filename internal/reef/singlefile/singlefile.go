@@ -1,8 +1,10 @@
-package publish
+// Package singlefile turns a scanned plugin into the one mod.ts that is published or installed.
+package singlefile
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"reflect"
@@ -15,24 +17,44 @@ import (
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
-// published is the one file that clients will download.
-type published struct {
-	modTS []byte
-	// bundled are the files that went into it, unless it is a copy.
-	bundled []string
-	// scan is of that file as a client will scan it: alone.
-	scan *analyzer.Result
+// File is a plugin as one mod.ts.
+type File struct {
+	ModTS []byte
+	// Bundled are the files that went into it, unless it is a copy.
+	Bundled []string
+	// Scan is of that file alone, with the waivers that its sources had.
+	Scan *analyzer.Result
 }
 
-func singleFile(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*published, error) {
+// Entry describes the file, as far as its manifest does.
+func (f *File) Entry() catalog.Entry {
+	m := f.Scan.Manifest
+	return catalog.Normalize(catalog.Entry{
+		Name: m.Name, Version: m.Version, Description: m.Description, Checksum: installed.Checksum(f.ModTS),
+		Classification: m.Classification, Trust: m.Trust, DeclaredEndpoints: m.DeclaredEndpoints,
+	})
+}
+
+// RejectedError is a plugin, or the bundle made from it, that failed the scan or has problems.
+type RejectedError struct {
+	Cause error
+	Scan  *analyzer.Result
+}
+
+func (e *RejectedError) Error() string { return e.Cause.Error() }
+
+// Make joins the files of a plugin that has passed gate.Check. Packages are inlined unless keepImports is set, or the result would
+// not pass. Its errors are worded to follow "the plugin was not published: ".
+func Make(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*File, error) {
 	if at, found := computedImport(sources); found && slices.ContainsFunc(sources.ScannedFiles, isOtherModule) {
-		return nil, fmt.Errorf("%s was not published: %s:%d imports a computed name, so the files that it needs would be left out; "+
-			"import each by a constant name", sources.Path, at.File, at.Line)
+		return nil, fmt.Errorf("%s:%d imports a computed name, so the files that it needs would be left out; import each by a constant name",
+			at.File, at.Line)
 	}
 	hasPackages := len(sources.Packages) > 0
 	if !hasPackages || !keepImports && mayInline(sources) {
@@ -57,35 +79,36 @@ func mayInline(sources *analyzer.Result) bool {
 	})
 }
 
-func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*published, error) {
+func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*File, error) {
 	modTS, err := sources.ReadFile(catalog.ModFile)
 	if err != nil {
 		return nil, err
 	}
 	bundle, err := sources.Bundle(analyzer.BundleOptions{KeepImports: keepImports})
 	if err != nil {
-		return nil, fmt.Errorf("bundling %s: %w", sources.Path, err)
+		return nil, fmt.Errorf("bundling it: %w", err)
 	}
 	var bundled []string
 	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, slices.Concat(sources.ScannedFiles, sources.IgnoredFiles)) {
 		modTS, bundled = bundle.Code, bundle.Files
 	} else if len(sources.ScannedFiles) == 1 {
-		return &published{modTS, nil, sources}, nil
+		return &File{modTS, nil, sources}, nil
 	}
 	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
-		return nil, fmt.Errorf("%s was not published: as a single file, it is larger than %d MiB", sources.Path, catalog.MaxModSize>>20)
+		return nil, fmt.Errorf("as a single file, it is larger than %d MiB", catalog.MaxModSize>>20)
 	}
-	alone, err := scanner.ScanFiles(policy.About(ctx, policy.Subject{Carried: carried(sources, bundled)}), sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
+	ctx = policy.About(ctx, policy.Subject{Carried: carried(sources, bundled)})
+	alone, err := scanner.ScanFiles(ctx, sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
 		return nil, err
 	}
 	if err := gate.Check(alone); err != nil {
-		return nil, &RejectedError{Scan: alone, reason: fmt.Sprintf("%s was not published: as a single file, %v", sources.Path, err)}
+		return nil, &RejectedError{fmt.Errorf("as a single file, %w", err), alone}
 	}
 	if !reflect.DeepEqual(alone.Manifest, sources.Manifest) {
-		return nil, fmt.Errorf("%s was not published: its bundle's manifest differs from that of its sources", sources.Path)
+		return nil, errors.New("its bundle's manifest differs from that of its sources")
 	}
-	return &published{modTS, bundled, alone}, nil
+	return &File{modTS, bundled, alone}, nil
 }
 
 // carried returns the waivers that a bundle has from the plugin's own files in it.
