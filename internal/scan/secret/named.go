@@ -106,8 +106,8 @@ func isDrawn(value string) bool {
 }
 
 func isPIN(value string) bool {
-	const digits = "01234567890"
-	return len(value) >= 6 && strings.Trim(value, digits) == "" && !strings.Contains(digits, value) && strings.Trim(value, value[:1]) != ""
+	isNumber := len(value) >= 6 && strings.Trim(value, "0123456789") == ""
+	return isNumber && !strings.Contains("01234567890", value) && strings.Trim(value, value[:1]) != ""
 }
 
 // namesAccount reports whether a value is a user or a host, and not the label of one.
