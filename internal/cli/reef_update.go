@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -28,6 +32,13 @@ One that was installed with --pin, or from a directory, stays as it is.`,
 	var apply bool
 	var options reef.InstallOptions
 	reefCommand(command, func(run *reefRun, names []string) error {
+		if dirs := directoriesOf(names); len(dirs) > 0 {
+			for _, name := range slices.Sorted(maps.Keys(dirs)) {
+				run.say("%s is a local plugin, so no registry has updates for it. To update it, install %s again.", name, dirs[name])
+			}
+			run.fields["updates"], run.fields["pinned"] = []any{}, []any{}
+			return nil
+		}
 		client, err := run.open()
 		if err != nil {
 			return err
@@ -67,6 +78,27 @@ One that was installed with --pin, or from a directory, stays as it is.`,
 	addOfflineFlag(command)
 	addGuardFlags(command, &options)
 	return command
+}
+
+// directoriesOf returns the directory that each named plugin, or each installed one, was installed from.
+// It is empty if any came from elsewhere, since only then is there a registry to ask.
+func directoriesOf(names []string) map[string]string {
+	dataDir, err := config.DataDir()
+	if err != nil {
+		return nil
+	}
+	if len(names) == 0 {
+		names, _ = installed.Names(dataDir) // Updates reports what is wrong
+	}
+	dirs := map[string]string{}
+	for _, name := range names {
+		record, _ := installed.ReadRecord(installed.Dir(dataDir, name))
+		if record == nil || record.Directory == "" || manifest.CheckName(name) != nil {
+			return nil
+		}
+		dirs[name] = record.Directory
+	}
+	return dirs
 }
 
 func updateJSON(update reef.Update) map[string]any {
