@@ -106,8 +106,9 @@ func isDrawn(value string) bool {
 }
 
 func isPIN(value string) bool {
+	const counting = "01234567890"
 	isNumber := len(value) >= 6 && strings.Trim(value, "0123456789") == ""
-	return isNumber && !strings.Contains("01234567890", value) && strings.Trim(value, value[:1]) != ""
+	return isNumber && !strings.Contains(counting, value) && strings.Trim(value, value[:1]) != ""
 }
 
 // namesAccount reports whether a value is a user or a host, and not the label of one.
