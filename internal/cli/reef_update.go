@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -17,15 +21,24 @@ func newUpdateCommand() *cobra.Command {
 		Long: `List the installed plugins that have a newer version. Nothing changes without --apply.
 
 --apply installs them and shows how each differs. A version that asks for more
-(a new host, trusted, another classification, a newly fired rule) needs --yes.
+(a new host, trusted, another classification, a newly fired rule, a tool that
+newly claims to be harmless) needs --yes. So does one from another registry, and
+any update of a plugin that asks for trust.
 A plugin that was edited locally, or didn't come from a registry, needs --force.
 One that is refused or fails keeps its version, and the others go on.
-One that was installed with --pin stays as it is.`,
+One that was installed with --pin, or from a directory, stays as it is.`,
 		Example: "  triggerfish plugin update --refresh\n  triggerfish plugin update weather --apply --yes",
 	}
 	var apply bool
 	var options reef.InstallOptions
 	reefCommand(command, func(run *reefRun, names []string) error {
+		if dirs := directoriesOf(names); len(dirs) > 0 {
+			for _, name := range slices.Sorted(maps.Keys(dirs)) {
+				run.say("%s is a local plugin, so no registry has updates for it. To update it, install %s again.", name, dirs[name])
+			}
+			run.fields["updates"], run.fields["pinned"] = []any{}, []any{}
+			return nil
+		}
 		client, err := run.open()
 		if err != nil {
 			return err
@@ -67,6 +80,27 @@ One that was installed with --pin stays as it is.`,
 	return command
 }
 
+// directoriesOf returns the directory that each named plugin, or each installed one, was installed from.
+// It is empty if any came from elsewhere, since only then is there a registry to ask.
+func directoriesOf(names []string) map[string]string {
+	dataDir, err := config.DataDir()
+	if err != nil {
+		return nil
+	}
+	if len(names) == 0 {
+		names, _ = installed.Names(dataDir) // Updates reports what is wrong
+	}
+	dirs := map[string]string{}
+	for _, name := range names {
+		record, _ := installed.ReadRecord(installed.Dir(dataDir, name))
+		if record == nil || record.Directory == "" || manifest.CheckName(name) != nil {
+			return nil
+		}
+		dirs[name] = record.Directory
+	}
+	return dirs
+}
+
 func updateJSON(update reef.Update) map[string]any {
 	return map[string]any{"name": update.Name, "previousVersion": update.Installed, "version": update.Latest, "status": "available"}
 }
@@ -92,7 +126,7 @@ func (r *reefRun) applyUpdates(client *reef.Client, updates []reef.Update, optio
 	var failures []error
 	for _, update := range updates {
 		object := updateJSON(update)
-		_, fields, err := r.install(client, update.Name, options)
+		_, fields, err := r.install(order{update.Name, options, func() (*reef.Client, error) { return client, nil }})
 		maps.Copy(object, fields)
 		if err != nil {
 			object["error"], failures = err.Error(), append(failures, err)
