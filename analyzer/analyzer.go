@@ -57,7 +57,10 @@ type Scanner struct {
 
 	policy    *policy.Policy
 	policyErr error
+	briefing
 }
+
+type briefing = policy.Briefing
 
 // New returns a Scanner. Close it to end its workers.
 func New(options Options) *Scanner {
@@ -67,6 +70,11 @@ func New(options Options) *Scanner {
 	}
 	s.seats = semaphore.NewWeighted(s.seatCount())
 	return s
+}
+
+func (s *Scanner) fetchSession() *fetch.Session {
+	forbidden := policy.SubjectOf(s.briefing).NoFetch
+	return &fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Forbidden: forbidden, Progress: s.options.Progress}
 }
 
 // Close ends the scanner's worker processes.
@@ -135,12 +143,12 @@ func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.
 	snapshot.Claim = s.rooms.Claim(ctx)
 	defer snapshot.Claim.Release()
 	defer snapshot.Seal()
-	session := fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Progress: s.options.Progress}
+	session := s.fetchSession()
 	packages := modules.Packages{
 		Archives: func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) },
 		Trees:    treecache.Cache(s.options.Store),
 	}
-	subject := s.subjectOf(ctx, snapshot, dir)
+	subject := s.subjectOf(snapshot, dir)
 	// look returns nothing if it began at mod.ts alone, and cannot tell that the other files never run.
 	look := func(entryOnly bool) (*Result, error) {
 		load := modules.Load

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -25,9 +24,7 @@ func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil || wanted.Pinned {
 		return nil, err
 	}
-	if !s.options.Fetch {
-		ctx = fetch.Forbid(ctx, fetch.ErrOffline)
-	}
+	session := s.fetchSession()
 	lock, text := lockfile.NewDeno(), ""
 	if unread == nil {
 		text = before.Text
@@ -41,11 +38,11 @@ func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
 	}
 	if len(wanted.Installed) > 0 {
 		// Deno prefers a version that it has. If one is in no registry, as from git, the newest are taken.
-		if installed, err := fetch.Lock(ctx, wanted.Installed, nil, lock); err == nil {
+		if installed, err := session.Lock(ctx, wanted.Installed, nil, lock); err == nil {
 			lock, wanted.Specifiers = installed, append(wanted.Specifiers, wanted.Installed...)
 		}
 	}
-	if lock, err = fetch.Lock(ctx, wanted.Specifiers, wanted.Modules, lock); err != nil {
+	if lock, err = session.Lock(ctx, wanted.Specifiers, wanted.Modules, lock); err != nil {
 		return nil, fmt.Errorf("%s: its packages were not locked: %w", dir, err)
 	}
 	return lock.File(wanted.Workspace, text), nil

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
@@ -25,7 +24,7 @@ func (s *Scanner) Policy() (*Policy, error) { return (*Policy)(s.policy), s.poli
 
 // Rules returns the rules that are in force under the policy, with its weights, heaviest first.
 func (p *Policy) Rules() (list []rules.Rule) {
-	for _, r := range (*policy.Policy)(p).Rules(policy.Subject{}) {
+	for _, r := range (*policy.Policy)(p).Rules(policy.Subject{Origin: policy.FromOperator}) {
 		list = append(list, rules.Rule(r.Describe()))
 	}
 	return list
@@ -35,8 +34,9 @@ func (p *Policy) Rules() (list []rules.Rule) {
 func (r *Result) Rules() []rules.Rule { return cmp.Or(r.policy, &Policy{}).Rules() }
 
 // subjectOf adds what an installed plugin's record says, which can only make the policy stricter.
-func (s *Scanner) subjectOf(ctx context.Context, snapshot *source.Snapshot, dir string) policy.Subject {
-	subject := policy.SubjectOf(ctx, dir)
+func (s *Scanner) subjectOf(snapshot *source.Snapshot, dir string) policy.Subject {
+	subject := policy.SubjectOf(s.briefing)
+	subject.Name = policy.NameOf(dir)
 	if s.policy.Name() == "" || !snapshot.Has(installed.RecordFile) {
 		return subject
 	}

@@ -28,7 +28,7 @@ func scanUnder(t *testing.T, text string, content files, origin policy.Origin) *
 	t.Helper()
 	dir := t.TempDir()
 	reeftest.Write(t, filepath.Join(dir, "sample"), content)
-	result, err := scannerWith(t, filepath.Join(dir, "policy.yaml"), text).Scan(policy.About(t.Context(), policy.Subject{Origin: origin}), filepath.Join(dir, "sample"))
+	result, err := policy.For(scannerWith(t, filepath.Join(dir, "policy.yaml"), text), policy.Subject{Origin: origin}).Scan(t.Context(), filepath.Join(dir, "sample"))
 	reeftest.Must(t, err)
 	return result
 }

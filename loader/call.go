@@ -31,6 +31,8 @@ type ToolCall struct {
 
 // Call runs a tool by its Tool.Name, with a JSON object as input. It fails if a hook refuses, or the plugin
 // throws or passes a limit. The plugin can be called again after any failure, and calls may overlap.
+//
+// Secret settings are hidden in the result. Tag characters, overrides of the text's direction and terminal escapes are shown by code point.
 func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (string, error) {
 	p, tool, err := l.route(name)
 	id := newCallID()
@@ -40,13 +42,13 @@ func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (
 	}
 	defer p.release()
 	input, invalid := tool.schema.Check(input)
-	call := ToolCall{Plugin: p.name, Tool: tool.Name, Classification: p.classification.String(), Input: input}
+	call := ToolCall{Plugin: p.name, Tool: tool.Name, Classification: p.label.String(), Input: input}
 	if err := p.beforeCall(ctx, id, call, invalid); err != nil {
-		return "", err
+		return "", l.withRemedy(err)
 	}
 	result, failure := p.call(ctx, tool.Name, input)
 	// A failure's text can hold the plugin's data as well as a result can.
-	l.session.raise(p.classification)
+	l.session.raise(p.label, p.grant)
 	if err := p.afterCall(ctx, id, call, result, failure); err != nil {
 		return "", err
 	}
@@ -79,7 +81,7 @@ func (l *Loader) route(name string) (*plugin, tool, error) {
 
 // beforeCall is told what is wrong with the input, if anything.
 func (t *tenant) beforeCall(ctx context.Context, id string, call ToolCall, invalid error) error {
-	refusal := cmp.Or(t.loader.session.checkWriteDown(t.name, t.classification), invalid)
+	refusal := cmp.Or(t.loader.session.current().admit(t.grant), invalid)
 	if hook := t.loader.options.PreToolCall; refusal == nil && hook != nil {
 		refusal = hook(ctx, call)
 	}
@@ -122,5 +124,5 @@ func (t *tenant) logRecord(hook string, refusal error, attributes, trail []any) 
 		level, decision = slog.LevelWarn, []any{"decision", "refuse", "reason", t.explainer.text(refusal.Error())}
 	}
 	t.log.Log(context.Background(), level, hook,
-		slices.Concat(attributes, []any{"classification", t.classification.String(), "taint", t.loader.Taint()}, decision, trail)...)
+		slices.Concat(attributes, []any{"classification", t.label.String(), "taint", t.loader.Taint()}, decision, trail)...)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/loader/internal/redact"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
@@ -18,7 +20,7 @@ const maxTextBytes = 16 << 10
 
 // explainer makes text from the sandbox fit for an author: positions in their own files, and no settings.
 type explainer struct {
-	redactor
+	redact.Redactor
 	// locate is nil unless a bundle runs.
 	locate func(line, column int) (place string, ok bool)
 }
@@ -33,7 +35,7 @@ func (e *explainer) text(text string) string {
 	if strings.Contains(text, "but --no-npm is specified") || strings.Contains(text, "Requires import access") {
 		text += "\nSandboxed code cannot import remote modules. A plugin can import a package that `triggerfish plugin lock` has pinned."
 	}
-	return plaintext.Cut(e.redact(text), maxTextBytes)
+	return plaintext.Cut(hidden.Reveal(e.Redact(text)), maxTextBytes)
 }
 
 // error keeps the identity of an error that did not come from the sandbox, such as a context's.

@@ -58,22 +58,24 @@ func (l *Loader) checkRequest(path string) error {
 }
 
 // scan is the gate.
-func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.Result, error) {
+func (l *Loader) scan(ctx context.Context, name string, at place, from origin) (*analyzer.Result, error) {
+	author := policy.FromOperator
+	if from <= reloadedByAgent {
+		author = policy.FromAgent
+	}
+	scanner := agentscan.InSession(l.options.Scanner, author, l.Taint())
 	var scan *analyzer.Result
 	var err error
-	if from.mayBeAgents(name) {
-		ctx = policy.About(ctx, policy.Subject{Origin: policy.FromAgent})
-	}
-	if from.workspace {
-		scan, err = agentscan.Scan(ctx, l.options.Scanner, from.dir, l.Taint(), true)
+	if from == fromAgent {
+		scan, err = agentscan.Scan(ctx, scanner, at.dir, true)
 	} else {
-		scan, err = l.options.Scanner.Scan(agentscan.Guard(ctx, l.Taint()), from.dir)
+		scan, err = scanner.Scan(ctx, at.dir)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if from.installed {
-		if err := cmp.Or(checkRecord(scan, from.dir), l.yanks.Check(ctx, from.dir)); err != nil {
+	if at.installed {
+		if err := cmp.Or(checkRecord(scan, at.dir), l.yanks.Check(ctx, at.dir)); err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +83,7 @@ func (l *Loader) scan(ctx context.Context, name string, from origin) (*analyzer.
 		return nil, &RejectedError{Scan: scan}
 	}
 	if name != "" && name != scan.Manifest.Name {
-		return nil, fmt.Errorf("the plugin in %s is named %q, not %q", from.dir, scan.Manifest.Name, name)
+		return nil, fmt.Errorf("the plugin in %s is named %q, not %q", at.dir, scan.Manifest.Name, name)
 	}
 	return scan, nil
 }

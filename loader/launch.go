@@ -41,10 +41,18 @@ func (p *plugin) acquire(ctx context.Context, running func()) (*sandbox.Process,
 		}
 		// It died by itself, or else another call has already retired it.
 		if err := launch.process.Err(); err != nil && !errors.Is(err, sandbox.ErrStopped) {
-			return nil, p.explainer.error(err)
+			return nil, &startError{p.explainer.error(err), p}
 		}
 	}
 }
+
+// startError is a failure after the plugin's code has begun, so it may quote the plugin's data.
+type startError struct {
+	error
+	plugin *plugin
+}
+
+func (e *startError) Unwrap() error { return e.error }
 
 // currentProcess returns the process, acquired, or else the launch of the next.
 func (p *plugin) currentProcess(running func()) (*sandbox.Process, *launch) {
@@ -75,7 +83,7 @@ func (p *plugin) startProcess(running func()) (*sandbox.Process, error) {
 	running()
 	if err := p.initialize(process); err != nil {
 		process.Stop()
-		return nil, p.explainer.error(err)
+		return nil, &startError{p.explainer.error(err), p}
 	}
 	go p.watch(process)
 	return process, nil
@@ -106,7 +114,7 @@ func (p *plugin) initialize(process *sandbox.Process) error {
 	if err != nil {
 		return fmt.Errorf("the exports at run time are not those that the scan read: %w", err)
 	}
-	return process.Call(ctx, "start", map[string]any{"name": p.name, "config": p.settings.Values, "levels": levelNames()}, nil)
+	return process.Call(ctx, "start", map[string]any{"name": p.name, "config": p.config, "levels": levelNames()}, nil)
 }
 
 // sameTool passes over annotations and further keywords, which a scan may be unable to read. Only those that it read are served.

@@ -1,49 +1,54 @@
 package loader
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/toolinput"
-	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
-// origin is where a plugin came from, which decides what the config grants it.
-type origin struct {
+// place is a plugin's directory.
+type place struct {
 	dir string
-	// installed is set in <data>/plugins, and workspace anywhere else if an agent chose the path.
-	installed, workspace bool
+	// installed is set in <data>/plugins.
+	installed bool
 }
-
-// mayBeAgents reports whether an agent may have written the code. Only a person's Load gives no name.
-func (o origin) mayBeAgents(name string) bool { return name != "" && !o.installed }
 
 // Install loads a plugin at an agent's request: from path, or if that is empty the installed plugin of that
 // name. It replaces a loaded plugin of the same name, as Reload does.
 //
-// From a path outside <data>/plugins the plugin is always sandboxed, and it gets neither the settings nor the host
-// grants of an installed namesake. Once the taint is above PUBLIC, it gains no host or classification but from the config.
+// From a path outside <data>/plugins the plugin is always sandboxed. The config's entry serves it only if that lists
+// host.endpoints and no installed plugin has its name. It then reaches only those hosts, and has stand-ins for its secrets.
 // The `agent` section of the scanner's policy may allow less.
 func (l *Loader) Install(ctx context.Context, name, path string) (Plugin, error) {
-	if err := l.checkRequest(path); err != nil {
-		return Plugin{}, l.logFailure(name, err)
+	if err := cmp.Or(l.checkRequest(path), l.readConfig()); err != nil {
+		return l.report(name, Plugin{}, err)
 	}
 	plugin, err := l.install(ctx, name, path, func() {})
-	return plugin, l.logFailure(name, err)
+	return l.report(name, plugin, err)
 }
 
-func (l *Loader) logFailure(name string, err error) error {
-	if err != nil {
-		l.options.Logger.Info("not loaded", "plugin", name, "reason", err)
+// report hands the outcome of a load to the caller. An error from the plugin's code can hold its data as well as a result can.
+func (l *Loader) report(name string, loaded Plugin, err error) (Plugin, error) {
+	if err == nil {
+		return loaded, nil
 	}
-	return err
+	if failed, ok := errors.AsType[*startError](err); ok {
+		l.session.raise(failed.plugin.label, failed.plugin.grant)
+		if refusal := l.session.checkChannel(); refusal != nil {
+			err = fmt.Errorf("%w: %s failed as it started: %w", ErrRefused, failed.plugin.name, refusal)
+		}
+	}
+	l.options.Logger.Info("not loaded", "plugin", name, "reason", err)
+	return Plugin{}, err
 }
 
 func (l *Loader) install(ctx context.Context, name, path string, running func()) (Plugin, error) {
@@ -55,25 +60,27 @@ func (l *Loader) install(ctx context.Context, name, path string, running func())
 			return Plugin{}, fmt.Errorf("no plugin named %q is installed in %s", name, filepath.Dir(path))
 		}
 	}
-	from, err := l.originOf(path)
+	at, err := l.placeOf(path)
 	if err != nil {
 		return Plugin{}, err
+	} else if !at.installed {
+		return l.load(ctx, name, at, fromAgent, running)
 	}
-	from.workspace = !from.installed
-	plugin, err := l.load(ctx, name, from, running)
-	if err != nil && from.installed && filepath.Base(from.dir) == name {
-		l.failures.Store(name, err.Error())
+	plugin, err := l.load(ctx, name, at, fromDataDir, running)
+	if err != nil && filepath.Base(at.dir) == name {
+		l.noteFailure(name, err)
 	}
 	return plugin, err
 }
 
 // Load loads the plugin in a directory that a person chose, with the settings and trust that the config gives its name.
 func (l *Loader) Load(ctx context.Context, path string) (Plugin, error) {
-	from, err := l.originOf(path)
+	at, err := l.placeOf(path)
 	if err != nil {
 		return Plugin{}, err
 	}
-	return l.load(ctx, "", from, func() {})
+	plugin, err := l.load(ctx, "", at, fromPerson, func() {})
+	return l.report(filepath.Base(at.dir), plugin, err)
 }
 
 // Reload scans and loads a plugin again from where it came. If any step fails, the
@@ -82,42 +89,36 @@ func (l *Loader) Reload(ctx context.Context, name string) (Plugin, error) {
 	old := l.plugin(name)
 	if old == nil {
 		return Plugin{}, fmt.Errorf("no plugin named %q is loaded", name)
-	} else if !old.origin.installed {
-		if err := l.checkRequest(old.origin.dir); err != nil {
-			return Plugin{}, l.logFailure(name, err)
-		}
 	}
-	plugin, err := l.load(ctx, name, old.origin, func() {})
-	return plugin, l.logFailure(name, err)
+	from, err := old.origin, l.readConfig()
+	if !old.place.installed {
+		from, err = min(from, reloadedByAgent), cmp.Or(l.checkRequest(old.place.dir), err)
+	}
+	if err != nil {
+		return l.report(name, Plugin{}, err)
+	}
+	plugin, err := l.load(ctx, name, old.place, from, func() {})
+	return l.report(name, plugin, err)
 }
 
-func (l *Loader) originOf(path string) (origin, error) {
+func (l *Loader) placeOf(path string) (place, error) {
 	dir, err := filepath.Abs(path)
-	if err != nil {
-		return origin{}, err
-	}
-	if !installed.Holds(l.options.DataDir, dir) {
-		return origin{dir: dir}, nil
+	if err != nil || !installed.Holds(l.options.DataDir, dir) {
+		return place{dir: dir}, err
 	}
 	// By our own path, so that a link in the caller's cannot be turned elsewhere after this check.
-	return origin{dir: installed.Dir(l.options.DataDir, filepath.Base(dir)), installed: true}, nil
+	return place{dir: installed.Dir(l.options.DataDir, filepath.Base(dir)), installed: true}, nil
 }
 
 // load calls running as the plugin's code begins. Without a name, it takes the manifest's.
-func (l *Loader) load(ctx context.Context, name string, from origin, running func()) (Plugin, error) {
-	defer l.lockLoading(from.dir)()
-	p, err := l.prepare(ctx, name, from)
-	if err == nil && from.mayBeAgents(name) {
-		err = p.holdToTaint(l.plugin(name))
-	}
+func (l *Loader) load(ctx context.Context, name string, at place, from origin, running func()) (Plugin, error) {
+	defer l.lockLoading(at.dir)()
+	p, err := l.prepare(ctx, name, at, from)
 	if err != nil {
 		return Plugin{}, err
 	}
 	for _, warning := range p.warnings {
 		p.log.Warn("missing setting", "reason", warning)
-	}
-	if from.installed {
-		l.warnIfYanked(ctx, p)
 	}
 	p.lifetime, p.end = context.WithCancelCause(l.open)
 	p.holds.Add(1)
@@ -144,15 +145,6 @@ func (l *Loader) load(ctx context.Context, name string, from origin, running fun
 	return loaded, nil
 }
 
-// warnIfYanked keeps the registry's words out of the plugin's warnings, which a model reads.
-func (l *Loader) warnIfYanked(ctx context.Context, p *plugin) {
-	record, _ := installed.ReadRecord(p.origin.dir) // the gate has read it
-	if reason := l.yanks.Reason(ctx, p.name, record); reason != "" {
-		p.log.Warn("yanked", "version", p.manifest.Version, "reason", reason)
-		p.warnings = append(p.warnings, fmt.Sprintf("%s@%s was yanked from its registry: the user should update or remove it", p.name, p.manifest.Version))
-	}
-}
-
 func (l *Loader) lockLoading(dir string) (unlock func()) {
 	value, _ := l.loading.LoadOrStore(dir, &sync.Mutex{})
 	lock := value.(*sync.Mutex)
@@ -161,22 +153,17 @@ func (l *Loader) lockLoading(dir string) (unlock func()) {
 }
 
 // prepare does everything short of running the plugin.
-func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin, error) {
-	scan, err := l.scan(ctx, name, from)
+func (l *Loader) prepare(ctx context.Context, name string, at place, from origin) (*plugin, error) {
+	scan, err := l.scan(ctx, name, at, from)
 	if err != nil {
 		return nil, err
 	}
 	declared := (*manifest.Manifest)(scan.Manifest)
-	grant, settings, err := l.configFor(ctx, declared.Name, from, from.mayBeAgents(name))
+	asked := claim{declared.Name, declared.Classification, declared.Trust, declared.DeclaredEndpoints}
+	t, err := l.newTenant(ctx, asked, from, "add it to declaredEndpoints in the manifest, as a URL")
 	if err != nil {
 		return nil, err
 	}
-	t, err := l.newTenant(declared.Name, declared.Classification, grant, settings,
-		egress.Policy{Endpoints: declared.DeclaredEndpoints, HowToDeclare: "add it to declaredEndpoints in the manifest, as a URL"})
-	if err != nil {
-		return nil, err
-	}
-	t.trusted = !from.workspace && config.EffectiveTrust(declared.Trust, grant) == manifest.Trusted
 	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true, ToRun: true})
 	if err != nil {
 		return nil, err
@@ -184,7 +171,7 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 	t.explainer.locate = locator(bundle.SourceMap, nil)
 	home := "/" + t.name
 	if t.trusted {
-		home = from.dir
+		home = at.dir
 	}
 	tools := make([]tool, len(scan.Tools))
 	for i, scanned := range scan.Tools {
@@ -195,34 +182,10 @@ func (l *Loader) prepare(ctx context.Context, name string, from origin) (*plugin
 		tools[i] = tool{scanned, schema}
 	}
 	return &plugin{
-		tenant: t, origin: from, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
-		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: missingSettings(scan, settings),
+		tenant: t, place: at, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
+		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: l.warnings(scan, t),
 		digest: digestOf(scan, bundle.Files), waived: len(scan.Waived),
 	}, nil
-}
-
-// missingSettings names the settings that the code counts on and the config lacks.
-func missingSettings(scan *analyzer.Result, settings config.Settings) (warnings []string) {
-	for _, read := range scan.Capabilities {
-		if read.Kind == "config" && read.Name != "" && !read.Optional && settings.Values[read.Name] == nil {
-			warnings = append(warnings, fmt.Sprintf("%s:%d reads the setting %s, but gets no plugins.%s.%[3]s from triggerfish.yaml",
-				read.File, read.Line, read.Name, scan.Manifest.Name))
-		}
-	}
-	return warnings
-}
-
-// configFor returns what a plugin gets of the config's entry for its name.
-func (l *Loader) configFor(ctx context.Context, name string, from origin, mayBeAgents bool) (config.Grant, config.Settings, error) {
-	none := config.Settings{Values: map[string]any{}}
-	switch {
-	case mayBeAgents && !l.policy.Agent().GetsSettings():
-		return config.Grant{}, none, nil
-	case from.workspace && l.isInstalled(name):
-		return l.config.Grant(name), none, nil
-	}
-	settings, err := l.settings(ctx, name)
-	return l.config.Grant(name), settings, err
 }
 
 func (l *Loader) isInstalled(name string) bool {

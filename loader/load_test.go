@@ -40,11 +40,11 @@ func TestWhatAPathIsGranted(t *testing.T) {
 	t.Setenv("DENO_DIR", t.TempDir())
 	url := serve(t, func(http.ResponseWriter, *http.Request) {})
 	config := fmt.Sprintf(`plugins:
-  info: {trust: trusted, classification: INTERNAL, key: value, host: {endpoints: [%s], allow_private_network: true}}`, url)
+  info: {trust: trusted, classification: INTERNAL, city: Oslo, host: {endpoints: [%s], allow_private_network: true}}`, url)
 	plugin := source{name: "info", trust: "trusted", body: `
 		const works = async (attempt: () => unknown) => { try { await attempt(); return true; } catch { return false; } };
 		return JSON.stringify([Deno.osRelease() !== "0.0.0", await works(() => fetch(input.mode)), context.config]);`}
-	const everything, nothing = `[true,true,{"key":"value"}]`, `[false,false,{}]`
+	const everything, nothing = `[true,true,{"city":"Oslo"}]`, `[false,false,{}]`
 
 	s := newSession(t, config, loader.Options{})
 	workspace := plugin.write(t, t.TempDir())
@@ -58,7 +58,7 @@ func TestWhatAPathIsGranted(t *testing.T) {
 			}
 		}
 	}
-	check(s.Install(t.Context(), "info", workspace))(`[false,true,{"key":"value"}]`)
+	check(s.Install(t.Context(), "info", workspace))(`[false,true,{"city":"Oslo"}]`)
 
 	installedDir := plugin.write(t, s.pluginsDir)
 	link := filepath.Join(t.TempDir(), "info")
@@ -226,13 +226,13 @@ func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 	t.Setenv("TEST_KEY", `hunter2/"+ é`)
 	s := newSession(t, `plugins: {leaky: {enabled: true, auth: "Bearer ${TEST_KEY}", pem: "hunter3\nhunter4", host: {timeout: 1m}}}`, loader.Options{})
 	s.install(source{name: "leaky", body: `
-		if (!input.mode) return context.pluginName + JSON.stringify(context.config);
+		if (!input.mode) return context.pluginName + [...JSON.stringify(context.config)].join("|");
 		const key = context.config.auth.slice(7);
 		context.log.debug("using " + key, { config: context.config });
 		console.log(context.config.pem, JSON.stringify(key));
 		throw new Error("/?key=" + encodeURIComponent(key), { cause: new URLSearchParams({ key }).toString() });`})
 
-	s.wantResult("leaky", "", `leaky{"auth":"Bearer hunter2/\"+ é","pem":"hunter3\nhunter4"}`)
+	s.wantResult("leaky", "", "leaky"+strings.Join(strings.Split(`{"auth":"Bearer hunter2/\"+ é","pem":"hunter3\nhunter4"}`, ""), "|"))
 	_, err := s.run("leaky", "leak")
 	wantError(t, err, "/?key=[plugins.leaky.auth]", "Caused by: key=[plugins.leaky.auth]")
 	wantError(t, errors.New(s.logged()), `level=DEBUG msg=output plugin=leaky text="using [plugins.leaky.auth]" fields=`, "text=[plugins.leaky.pem]")

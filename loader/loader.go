@@ -36,7 +36,7 @@ type Options struct {
 	Scanner *analyzer.Scanner
 	// DataDir defaults to $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
 	DataDir string
-	// ConfigFile must exist if it is given, and defaults to triggerfish.yaml in DataDir. New reads it, once.
+	// ConfigFile must exist if it is given, and defaults to triggerfish.yaml in DataDir. Install and Reload read it again.
 	ConfigFile string
 	// Deno defaults to $TRIGGERFISH_DENO, else deno on PATH.
 	Deno string
@@ -71,7 +71,7 @@ type Plugin struct {
 	Source       string
 	SystemPrompt string
 	Tools        []Tool
-	// Warnings name the settings that its code counts on and the config lacks, and tell if its registry is known to have yanked it.
+	// Warnings say what its code counts on and lacks, and for an agent's plugin which lines of the config would give it that.
 	Warnings []string
 }
 
@@ -88,7 +88,6 @@ type Tool struct {
 // Loader holds the plugins of one session. It is safe for concurrent use.
 type Loader struct {
 	options Options
-	config  *config.File
 	policy  *policy.Policy
 	session *session
 	yanks   registry.Yanks
@@ -107,6 +106,7 @@ type Loader struct {
 	failures sync.Map
 	// booting is a semaphore, so that many starts at once do not slow each other past their timeouts.
 	booting chan struct{}
+	config  atomic.Pointer[config.File]
 	deno    atomic.Pointer[string]
 }
 
@@ -119,10 +119,6 @@ func New(options Options) (*Loader, error) {
 	if err := options.setDefaults(); err != nil {
 		return nil, err
 	}
-	file, err := config.Load(options.ConfigFile)
-	if err != nil {
-		return nil, err
-	}
 	operator, err := gate.Policy(options.Scanner)
 	if err != nil {
 		return nil, err
@@ -130,11 +126,25 @@ func New(options Options) (*Loader, error) {
 	if operator.IsAmongAgentPaths() {
 		options.Logger.Warn("the policy is below its own agent.paths, where an agent may be able to change it", "policy", operator.Name())
 	}
-	l := &Loader{options: options, config: file, policy: operator, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
+	l := &Loader{options: options, policy: operator, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
 	l.yanks.DataDir, l.yanks.Policy = options.DataDir, operator
 	l.open, l.close = context.WithCancelCause(context.Background())
+	if err := l.readConfig(); err != nil {
+		return nil, err
+	}
 	return l, nil
 }
+
+// readConfig keeps the config that it had if the file is now wrong.
+func (l *Loader) readConfig() error {
+	file, err := config.Load(l.options.ConfigFile)
+	if err == nil {
+		l.config.Store(file)
+	}
+	return err
+}
+
+func (l *Loader) currentConfig() *config.File { return l.config.Load() }
 
 func (o *Options) setDefaults() (err error) {
 	if o.DataDir == "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/hidden"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
@@ -26,7 +27,7 @@ const (
 // plugin is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
 type plugin struct {
 	*tenant
-	origin       origin
+	place        place
 	manifest     *manifest.Manifest
 	tools        []tool
 	systemPrompt string
@@ -62,8 +63,8 @@ func (p *plugin) release() {
 
 func (p *plugin) describe() Plugin {
 	description := Plugin{
-		Name: p.name, Version: p.manifest.Version, Classification: p.classification.String(),
-		Trust: manifest.Sandboxed, Source: p.origin.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
+		Name: p.name, Version: p.manifest.Version, Classification: p.label.String(),
+		Trust: manifest.Sandboxed, Source: p.place.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
 	}
 	if p.trusted {
 		description.Trust = manifest.Trusted
@@ -115,7 +116,7 @@ func (p *plugin) execute(process *sandbox.Process, tool string, input json.RawMe
 		err = fmt.Errorf("its executor returned null: it does not handle the tool %q", tool)
 	}
 	if err == nil {
-		return *result, nil
+		return hidden.Reveal(p.credentials.Redact(*result)), nil
 	}
 	// Work that timed out cannot be stopped from outside, and memory that ran out may still be held.
 	if ctx.Err() != nil || sandbox.RanOutOfMemory(err) {
@@ -160,7 +161,7 @@ func (p *plugin) giveUpOn(process *sandbox.Process) {
 
 func (p *plugin) escalate(args json.RawMessage) error {
 	var level string
-	if json.Unmarshal(args, &level) != nil || p.loader.EscalateTaint(level) != nil {
+	if json.Unmarshal(args, &level) != nil || p.loader.session.escalate(level, p.grant) != nil {
 		return errors.New("sent the host a taint that is not a classification")
 	}
 	return nil

@@ -78,7 +78,7 @@ func (t *tenant) ensureSnapshot(ctx context.Context, p *pyodide) (int, error) {
 	if size := len(cached) - crc32.Size; err == nil && size > 0 && bytes.Equal(p.trailer(cached[:size]), cached[size:]) {
 		return size, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(p.snapshot), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(p.snapshot), 0o700); err != nil { // this may create the data directory
 		return 0, err
 	}
 	t.log.Info("making a snapshot of Python, so that later runs start faster")

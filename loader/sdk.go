@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
@@ -68,18 +67,30 @@ func (s *sdk) configuredService(_ context.Context, name string) (Service, error)
 	return Service(service), nil
 }
 
-// open returns a service, having raised the taint to its classification.
+// open returns a service that is not classified below the taint, having raised the taint to its classification.
 func (s *sdk) open(ctx context.Context, name string) (Service, error) {
 	service, err := s.services(ctx, name)
 	if err == nil {
-		err = s.loader.EscalateTaint(service.Classification)
+		err = s.enter(name, service)
 	}
 	s.logDecision("CREDENTIAL", err, "service", s.explainer.text(name))
 	if err != nil {
 		return Service{}, fmt.Errorf("refused: %w", err)
 	}
-	s.explainer.hide(service.Credential, config.Secret{Key: "credential of " + name})
+	s.explainer.Hide(service.Credential, "[credential of "+name+"]", false)
 	return service, nil
+}
+
+func (s *sdk) enter(name string, service Service) error {
+	level, err := manifest.ParseLevel(service.Classification)
+	if err != nil {
+		return err
+	}
+	if refusal := s.loader.session.current().admit(&grant{name: "the service " + name, label: level}); refusal != nil {
+		return fmt.Errorf("%w. Use it before any service that is classified higher", refusal)
+	}
+	s.loader.session.raise(level, nil)
+	return nil
 }
 
 func (s *sdk) userCredential(ctx context.Context, args sdkArguments) (any, error) {
@@ -138,8 +149,8 @@ func (s *sdk) checkLabel(label string, taint manifest.Level) (manifest.Level, er
 	switch {
 	case err != nil:
 		err = errors.New("emitData: refused: data needs a classification label: PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED")
-	case level > s.classification:
-		err = fmt.Errorf("emitData: refused: the label %s is above the snippet's own classification, %s", level, s.classification)
+	case level > s.label:
+		err = fmt.Errorf("emitData: refused: the label %s is above the snippet's own classification, %s", level, s.label)
 	case level < taint:
 		err = fmt.Errorf("emitData: refused: no write-down: the label %s is below the session's taint, %s", level, taint)
 	}
@@ -177,7 +188,7 @@ func (s *sdk) emit(args json.RawMessage) error {
 	if s.emittedBytes += len(args) + emissionOverhead; s.emittedBytes > maxEmittedBytes {
 		return fmt.Errorf("emitted more than the limit of %d MiB", maxEmittedBytes>>20)
 	}
-	level, refusal := s.checkLabel(data.Classification, s.loader.session.level())
+	level, refusal := s.checkLabel(data.Classification, s.loader.session.current().level)
 	s.logDecision("EMIT", refusal)
 	switch {
 	case refusal == nil:

@@ -7,17 +7,42 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
-// session is the taint, and the rules that depend on it.
+// taint is the highest classification that a session has seen, and whose data that was.
+type taint struct {
+	level manifest.Level
+	// soleSource is the plugin that all the classified data came from, or nil if some came from elsewhere.
+	soleSource *grant
+}
+
+// admit refuses code that could carry the session's data to a place that is not fit for it.
+func (t taint) admit(g *grant) error {
+	hasHosts := g.trusted || len(g.endpoints) > 0
+	switch {
+	case g.label < t.level:
+		return writeDown{g, t.level}
+	case t.level > manifest.Public && hasHosts && !g.vouched && !t.comesOnlyFrom(g):
+		return notCleared{g, t.level}
+	}
+	return nil
+}
+
+// comesOnlyFrom also holds for a later version of the source, unless that has gained a host.
+func (t taint) comesOnlyFrom(g *grant) bool {
+	source := t.soleSource
+	return source != nil && g != nil && source.name == g.name && source.origin == g.origin && source.reachesAllOf(g)
+}
+
+// session is the taint, and the channel that it is held to.
 type session struct {
 	channel manifest.Level
 
 	mu    sync.Mutex
-	taint manifest.Level
+	taint taint
 }
 
-func newSession(taint, channel string) (s *session, err error) {
+func newSession(start, channel string) (s *session, err error) {
 	s = &session{}
-	if s.taint, err = manifest.ParseLevel(taint); err != nil {
+	if s.taint.level, err = manifest.ParseLevel(start); err != nil {
 		return nil, fmt.Errorf("taint: %w", err)
 	}
 	if s.channel, err = manifest.ParseLevel(channel); err != nil {
@@ -27,37 +52,45 @@ func newSession(taint, channel string) (s *session, err error) {
 }
 
 // Taint returns the session's taint.
-func (l *Loader) Taint() string { return l.session.level().String() }
+func (l *Loader) Taint() string { return l.session.current().level.String() }
 
-// EscalateTaint raises the session's taint, for data that reached the agent some other way. A lower level changes nothing.
+// EscalateTaint raises the session's taint, for data that reached the agent some other way. A lower level does not lower it.
 func (l *Loader) EscalateTaint(classification string) error {
+	return l.session.escalate(classification, nil)
+}
+
+func (s *session) escalate(classification string, source *grant) error {
 	level, err := manifest.ParseLevel(classification)
 	if err == nil {
-		l.session.raise(level)
+		s.raise(level, source)
 	}
 	return err
 }
 
-func (s *session) level() manifest.Level { return s.raise(manifest.Public) }
-
-// raise returns the resulting taint.
-func (s *session) raise(level manifest.Level) manifest.Level {
+func (s *session) current() taint {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.taint = max(s.taint, level)
 	return s.taint
 }
 
-func (s *session) checkWriteDown(name string, classification manifest.Level) error {
-	if taint := s.level(); classification < taint {
-		return fmt.Errorf("no write-down: %s is classified %s, and the session's taint is %s", name, classification, taint)
+// raise notes that the session has seen data of a level. source is nil unless that is a plugin's.
+func (s *session) raise(level manifest.Level, source *grant) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case level == manifest.Public:
+		return
+	case s.taint.level == manifest.Public:
+		s.taint.soleSource = source
+	case !s.taint.comesOnlyFrom(source):
+		s.taint.soleSource = nil
 	}
-	return nil
+	s.taint.level = max(s.taint.level, level)
 }
 
 func (s *session) checkChannel() error {
-	if taint := s.level(); taint > s.channel {
-		return fmt.Errorf("result withheld: the session's taint is %s, and the channel is classified %s", taint, s.channel)
+	if level := s.current().level; level > s.channel {
+		return fmt.Errorf("result withheld: the session's taint is %s, and the channel is classified %s", level, s.channel)
 	}
 	return nil
 }

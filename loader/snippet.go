@@ -13,7 +13,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	snippets "github.com/triggerfish/triggerfish/internal/snippet"
-	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
@@ -61,7 +60,7 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	if err != nil {
 		return nil, err
 	}
-	call := ToolCall{Plugin: s.name, Tool: "inline", Classification: s.classification.String(), Input: json.RawMessage("{}")}
+	call := ToolCall{Plugin: s.name, Tool: "inline", Classification: s.label.String(), Input: json.RawMessage("{}")}
 	id := newCallID()
 	s.log = s.log.With("digest", "sha256:"+installed.Checksum(snippet.Code))
 	if l.policy.Name() != "" {
@@ -79,7 +78,7 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	default:
 		failure = fmt.Errorf("%s is neither a .ts nor a .py file", snippet.File)
 	}
-	l.session.raise(s.highestLabel)
+	l.session.raise(s.highestLabel, nil)
 	if err := s.afterCall(ctx, id, call, toJSON(s.emitted), failure); err != nil {
 		return nil, err
 	}
@@ -95,14 +94,17 @@ func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 		}
 	}
 	name := cmp.Or(snippet.Name, strings.TrimSuffix(filepath.Base(snippet.File), filepath.Ext(snippet.File)))
-	settings, err := l.settings(ctx, name)
+	asked := claim{name: name, classification: cmp.Or(snippet.Classification, manifest.Public.String()), endpoints: snippet.Endpoints}
+	t, err := l.newTenant(ctx, asked, fromPerson, "allow it with --endpoint, or host.endpoints in triggerfish.yaml")
 	if err != nil {
 		return nil, err
 	}
-	t, err := l.newTenant(name, cmp.Or(snippet.Classification, manifest.Public.String()), l.config.Grant(name), settings,
-		egress.Policy{Endpoints: snippet.Endpoints, HowToDeclare: "allow it with --endpoint, or host.endpoints in triggerfish.yaml"})
-	if err != nil {
-		return nil, err
+	// A snippet can read classified data as it runs, so its endpoints are held to the taint at each request.
+	t.network.Check = func() error {
+		if refusal := l.session.current().admit(t.grant); refusal != nil {
+			return fmt.Errorf("%w. If its endpoints are fit for such data, run it with that --classification", refusal)
+		}
+		return nil
 	}
 	s := &sdk{tenant: t, services: snippet.Services}
 	if s.services == nil {

@@ -52,6 +52,7 @@ func TestSnippets(t *testing.T) {
       services:
         crm: {url: SERVICE, credential: hunter2, classification: CONFIDENTIAL}
         wiki: {credential: hunter2, classification: INTERNAL}
+        vault: {credential: hunter2, classification: RESTRICTED}
         expired: {url: SERVICE, credential: hunter3, classification: PUBLIC}
         moved: {url: "SERVICE?to=OTHER", credential: hunter2, classification: PUBLIC}`)
 	emission := func(label, payload string) string {
@@ -84,10 +85,25 @@ sdk.emit_data(classification="CONFIDENTIAL", payload=[len(token), reply], source
 			ts:     "await sdk.query_as_user(\"crm\", 1)\nsdk.emitData({\"classification\": \"INTERNAL\"})",
 			errors: []string{"INTERNAL is below the session's taint, CONFIDENTIAL", "LINE2"}, taint: "CONFIDENTIAL",
 		},
+		"a service below the taint": {
+			ts:     "await sdk.query_as_user(\"crm\", 1)\nawait sdk.query_as_user(\"expired\", 1)",
+			errors: []string{"no write-down: the service expired is classified PUBLIC", "LINE2"}, taint: "CONFIDENTIAL",
+		},
+		"services in rising order": {ts: "await sdk.get_user_credential(\"wiki\")\nawait sdk.query_as_user(\"crm\", 1)", taint: "CONFIDENTIAL"},
+		"an endpoint below the taint": {
+			ts:     `await sdk.get_user_credential("vault"); await fetch("SERVICE");`,
+			py:     "from pyodide.http import pyfetch\nawait sdk.get_user_credential('vault')\nawait pyfetch('SERVICE')",
+			errors: []string{"no write-down: job is classified CONFIDENTIAL", "--classification"}, taint: "RESTRICTED",
+		},
+		"an endpoint at the taint": {
+			ts:    `await sdk.get_user_credential("crm"); await fetch("SERVICE");`,
+			py:    "from pyodide.http import pyfetch\nawait sdk.get_user_credential('crm')\nawait pyfetch('SERVICE')",
+			taint: "CONFIDENTIAL",
+		},
 		"a system credential":  {ts: `await sdk.get_system_credential()`, errors: []string{"get_system_credential: refused", "LINE1"}},
 		"an unknown service":   {ts: `await sdk.query_as_user("erp", 1)`, errors: []string{`unknown service "erp"`}},
 		"a service's redirect": {ts: `await sdk.query_as_user("moved", 1)`, errors: []string{"undeclared endpoint"}},
-		"a service's error":    {ts: `await sdk.query_as_user("expired", 1)`, errors: []string{"401 Unauthorized: who is Bearer [credential of expired]"}},
+		"a service's error":    {ts: `await sdk.query_as_user("expired", 1)`, errors: []string{"401 Unauthorized: who is Bearer [plugins.job.host.services.expired.credential]"}},
 		"a caught refusal": {
 			ts:      `try { sdk.emitData({}); } catch { sdk.emitData({ classification: "PUBLIC", payload: "caught" }); }`,
 			py:      "try: sdk.emit_data({})\nexcept Exception: sdk.emit_data({'classification': 'PUBLIC', 'payload': 'caught'})",

@@ -2,10 +2,12 @@ package loader
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // StartEnabled waits for a plugin's own code for ownCodePatience, and for all of them, scans included, for startPatience.
@@ -25,7 +27,7 @@ func (l *Loader) LoadEnabled(ctx context.Context) {
 // to load in the background. The channel gets each plugin that loads, and is closed after the last.
 func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 	var names []string
-	for _, name := range l.config.Enabled() {
+	for _, name := range l.currentConfig().Enabled() {
 		if l.isInstalled(name) {
 			names = append(names, name)
 		} else {
@@ -43,7 +45,7 @@ func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 			if err == nil {
 				loaded <- plugin
 			} else if ctx.Err() == nil {
-				l.failures.Store(name, err.Error())
+				l.noteFailure(name, err)
 				l.options.Logger.Error("not loaded", "plugin", name, "reason", err)
 			}
 		})
@@ -63,21 +65,30 @@ func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 	return loaded
 }
 
+// noteFailure keeps a reason for NotLoaded, which raises no taint, and so cannot quote a classified plugin.
+func (l *Loader) noteFailure(name string, err error) {
+	reason := err.Error()
+	if failed, ok := errors.AsType[*startError](err); ok && (failed.plugin.label > manifest.Public || l.session.checkChannel() != nil) {
+		reason = "its code failed as it started. The log has the error, and so does plugin_install, which raises the taint to show it"
+	}
+	l.failures.Store(name, reason)
+}
+
 // NotLoaded returns why each plugin that is installed or enabled is not loaded, by its name.
 func (l *Loader) NotLoaded() (map[string]string, error) {
 	names, err := installed.Names(l.options.DataDir)
 	reasons := map[string]string{}
-	for _, name := range append(names, l.config.Enabled()...) {
+	for _, name := range append(names, l.currentConfig().Enabled()...) {
 		p := l.plugin(name)
 		switch failure, failed := l.failures.Load(name); {
-		case p != nil && p.origin.installed:
+		case p != nil && p.place.installed:
 		case p != nil:
-			reasons[name] = "the plugin in " + p.origin.dir + " is loaded under its name"
+			reasons[name] = "the plugin in " + p.place.dir + " is loaded under its name"
 		case failed:
 			reasons[name] = failure.(string)
 		case !l.isInstalled(name):
 			reasons[name] = "it is enabled in triggerfish.yaml, but not installed; it may be built into the agent"
-		case l.config.Grant(name).Enabled:
+		case l.currentConfig().Grant(name).Enabled:
 			reasons[name] = "it was installed after the start"
 		default:
 			reasons[name] = "it is not enabled in triggerfish.yaml"

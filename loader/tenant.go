@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,55 +16,86 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/config"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
+	"github.com/triggerfish/triggerfish/loader/internal/redact"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
 const (
 	defaultTimeout = time.Minute
 	defaultMemory  = 256 << 20
+	// longText is the size from which a setting does not turn up inside another word by chance.
+	longText = 12
 )
 
 // tenant is a plugin or a snippet, with what it has been granted.
 type tenant struct {
-	loader         *Loader
-	name           string
-	classification manifest.Level
-	trusted        bool
-	grant          config.Grant
-	settings       config.Settings
-	timeout        time.Duration
-	network        egress.Policy
-	explainer      *explainer
-	log            *slog.Logger
+	*grant
+	loader  *Loader
+	timeout time.Duration
+	network egress.Policy
+	// config is the settings as the code gets them. standInKeys are those that it has only stand-ins for.
+	config      map[string]any
+	standInKeys []string
+	// credentials hides what no result may show, and explainer what no log or error may.
+	credentials redact.Redactor
+	explainer   *explainer
+	log         *slog.Logger
 }
 
-func (l *Loader) settings(ctx context.Context, name string) (config.Settings, error) {
-	if l.options.Secret == nil {
-		return l.config.Settings(name, nil)
+// newTenant grants code what it may have. howToDeclare ends the refusal of a request to any other host.
+func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToDeclare string) (*tenant, error) {
+	c := circumstances{
+		origin: from, config: l.currentConfig(), agentGetsSettings: l.policy.Agent().GetsSettings(),
+		hasNamesake: l.isInstalled(asked.name), taint: l.session.current(),
 	}
-	return l.config.Settings(name, func(secret string) (string, error) { return l.options.Secret(ctx, secret) })
-}
-
-// newTenant applies the config to what a plugin or snippet says about itself.
-func (l *Loader) newTenant(name, classification string, grant config.Grant, settings config.Settings, network egress.Policy) (*tenant, error) {
-	level, err := manifest.ParseLevel(cmp.Or(grant.Classification, classification))
-	if err != nil {
-		return nil, err
+	if l.options.Secret != nil {
+		c.lookUp = func(name string) (string, error) { return l.options.Secret(ctx, name) }
 	}
-	network.Endpoints = slices.Concat(network.Endpoints, settings.Host.Endpoints)
-	network.AllowPrivateNetwork = l.options.AllowPrivateNetwork || settings.Host.AllowPrivateNetwork
+	if last := l.plugin(asked.name); last != nil {
+		c.last = last.grant
+	}
+	g, err := decide(asked, c)
 	t := &tenant{
-		loader: l, name: name, classification: level, grant: grant, settings: settings, network: network,
-		timeout:   cmp.Or(settings.Host.Timeout, defaultTimeout),
-		explainer: &explainer{},
-		log:       l.options.Logger.With("plugin", name),
+		grant: &g, loader: l, timeout: cmp.Or(g.settings.Host.Timeout, defaultTimeout),
+		explainer: &explainer{}, log: l.options.Logger.With("plugin", asked.name),
+		network: egress.Policy{
+			Endpoints: g.endpoints, HowToDeclare: howToDeclare,
+			AllowPrivateNetwork: l.options.AllowPrivateNetwork || g.settings.Host.AllowPrivateNetwork,
+		},
 	}
-	for text, secret := range settings.Secrets {
-		t.explainer.hide(text, secret)
+	if errors.Is(err, ErrRefused) {
+		t.logDecision("LOAD", err)
 	}
+	if err != nil {
+		return nil, l.withRemedy(err)
+	}
+	if g.offline {
+		t.network.Check = func() error {
+			return fmt.Errorf("%s was loaded when the taint was %s, so it has no hosts", g.name, c.taint.level)
+		}
+	} else if g.served && g.origin == fromAgent {
+		t.network.HowToDeclare = "this plugin reaches only plugins." + g.name + ".host.endpoints of triggerfish.yaml, where the user can add the host"
+	}
+	t.guardSecrets()
 	return t, nil
+}
+
+func (t *tenant) guardSecrets() {
+	standIns, replacements := &egress.StandIns{}, map[string]string{}
+	for _, text := range slices.Sorted(maps.Keys(t.settings.Secrets)) {
+		secret, isShort := t.settings.Secrets[text], len(text) < longText
+		isCredential, label := secret.Secrecy == config.Credential, "["+secret.Key+"]"
+		t.explainer.Hide(text, label, isShort && !isCredential)
+		if isCredential {
+			t.credentials.Hide(text, label, isShort)
+		}
+		if t.origin == fromAgent && secret.Secrecy != config.Ordinary {
+			t.network.StandIns, replacements[text] = standIns, standIns.Add(secret.Key, text, isShort && !isCredential)
+			t.standInKeys = append(t.standInKeys, secret.Key)
+		}
+	}
+	t.config, t.standInKeys = t.settings.ReplaceSecrets(replacements), slices.Compact(slices.Sorted(slices.Values(t.standInKeys)))
 }
 
 // start runs a program under the tenant's limits, until ctx ends at the latest.
@@ -78,7 +110,7 @@ func (t *tenant) start(ctx context.Context, c sandbox.Config) (*sandbox.Process,
 		return t.fetch(ctx, client, request)
 	}
 	c.Deno, c.Trusted, c.Memory, c.RequestTimeout = deno, t.trusted, cmp.Or(t.settings.Host.Memory, defaultMemory), t.timeout
-	c.Taint = func() int { return int(l.session.level()) }
+	c.Taint = func() int { return int(l.session.current().level) }
 	c.Log = t.logOutput
 
 	if !l.countProcess() {

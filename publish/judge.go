@@ -77,7 +77,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 
 	// A client gets mod.ts alone, so that is what must pass.
-	if scan, err = j.scanner.ScanFiles(policy.About(ctx, policy.Subject{Origin: policy.FromRegistry}), scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
+	if scan, err = policy.For(j.scanner, policy.Subject{Origin: policy.FromRegistry}).ScanFiles(ctx, scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
 		return Verdict{}, err
 	}
 	if cause := gate.Unfetched(scan); cause != nil && indexed {

@@ -99,7 +99,7 @@ func (c *Client) fetch(ctx context.Context, name string, wanted InstallOptions) 
 		modTS, err = c.download(ctx, entry)
 	}
 	if err == nil {
-		scan, err = c.options.Scanner.ScanFiles(policy.About(ctx, policy.Subject{Origin: policy.FromRegistry}), entry.Name, map[string][]byte{catalog.ModFile: modTS})
+		scan, err = policy.For(c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}).ScanFiles(ctx, entry.Name, map[string][]byte{catalog.ModFile: modTS})
 	}
 	return entry, modTS, scan, err
 }

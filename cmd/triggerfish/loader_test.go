@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -49,7 +50,10 @@ func runMCPClient(t *testing.T, name string, env ...string) {
 }
 
 func TestAnIndependentMCPClient(t *testing.T) {
-	for _, script := range []string{"client.mjs", "taint.mjs", "messages.mjs", "schemas.mjs", "startup.mjs", "kept.mjs"} {
-		t.Run(script, func(t *testing.T) { runMCPClient(t, script, "TRIGGERFISH_DENO="+testtools.Deno(t)) })
+	for _, script := range strings.Fields("client taint restart entries keep standins sdks results messages schemas startup") {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			runMCPClient(t, script+".mjs", "TRIGGERFISH_DENO="+testtools.Deno(t))
+		})
 	}
 }

@@ -9,26 +9,27 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // NotLocked is the ID of the note that says why packages could not be locked.
 const NotLocked = "not-locked"
 
-// Guard forbids asking a registry once a session's taint is above PUBLIC, since a package's name is a message.
-func Guard(ctx context.Context, taint string) context.Context {
-	if taint == manifest.Public.String() {
-		return ctx
+// InSession returns the scanner for code of an origin, in a session with a taint.
+// It asks no registry once that is above PUBLIC, since a package's name is a message.
+func InSession(scanner *analyzer.Scanner, origin policy.Origin, taint string) *analyzer.Scanner {
+	subject := policy.Subject{Origin: origin}
+	if taint != manifest.Public.String() {
+		subject.NoFetch = fmt.Errorf("no registry is asked once the session's taint is %s; "+
+			"the user can run `triggerfish plugin lock` and `triggerfish plugin scan` on the plugin", taint)
 	}
-	return fetch.Forbid(ctx, fmt.Errorf("no registry is asked once the session's taint is %s; "+
-		"the user can run `triggerfish plugin lock` and `triggerfish plugin scan` on the plugin", taint))
+	return policy.For(scanner, subject)
 }
 
-// Scan scans the plugin in dir, in a session with a taint. It writes the lock that it makes only if save is set.
-func Scan(ctx context.Context, scanner *analyzer.Scanner, dir, taint string, save bool) (*analyzer.Result, error) {
-	ctx = Guard(ctx, taint)
+// Scan scans the plugin in dir, with a scanner from InSession. It writes the lock that it makes only if save is set.
+func Scan(ctx context.Context, scanner *analyzer.Scanner, dir string, save bool) (*analyzer.Result, error) {
 	result, err := scanner.Scan(ctx, dir)
 	if err != nil || !slices.ContainsFunc(result.Findings, func(f analyzer.Finding) bool { return f.Rule == "remote-import" }) &&
 		!slices.ContainsFunc(result.Problems, func(p analyzer.Remark) bool { return p.ID == "version-mismatch" }) {

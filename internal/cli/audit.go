@@ -43,7 +43,7 @@ type faultJSON struct {
 
 func audit(run *reefRun) error {
 	ctx := run.command.Context()
-	plugins, warnings, err := reef.Audit(ctx, run.options, reef.AuditOptions{Offline: !run.scannerOptions.Fetch || fetch.Forbidden(ctx) != nil})
+	plugins, warnings, err := reef.Audit(ctx, run.options, reef.AuditOptions{Offline: !run.scannerOptions.Fetch || fetch.IsOffline()})
 	if err != nil {
 		return err
 	}

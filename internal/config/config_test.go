@@ -74,8 +74,8 @@ func TestFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 			Services: map[string]Service{"crm": {"https://crm.example/query", "token", "CONFIDENTIAL"}},
 		},
 		Secrets: map[string]Secret{
-			"key-a: #b": {Key: "plugins.weather.api_key"}, "a: #b": {Key: "plugins.weather.api_key"}, "Zürich": {"plugins.weather.city", true},
-			"token": {Key: "plugins.weather.host.services.crm.credential"},
+			"key-a: #b": {"plugins.weather.api_key", Credential}, "a: #b": {"plugins.weather.api_key", Credential},
+			"Zürich": {"plugins.weather.city", Ordinary}, "token": {"plugins.weather.host.services.crm.credential", Credential},
 		},
 	}
 	for name, text := range variants {

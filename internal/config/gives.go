@@ -16,12 +16,24 @@ func (f *File) Gives(name string) (keys []string) {
 	if e.grant.Classification != "" {
 		keys = append(keys, "classification")
 	}
-	for _, setting := range e.settings {
-		keys = append(keys, setting.Name)
-	}
+	keys = append(keys, f.SettingNames(name)...)
 	host, _ := e.hostFields() // an entry with a wrong section loads no plugin
 	for _, field := range host {
 		keys = append(keys, "host."+field.Name)
 	}
 	return keys
+}
+
+// SettingNames returns the names of the named plugin's settings, without reading their values.
+func (f *File) SettingNames(name string) (names []string) {
+	for _, setting := range f.entries[name].settings {
+		names = append(names, setting.Name)
+	}
+	return names
+}
+
+// Holds reports whether the named plugin's entry has anything that another plugin of that name should not get.
+func (f *File) Holds(name string) bool {
+	e := f.entries[name]
+	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == manifest.Trusted
 }

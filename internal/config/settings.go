@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -24,7 +25,7 @@ type Settings struct {
 	// Values become the plugin's context.config.
 	Values map[string]any
 	Host   Host
-	// Secrets are the texts that logs and errors must not show.
+	// Secrets are the texts that must not be shown.
 	Secrets map[string]Secret
 }
 
@@ -43,22 +44,23 @@ func (f *File) Check(name string) error {
 	return err
 }
 
-// Holds reports whether the named plugin's entry has anything that another plugin of that name should not get.
-func (f *File) Holds(name string) bool {
-	e := f.entries[name]
-	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == manifest.Trusted
+// ListsEndpoints reports whether the named plugin's entry has host.endpoints, be it an empty list.
+// It is also true if the section cannot be read, so that Settings gets to say why.
+func (f *File) ListsEndpoints(name string) bool {
+	fields, err := f.entries[name].hostFields()
+	return err != nil || slices.ContainsFunc(fields, func(f yamlfile.Field) bool { return f.Name == "endpoints" && !f.IsNull() })
 }
 
 func (e entry) read(r *reader) (Settings, error) {
 	r.secrets = map[string]Secret{}
-	values, err := r.object(e.settings)
-	if err != nil {
-		return Settings{}, err
-	}
-	settings := Settings{Values: values, Secrets: r.secrets}
+	settings := Settings{Secrets: r.secrets}
 	fields, err := e.hostFields()
 	if err == nil {
 		settings.Host, err = r.host(fields)
+	}
+	if err == nil {
+		r.hosts = manifest.ParseEndpoints(settings.Host.Endpoints)
+		settings.Values, err = r.object(e.settings)
 	}
 	return settings, err
 }
@@ -68,7 +70,9 @@ type reader struct {
 	lookUp  func(name string) (string, error)
 	dryRun  bool
 	secrets map[string]Secret
-	values  int
+	// hosts are the entry's host.endpoints.
+	hosts  manifest.Endpoints
+	values int
 }
 
 func (r *reader) object(fields []yamlfile.Field) (map[string]any, error) {

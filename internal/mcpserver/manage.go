@@ -10,7 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/triggerfish/triggerfish/internal/agentscan"
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/gate"
@@ -58,7 +57,8 @@ const pluginShape = ` A plugin is a directory, named as the plugin, whose mod.ts
 export const manifest = { name: "weather", version: "1.0.0", description: "...", classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: ["https://api.weather.example"] };
 export const toolDefinitions = [{ name: "forecast", description: "...", parameters: { city: { type: "string", description: "...", required: true } } }];
 export function createExecutor(context) { return async (toolName, input) => "the result, or null for an unknown tool"; }
-It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. It can import packages, as in: import { z } from "npm:zod@4";`
+It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. It can import packages, as in: import { z } from "npm:zod@4";
+For an API key, read context.config.api_key and send it in a header or a query. The result's warnings then give the lines for the user to add.`
 
 func (s *server) addManagementTools() {
 	// A scan can fetch packages, and a load replaces the version before it.
@@ -85,7 +85,8 @@ func (s *server) addManagementTools() {
 	s.manage(s.list, &mcp.Tool{
 		Name: "plugin_list",
 		Description: "List the loaded plugins, each with its version, classification, trust, tools and source, and the installed ones that are not loaded, with the reason. " +
-			"Also gives the session's taint: calling a plugin raises it to that plugin's classification, and plugins classified below it are refused from then on.",
+			"Also gives the session's taint: calling a plugin raises it to that plugin's classification. From then on a plugin is refused " +
+			"if it is classified below the taint, or has hosts and a classification that the user has not confirmed.",
 		Annotations: &mcp.ToolAnnotations{Title: "List plugins", ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: no, OpenWorldHint: no},
 	}, `{"type": "object", "properties": {}}`)
 }
@@ -125,10 +126,11 @@ func (s *server) scan(ctx context.Context, given arguments) (*mcp.CallToolResult
 	} else if err := operator.Agent().CheckPath(given.Path); err != nil {
 		return nil, err
 	}
-	if dataDir, err := config.DataDir(); err != nil || !installed.Holds(dataDir, given.Path) {
-		ctx = policy.About(ctx, policy.Subject{Origin: policy.FromAgent})
+	origin := policy.FromAgent
+	if installed.Holds(s.dataDir, given.Path) {
+		origin = policy.FromOperator
 	}
-	result, err := agentscan.Scan(ctx, s.scanner, given.Path, s.loader.Taint(), false)
+	result, err := agentscan.Scan(ctx, agentscan.InSession(s.scanner, origin, s.loader.Taint()), given.Path, false)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/version"
 	"github.com/triggerfish/triggerfish/loader"
@@ -34,6 +35,7 @@ type server struct {
 	loader  *loader.Loader
 	scanner *analyzer.Scanner
 	log     *slog.Logger
+	dataDir string
 	// told holds, by plugin, the system prompt that the model has been given.
 	told sync.Map
 
@@ -43,13 +45,21 @@ type server struct {
 
 // Serve loads the enabled plugins, and answers one client until it leaves or ctx ends.
 func Serve(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanner, log *slog.Logger, in io.Reader, out io.Writer) error {
+	dataDir, err := config.DataDir()
+	if err != nil {
+		return err
+	}
+	s := &server{loader: plugins, scanner: scanner, log: log, dataDir: dataDir}
+	keepTaint, err := s.resumeTaint()
+	if err != nil {
+		return err
+	}
 	loaded := plugins.StartEnabled(ctx)
-	s := &server{loader: plugins, scanner: scanner, log: log}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "triggerfish", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: s.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
-	s.mcp.AddReceivingMiddleware(s.survivePanics)
+	s.mcp.AddReceivingMiddleware(s.survivePanics, keepTaint)
 	s.addManagementTools()
 	s.listPluginTools()
 	go func() {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"context"
 	"path/filepath"
 
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
@@ -11,11 +10,11 @@ import (
 // Origin is where a plugin's code came from.
 type Origin uint8
 
-// The origins.
+// The origins, of which the zero value is the least trusted.
 const (
-	FromOperator Origin = iota
+	FromAgent Origin = iota
 	FromRegistry
-	FromAgent
+	FromOperator
 )
 
 // Subject is what a gate knows of a plugin that its code does not say.
@@ -29,20 +28,31 @@ type Subject struct {
 	Snippet *source.File
 	// Carried are waivers for mod.ts, if that is a bundle of files that have passed with them.
 	Carried []Waiver
+	// NoFetch, if set, is why no registry may be asked for its packages.
+	NoFetch error
 }
 
-type subjectKey struct{}
+// Briefing is the part of a scanner that holds its Subject. Its methods are unexported, so embedding it adds nothing to a public API.
+type Briefing struct{ subject *Subject }
 
-// About returns a context for scanning one subject.
-func About(ctx context.Context, subject Subject) context.Context {
-	return context.WithValue(ctx, subjectKey{}, subject)
+func (b *Briefing) set(subject Subject) { b.subject = &subject }
+
+// SubjectOf returns what a scanner was told. A scanner that no gate has briefed is the operator's own.
+func SubjectOf(b Briefing) Subject {
+	if b.subject == nil {
+		return Subject{Origin: FromOperator}
+	}
+	return *b.subject
 }
 
-// SubjectOf returns what About was given, for the plugin in dir.
-func SubjectOf(ctx context.Context, dir string) Subject {
-	subject, _ := ctx.Value(subjectKey{}).(Subject)
-	subject.Name = NameOf(dir)
-	return subject
+// For returns a copy of a scanner that shares its workers, and is told where the code came from.
+func For[S any, P interface {
+	*S
+	set(Subject)
+}](scanner P, subject Subject) P {
+	told := *scanner
+	P(&told).set(subject)
+	return &told
 }
 
 // NameOf returns the name by which a policy knows the plugin in dir. A registry keeps one in <name>/<version>.

@@ -37,7 +37,7 @@ func Scan(ctx context.Context, scanner *analyzer.Scanner, file *source.File) (*a
 		body = "//" + body
 	}
 	module := "export default async function snippet(sdk) {\n" + body + "\n}\n"
-	return scanner.ScanFiles(policy.About(ctx, policy.Subject{Snippet: file}), Plugin, map[string][]byte{source.Entry: []byte(module)})
+	return policy.For(scanner, policy.Subject{Origin: policy.FromOperator, Snippet: file}).ScanFiles(ctx, Plugin, map[string][]byte{source.Entry: []byte(module)})
 }
 
 // Locate returns the map from a place in the module to that in the snippet.

@@ -20,20 +20,10 @@ import (
 // ErrOffline is why nothing is fetched for a user who has forbidden it.
 var ErrOffline = errors.New("fetching is turned off")
 
-type forbiddenKey struct{}
-
-// Forbid returns a context under which nothing is locked or fetched, for the given reason.
-func Forbid(ctx context.Context, reason error) context.Context {
-	return context.WithValue(ctx, forbiddenKey{}, reason)
-}
-
-// Forbidden returns the reason that Forbid was given, or nil.
-func Forbidden(ctx context.Context) error {
-	reason, _ := ctx.Value(forbiddenKey{}).(error)
-	if offline := os.Getenv("TRIGGERFISH_OFFLINE"); reason == nil && offline != "" && offline != "0" && offline != "false" {
-		return ErrOffline
-	}
-	return reason
+// IsOffline reports whether $TRIGGERFISH_OFFLINE forbids fetching.
+func IsOffline() bool {
+	offline := os.Getenv("TRIGGERFISH_OFFLINE")
+	return offline != "" && offline != "0" && offline != "false"
 }
 
 // Session gets packages for one scan. It asks for nothing twice, and gives up on a registry that fails as a whole.
@@ -41,6 +31,8 @@ type Session struct {
 	// Store is empty if there is none.
 	Store store.Store
 	Fetch bool
+	// Forbidden, if set, is why no registry may be asked even so.
+	Forbidden error
 	// Progress, if set, is told of each download as it starts.
 	Progress func(status string)
 
@@ -48,6 +40,13 @@ type Session struct {
 	failed map[lockfile.Pin]error
 	// down holds the failures of whole registries, by scheme, or by scheme and scope.
 	down map[string]error
+}
+
+func (s *Session) checkAllowed() error {
+	if s.Forbidden == nil && (!s.Fetch || IsOffline()) {
+		return ErrOffline
+	}
+	return s.Forbidden
 }
 
 // registryError is a failure that would befall other packages too.
@@ -74,8 +73,8 @@ func (s *Session) Open(ctx context.Context, wanted *lockfile.Package) (*store.Ar
 	if !errors.Is(err, fs.ErrNotExist) {
 		return archive, err
 	}
-	if err := Forbidden(ctx); err != nil || !s.Fetch {
-		return nil, cmp.Or(err, ErrOffline)
+	if err := s.checkAllowed(); err != nil {
+		return nil, err
 	}
 	if s.asked == nil {
 		s.asked, s.failed, s.down = map[lockfile.Pin]bool{}, map[lockfile.Pin]error{}, map[string]error{}

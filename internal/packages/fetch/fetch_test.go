@@ -85,7 +85,7 @@ func TestNothingIsFetchedUnlessAllowed(t *testing.T) {
 	_, unasked := read(t, &Session{Store: store.Store(t.TempDir())}, pin)
 	t.Setenv("TRIGGERFISH_OFFLINE", "1")
 	_, offline := read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true}, pin)
-	_, unlocked := Lock(t.Context(), []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}, nil, lockfile.NewDeno())
+	_, unlocked := (&Session{Fetch: true}).Lock(t.Context(), []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}, nil, lockfile.NewDeno())
 	if asked := registry.Requests(); len(asked) > 0 || !errors.Is(unasked, ErrOffline) || !errors.Is(offline, ErrOffline) || !errors.Is(unlocked, ErrOffline) {
 		t.Errorf("asked for %q; got %v, %v and %v", asked, unasked, offline, unlocked)
 	}

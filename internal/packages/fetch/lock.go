@@ -11,8 +11,8 @@ import (
 
 // Lock has Deno choose versions for specifiers, and keep those of earlier where it can. Deno sees nothing but the names.
 // modules are the jsr: modules that are imported, which tell what their packages need.
-func Lock(ctx context.Context, specifiers []lockfile.Specifier, modules []string, earlier *lockfile.Deno) (*lockfile.Deno, error) {
-	if err := Forbidden(ctx); err != nil {
+func (s *Session) Lock(ctx context.Context, specifiers []lockfile.Specifier, modules []string, earlier *lockfile.Deno) (*lockfile.Deno, error) {
+	if err := s.checkAllowed(); err != nil {
 		return nil, err
 	}
 	imports := map[string]string{}
@@ -22,28 +22,28 @@ func Lock(ctx context.Context, specifiers []lockfile.Specifier, modules []string
 		}
 		imports[fmt.Sprint("p", i)] = specifier.String()
 	}
-	s, err := newScratch()
+	dir, err := newScratch()
 	if err != nil {
 		return nil, err
 	}
-	defer s.remove()
-	entry, err := s.writeImports(modules)
+	defer dir.remove()
+	entry, err := dir.writeImports(modules)
 	if err == nil {
-		err = s.writeJSON("deno.json", map[string]any{"imports": imports, "nodeModulesDir": "none"})
+		err = dir.writeJSON("deno.json", map[string]any{"imports": imports, "nodeModulesDir": "none"})
 	}
 	if err == nil {
-		err = s.writeJSON("deno.lock", earlier)
+		err = dir.writeJSON("deno.lock", earlier)
 	}
 	if err == nil {
-		_, err = s.deno(ctx, "install", "--lockfile-only")
+		_, err = dir.deno(ctx, "install", "--lockfile-only")
 	}
 	if err == nil && len(modules) > 0 {
-		_, err = s.deno(ctx, "install", "--lockfile-only", "--entrypoint", entry)
+		_, err = dir.deno(ctx, "install", "--lockfile-only", "--entrypoint", entry)
 	}
 	if err != nil {
 		return nil, err
 	}
-	text, err := os.ReadFile(s.path("deno.lock"))
+	text, err := os.ReadFile(dir.path("deno.lock"))
 	if err != nil {
 		return nil, machine.Failure(err)
 	}

@@ -97,7 +97,7 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
 		return nil, fmt.Errorf("as a single file, it is larger than %d MiB", catalog.MaxModSize>>20)
 	}
-	ctx = policy.About(ctx, policy.Subject{Carried: carried(sources, bundled)})
+	scanner = policy.For(scanner, policy.Subject{Origin: policy.FromOperator, Carried: carried(sources, bundled)})
 	alone, err := scanner.ScanFiles(ctx, sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
 	if err != nil {
 		return nil, err

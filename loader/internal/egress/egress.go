@@ -3,6 +3,7 @@ package egress
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,10 @@ type Policy struct {
 	AllowPrivateNetwork bool
 	// HowToDeclare ends the refusal of any other endpoint.
 	HowToDeclare string
+	// Check, if set, may refuse each request and each redirect.
+	Check func() error
+	// StandIns, if set, are the secrets that the code has only stand-ins for.
+	StandIns *StandIns
 }
 
 // Client makes requests under one Policy.
@@ -144,15 +149,27 @@ func (r *Request) next(location string, from target) (target, error) {
 	return parseTarget(resolved)
 }
 
-func (c *Client) send(ctx context.Context, to target, request Request) (*http.Response, error) {
+// admit returns the endpoint of a request that the policy allows.
+func (c *Client) admit(to target, method string) (manifest.Endpoint, error) {
 	endpoint, err := manifest.EndpointOf(to.origin)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
+		return endpoint, err
 	case !manifest.Allowed(c.policy.Endpoints, endpoint):
-		return nil, fmt.Errorf("%w: undeclared endpoint; %s", ErrRefused, c.policy.HowToDeclare)
-	case strings.EqualFold(request.Method, http.MethodConnect):
-		return nil, fmt.Errorf("%w: CONNECT would open a tunnel", ErrRefused)
+		return endpoint, errors.New("undeclared endpoint; " + c.policy.HowToDeclare)
+	case strings.EqualFold(method, http.MethodConnect):
+		return endpoint, errors.New("CONNECT would open a tunnel")
+	case c.policy.Check != nil:
+		return endpoint, c.policy.Check()
+	}
+	return endpoint, nil
+}
+
+// send makes one hop. Secrets are put in here and taken out here, so that a redirect is checked as the first request was.
+func (c *Client) send(ctx context.Context, to target, request Request) (*http.Response, error) {
+	endpoint, err := c.admit(to, request.Method)
+	if err = cmp.Or(c.policy.StandIns.checkPlaces(to, request), err); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	outgoing, err := http.NewRequestWithContext(ctx, request.Method, to.origin.String(), bytes.NewReader(request.Body))
 	if err != nil {
@@ -169,7 +186,15 @@ func (c *Client) send(ctx context.Context, to target, request Request) (*http.Re
 		return nil, context.Cause(ctx)
 	}
 	defer waiting.Release(1)
-	return c.transport.RoundTrip(outgoing)
+	if c.policy.StandIns == nil {
+		return c.transport.RoundTrip(outgoing)
+	}
+	redactor := c.policy.StandIns.putIn(outgoing)
+	response, err := c.transport.RoundTrip(outgoing)
+	if err != nil {
+		return nil, scrubError(err, redactor)
+	}
+	return scrub(response, redactor)
 }
 
 // follow turns r into the request that a redirect asks for.

@@ -7,11 +7,12 @@ import (
 
 // patchedModules are the modules that guest/confine.ts changes, each with the named exports that it replaces.
 var patchedModules = map[string]string{
-	"http":    "",
-	"https":   "",
-	"module":  "",
-	"os":      "cpus,getPriority,homedir,tmpdir,uptime,userInfo",
-	"process": "chdir,constrainedMemory,cwd,getBuiltinModule,getegid,geteuid,umask",
+	"http":           "",
+	"https":          "",
+	"module":         "",
+	"os":             "cpus,getPriority,homedir,tmpdir,uptime,userInfo",
+	"process":        "chdir,constrainedMemory,cwd,getBuiltinModule,getegid,geteuid,umask",
+	"worker_threads": "Worker",
 }
 
 // facade has a module patched when it is first imported. It exports the replaced

@@ -89,10 +89,9 @@ func TestSandboxRefuses(t *testing.T) {
 	defer local.Close()
 	declared := httptest.NewServer(http.RedirectHandler(undeclared.URL, http.StatusTemporaryRedirect))
 	defer declared.Close()
-	const worker = `const inWorker = (code) => new Promise((resolve, reject) => {
-		const worker = new Worker(URL.createObjectURL(new Blob([code + "; postMessage(1)"])), { type: "module" });
-		worker.onmessage = resolve;
-		worker.onerror = (event) => { event.preventDefault(); reject(new Error(event.message)); };
+	const worker = `import { Worker } from "node:worker_threads"; const inWorker = (code) => new Promise((resolve, reject) => {
+		new Worker("(async () => " + code + ")().then(() => require('node:worker_threads').parentPort.postMessage(1))", { eval: true })
+			.on("message", resolve).on("error", reject);
 	});`
 	const client = `import http from "node:http"; import https from "node:https"; import net from "node:net";
 		const declared = Number(new URL("DECLARED").port), other = Number(new URL("OTHER").port);

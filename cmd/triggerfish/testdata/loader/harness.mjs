@@ -1,7 +1,7 @@
 // What the scripts share: plugins on disk, a loopback service, and the TypeScript MCP SDK's client.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
@@ -39,10 +39,16 @@ export async function eventually(what, happened) {
   for (const deadline = Date.now() + 60_000; !await happened(); await setTimeout(20)) assert.ok(Date.now() < deadline, `gave up waiting for ${what}`);
 }
 
-export async function connect(config = "", ...flags) {
+// This process stands for a new client each time, unless a script calls reconnect.
+export function connect(config = "", ...flags) {
   write("data/triggerfish.yaml", config);
+  rmSync("data/sessions", { recursive: true, force: true });
+  return reconnect("triggerfish", "plugin", "serve", "--allow-private-network", ...flags);
+}
+
+export async function reconnect(command, ...args) {
   const client = new Client({ name: "test", version: "1.0.0" });
-  const transport = new StdioClientTransport({ command: "triggerfish", args: ["plugin", "serve", "--allow-private-network", ...flags], env: process.env });
+  const transport = new StdioClientTransport({ command, args, env: process.env });
   await client.connect(transport);
   const call = (name, input, options) => client.callTool({ name, arguments: input }, undefined, options);
   return {
@@ -51,6 +57,11 @@ export async function connect(config = "", ...flags) {
     pid: transport.pid,
     toolNames: async () => (await client.listTools()).tools.map((tool) => tool.name).sort(),
     listChanged: () => new Promise((done) => client.setNotificationHandler(ToolListChangedNotificationSchema, done)),
+    // The arguments of succeeds or fails, for a plugin that the agent writes.
+    written(name, plugin) {
+      writePlugin(`work/${name}`, plugin);
+      return ["plugin_install", { name, path: `work/${name}` }];
+    },
     async succeeds(name, input) {
       const { isError, content, structuredContent } = await call(name, input);
       assert.ok(!isError, JSON.stringify(content));

@@ -24,7 +24,7 @@ const leftover = { name: "leftover", path: "work/leftover" };
 
 await under("", async ({ succeeds }) => {
   await succeeds("plugin_install", leftover);
-  assert.equal(await succeeds("plugin_leftover_run", {}), "HUNTER2");
+  assert.match(await succeeds("plugin_leftover_run", {}), /^STANDIN/);
   writePlugin("work/leftover", sending);
   await succeeds("plugin_reload", { name: "leftover" });
   assert.equal(await succeeds("plugin_leftover_run", { url }), "sent");

@@ -3,6 +3,7 @@
 
 import { routeFetchThroughHost } from "./fetch.ts";
 import { routeAgentThroughHost } from "./http.ts";
+import { refuseUnscanned } from "./module.ts";
 import { maskDeno, maskOs, maskProcess } from "./world.ts";
 
 /** Node's modules that we change, each when it is first used: loading them all would double the start time. */
@@ -10,6 +11,15 @@ const patches = new Map<string, (exports: never) => void>(Object.entries({
   os: maskOs,
   http: routeAgentThroughHost,
   https: routeAgentThroughHost,
+
+  worker_threads(threads: { Worker: new (specifier: unknown, options: unknown) => object }): void {
+    threads.Worker = class Worker extends threads.Worker {
+      constructor(specifier: unknown, options: unknown) {
+        refuseUnscanned(specifier);
+        super(specifier, options);
+      }
+    };
+  },
 
   process(process: NodeJS.Process): void {
     maskProcess(process);
@@ -38,9 +48,15 @@ function copyUnread<T, K extends keyof T>(source: T, name: K): Pick<T, K> {
   return Object.defineProperty({}, name, Object.getOwnPropertyDescriptor(source, name)!) as Pick<T, K>;
 }
 
+function Worker(specifier: unknown): never {
+  refuseUnscanned(specifier);
+  throw new TypeError("refused: sandboxed code has no files to start a worker from");
+}
+
 export function confine(): void {
   routeFetchThroughHost();
   maskDeno();
+  Object.defineProperty(globalThis, "Worker", { value: Worker, writable: true, configurable: true });
   const original = copyUnread(globalThis, "process");
   Object.defineProperty(globalThis, "process", { get: () => patched("process", original.process) });
   // The modules of importmap.go call this.

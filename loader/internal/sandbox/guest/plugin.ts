@@ -53,7 +53,7 @@ function createContext({ name, config, levels }: Start): Context {
 serve({
   async load({ code, sandboxed }: { code: string; sandboxed: boolean }): Promise<object> {
     if (sandboxed) confine();
-    plugin = await importBundle(code);
+    plugin = await importBundle(code, sandboxed);
     const { manifest, toolDefinitions, systemPrompt } = plugin;
     return { manifest, toolDefinitions, systemPrompt };
   },

@@ -8,7 +8,7 @@ import { createSdk, type Sdk, type Verdicts } from "./sdk.ts";
 serve({
   async run({ code, verdicts }: { code: string; verdicts: Verdicts }): Promise<void> {
     confine();
-    const snippet = await importBundle<{ default(sdk: Sdk): Promise<void> }>(code);
+    const snippet = await importBundle<{ default(sdk: Sdk): Promise<void> }>(code, true);
     await snippet.default(createSdk(verdicts, JSON.parse));
     await settle();
   },

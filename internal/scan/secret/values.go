@@ -7,7 +7,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
-// These match a key's name as spaced writes it.
+// These match a key's name as spacedName writes it.
 var (
 	// A person may choose any text as a password, but a machine draws a token. Any other `key` is mostly an identifier.
 	passwordName = plaintext.Pattern(`(password|passwd|passphrase|\bpass|\bpwd|secret)$`)
@@ -37,15 +37,7 @@ var (
 	authScheme = plaintext.Pattern(`^(?i:bearer|basic|token|bot) `)
 )
 
-var (
-	wordOfName  = plaintext.Pattern(`[A-Z]+[a-z]*|[a-z]+`)
-	schemaWords = strings.Fields("string text number boolean required optional hidden masked unset undefined true false todo not-needed")
-)
-
-// spaced writes a name as words in lower case, as "api key" for apiKey and API_KEY.
-func spaced(name string) string {
-	return strings.ToLower(strings.Join(wordOfName().FindAllString(name, -1), " "))
-}
+var schemaWords = strings.Fields("string text number boolean required optional hidden masked unset undefined true false todo not-needed")
 
 // surroundings help to tell a password of words from a label.
 type surroundings struct {
@@ -55,7 +47,7 @@ type surroundings struct {
 
 // isCredential reports whether a value is what the name of its key says, and no label or placeholder for it.
 func isCredential(key, value string, around surroundings) bool {
-	name, value := spaced(key), authScheme().ReplaceAllString(value, "")
+	name, value := spacedName(key), authScheme().ReplaceAllString(value, "")
 	isPassword := passwordName().MatchString(name)
 	switch {
 	case !isPassword && !tokenName().MatchString(name):
@@ -74,8 +66,8 @@ func isCredential(key, value string, around surroundings) bool {
 
 // isAmongCredentials is for a value one level down, as in {"apiKeys": {"production": …}}.
 func isAmongCredentials(parentKey, key, value string) bool {
-	parent := spaced(parentKey)
-	return tokenName().MatchString(parent) && isBareKey(parent+" "+spaced(key), value)
+	parent := spacedName(parentKey)
+	return tokenName().MatchString(parent) && isBareKey(parent+" "+spacedName(key), value)
 }
 
 // isBareKey is for a name that says little, so that the value must tell.
@@ -89,7 +81,7 @@ func isPasswordOfWords(name, value string, around surroundings) bool {
 	repeatsName := slices.ContainsFunc(strings.Fields(name), func(word string) bool {
 		return len(word) > 3 && strings.Contains(lower, word)
 	})
-	if around.isTranslation || repeatsName && !around.hasAccount || spaced(value) == name || slices.Contains(schemaWords, lower) {
+	if around.isTranslation || repeatsName && !around.hasAccount || spacedName(value) == name || slices.Contains(schemaWords, lower) {
 		return false
 	}
 	return isLower && isOneWord || around.hasAccount && (isLower || isOneWord)
@@ -113,7 +105,7 @@ func isPIN(value string) bool {
 
 // namesAccount reports whether a value is a user or a host, and not the label of one.
 func namesAccount(key, value string) bool {
-	name := spaced(key)
+	name := spacedName(key)
 	isName := !words().MatchString(value) || value == strings.ToLower(value) && tokenText().MatchString(value)
-	return accountName().MatchString(name) && value != "" && isName && spaced(value) != name && !slices.Contains(schemaWords, value)
+	return accountName().MatchString(name) && value != "" && isName && spacedName(value) != name && !slices.Contains(schemaWords, value)
 }

@@ -1,0 +1,22 @@
+//go:build !linux
+
+package mcpserver
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"syscall"
+)
+
+// findClient names the process that started this server. A later process with the same id inherits its taint, which errs on the safe side.
+func findClient() string { return strconv.Itoa(os.Getppid()) }
+
+func hasEnded(client string) bool {
+	pid, err := strconv.Atoi(client)
+	if err != nil {
+		return false
+	}
+	process, err := os.FindProcess(pid)
+	return err != nil || errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}

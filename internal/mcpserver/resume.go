@@ -1,0 +1,55 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A client keeps its conversation when it starts the server again, so the server must keep the taint. Each level that a client
+// has seen is an empty file, <data>/sessions/CLIENT.LEVEL. Files are only added, so the servers of one client need no lock.
+
+// resumeTaint raises the taint to what this client has seen, and returns what records it before each answer.
+func (s *server) resumeTaint() (mcp.Middleware, error) {
+	dir, client := filepath.Join(s.dataDir, "sessions"), findClient()
+	records, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("reading the taint of earlier servers: %w", err)
+	}
+	for _, record := range records {
+		switch owner, level, _ := strings.Cut(record.Name(), "."); {
+		case owner == client && s.loader.EscalateTaint(level) == nil:
+			s.log.Info("taint resumed", "taint", level, "reason", "this client has seen such data; quit it to start afresh")
+		case hasEnded(owner):
+			_ = os.Remove(filepath.Join(dir, record.Name())) // it is tried again at the next start
+		}
+	}
+	start := s.loader.Taint()
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			result, err := next(ctx, method, request)
+			if taint := s.loader.Taint(); method == "tools/call" && taint != start && client != "" {
+				if err := touch(filepath.Join(dir, client+"."+taint)); err != nil {
+					return failure("result withheld: the session's taint could not be recorded, so a restart would lose it: " + err.Error()), nil
+				}
+			}
+			return result, err
+		}
+	}, nil
+}
+
+func touch(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, nil, 0o600)
+}

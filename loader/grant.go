@@ -1,0 +1,111 @@
+package loader
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// origin is who chose the code that is to run. Its zero value is the least trusted.
+type origin uint8
+
+const (
+	// fromAgent is whatever an agent loads from outside <data>/plugins.
+	fromAgent origin = iota
+	// reloadedByAgent is a directory that a person chose, and that an agent may have edited since.
+	reloadedByAgent
+	// fromDataDir is a plugin that a person installed.
+	fromDataDir
+	// fromPerson is a directory or a snippet that a person runs.
+	fromPerson
+)
+
+// claim is what code says about itself. It is granted nothing on that word alone.
+type claim struct {
+	name, classification, trust string
+	endpoints                   []string
+}
+
+// circumstances are all else that bears on a grant.
+type circumstances struct {
+	origin origin
+	config *config.File
+	lookUp func(name string) (string, error)
+	// agentGetsSettings is the policy's agent.settings.
+	agentGetsSettings bool
+	hasNamesake       bool
+	// taint must be read after the scan has read the code: what was read while it was PUBLIC holds no classified data.
+	taint taint
+	// last is the grant of the loaded plugin that this one would replace.
+	last *grant
+}
+
+// grant is what a plugin or a snippet is given.
+type grant struct {
+	name   string
+	origin origin
+	// label is the classification of its results.
+	label manifest.Level
+	// vouched is set if a person stands behind the label, which makes it a clearance for other plugins' data.
+	vouched bool
+	trusted bool
+	// served is set if it has the settings and the host section of the config's entry. An agent's code gets stand-ins for the secrets.
+	served    bool
+	settings  config.Settings
+	endpoints []string
+	// offline is set if its code may hold data that its hosts must not get. It runs as it loads, though no call can reach it.
+	offline bool
+}
+
+// decide is the one place where code is granted settings, hosts, a label, clearance or trust.
+func decide(asked claim, c circumstances) (g grant, err error) {
+	g = grant{name: asked.name, origin: c.origin, endpoints: asked.endpoints, settings: config.Settings{Values: map[string]any{}}}
+	if c.origin == reloadedByAgent && (c.taint.level > manifest.Public || !c.agentGetsSettings) {
+		g.origin = fromAgent
+	}
+	entry := c.config.Grant(asked.name)
+	switch g.origin {
+	case fromAgent:
+		if !c.agentGetsSettings {
+			entry = config.Grant{}
+		}
+		g.served = c.agentGetsSettings && !c.hasNamesake && c.config.ListsEndpoints(asked.name)
+		g.vouched = g.served && entry.Classification != ""
+	case fromDataDir:
+		g.served, g.vouched = true, entry.Enabled || entry.Classification != ""
+	default:
+		g.served, g.vouched = true, true
+	}
+	g.trusted = g.origin != fromAgent && config.EffectiveTrust(asked.trust, entry) == manifest.Trusted
+	if g.label, err = manifest.ParseLevel(cmp.Or(entry.Classification, asked.classification)); err != nil {
+		return g, err
+	}
+	if g.served {
+		if g.settings, err = c.config.Settings(asked.name, c.lookUp); err != nil {
+			return g, err
+		}
+		if g.origin == fromAgent {
+			g.endpoints = nil
+		}
+		g.endpoints = slices.Concat(g.endpoints, g.settings.Host.Endpoints)
+	}
+	if g.origin != fromAgent || len(g.endpoints) == 0 {
+		return g, nil
+	}
+	refusal := c.taint.admit(&g)
+	g.offline = refusal != nil
+	if keepsHosts := c.last != nil && c.last.origin == fromAgent && c.last.reachesAllOf(&g); g.offline && !g.served && !keepsHosts {
+		return g, fmt.Errorf("%w: code that an agent wrote cannot gain a host now: %w", ErrRefused, refusal)
+	}
+	return g, nil
+}
+
+// reachesAllOf reports whether other can send to no host that g could not.
+func (g *grant) reachesAllOf(other *grant) bool {
+	own := manifest.ParseEndpoints(g.endpoints)
+	isNew := func(endpoint manifest.Endpoint) bool { return !own.Allow(endpoint) }
+	return g.trusted || !other.trusted && !slices.ContainsFunc(manifest.ParseEndpoints(other.endpoints), isNew)
+}

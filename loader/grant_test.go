@@ -1,0 +1,102 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// summary lists what a grant gives, in words.
+func summary(g grant) string {
+	words := []string{g.label.String()}
+	for _, flag := range []struct {
+		word string
+		set  bool
+	}{
+		{"agent's", g.origin == fromAgent}, {"vouched", g.vouched}, {"trusted", g.trusted},
+		{"key", g.settings.Values["key"] != nil}, {"offline", g.offline},
+	} {
+		if flag.set {
+			words = append(words, flag.word)
+		}
+	}
+	for _, endpoint := range g.endpoints {
+		words = append(words, strings.TrimPrefix(endpoint, "https://"))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestDecide(t *testing.T) {
+	const (
+		keyed    = "key: k, trust: trusted"
+		listed   = keyed + ", host: {endpoints: ['https://entry.test']}"
+		labelled = listed + ", classification: CONFIDENTIAL"
+	)
+	asked := claim{name: "p", classification: "RESTRICTED", trust: manifest.Trusted, endpoints: []string{"https://own.test"}}
+	earlier := &grant{name: "p", endpoints: asked.endpoints}
+	tainted, byItself := taint{level: manifest.Internal}, taint{level: manifest.Internal, soleSource: earlier}
+
+	for name, c := range map[string]struct {
+		circumstances
+		entry, want      string
+		noHosts, noAgent bool
+	}{
+		"the zero origin is an agent's":      {want: "RESTRICTED agent's own.test"},
+		"a name alone gives nothing":         {entry: keyed + ", enabled: true", want: "RESTRICTED agent's own.test"},
+		"but the entry labels its results":   {entry: keyed + ", classification: INTERNAL", want: "INTERNAL agent's own.test"},
+		"listed hosts replace its own":       {entry: listed, want: "RESTRICTED agent's key entry.test"},
+		"an empty list will do":              {entry: "key: k, host: {endpoints: []}", want: "RESTRICTED agent's key"},
+		"hosts and a label vouch for it":     {entry: labelled, want: "CONFIDENTIAL agent's vouched key entry.test"},
+		"an installed plugin owns the entry": {circumstances{hasNamesake: true}, labelled, "CONFIDENTIAL agent's own.test", false, false},
+		"the policy can withhold the entry":  {entry: labelled, noAgent: true, want: "RESTRICTED agent's own.test"},
+
+		"no new host after taint":            {circumstances: circumstances{taint: tainted}, want: "refused"},
+		"no hosts, so any label":             {circumstances: circumstances{taint: tainted}, noHosts: true, want: "RESTRICTED agent's"},
+		"a reload keeps its hosts, unusable": {circumstances: circumstances{taint: tainted, last: earlier}, want: "RESTRICTED agent's offline own.test"},
+		"a reload cannot gain a host":        {circumstances: circumstances{taint: tainted, last: &grant{name: "p"}}, want: "refused"},
+		"its own data does not stop it":      {circumstances: circumstances{taint: byItself, last: earlier}, want: "RESTRICTED agent's own.test"},
+		"listed hosts are no clearance":      {circumstances: circumstances{taint: tainted}, entry: listed, want: "RESTRICTED agent's key offline entry.test"},
+		"a vouched label is":                 {circumstances: circumstances{taint: tainted}, entry: labelled, want: "CONFIDENTIAL agent's vouched key entry.test"},
+
+		"installed":                {circumstances: circumstances{origin: fromDataDir}, want: "RESTRICTED own.test"},
+		"installed, with an entry": {circumstances: circumstances{origin: fromDataDir}, entry: listed, want: "RESTRICTED trusted key own.test entry.test"},
+		"installed and enabled":    {circumstances: circumstances{origin: fromDataDir}, entry: "enabled: true", want: "RESTRICTED vouched own.test"},
+		"installed and classified": {circumstances: circumstances{origin: fromDataDir}, entry: "classification: PUBLIC", want: "PUBLIC vouched own.test"},
+		"run by a person":          {circumstances: circumstances{origin: fromPerson, taint: tainted}, entry: keyed, want: "RESTRICTED vouched trusted key own.test"},
+
+		"a person's, reloaded":             {circumstances: circumstances{origin: reloadedByAgent}, entry: keyed, want: "RESTRICTED vouched trusted key own.test"},
+		"a person's, reloaded after taint": {circumstances: circumstances{origin: reloadedByAgent, taint: tainted}, entry: keyed, want: "refused"},
+		"a person's, under the policy":     {circumstances: circumstances{origin: reloadedByAgent}, entry: keyed, noAgent: true, want: "RESTRICTED agent's own.test"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "triggerfish.yaml")
+			err := os.WriteFile(path, fmt.Appendf(nil, "plugins: {p: {%s}}", c.entry), 0o600)
+			if err == nil {
+				c.config, err = config.Load(path)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			asked := asked
+			if c.agentGetsSettings = !c.noAgent; c.noHosts {
+				asked.endpoints = nil
+			}
+			g, err := decide(asked, c.circumstances)
+			got := summary(g)
+			if errors.Is(err, ErrRefused) {
+				got = "refused"
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}

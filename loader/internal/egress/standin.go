@@ -1,0 +1,134 @@
+package egress
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/loader/internal/redact"
+)
+
+// StandIns are secrets that code may use but never see. It holds a stand-in for each, which a Client
+// exchanges for the secret on the way out, and back again on the way in. The zero value has none.
+type StandIns struct {
+	all      []standIn
+	redactor redact.Redactor
+}
+
+type standIn struct {
+	// key names the secret in messages. The stand-in is prefix and mark.
+	key, secret, prefix, mark string
+}
+
+// Add returns a stand-in for a secret. It keeps a known provider's prefix, which some SDKs check.
+// With wholeWord, the secret is left in a response where it is only a part of a word.
+func (s *StandIns) Add(key, text string, wholeWord bool) string {
+	added := standIn{key, text, secret.ProviderPrefix(text), "standin" + strings.ToLower(rand.Text()+rand.Text()[:7])}
+	s.all = append(s.all, added)
+	s.redactor.Hide(text, added.prefix+added.mark, wholeWord)
+	return added.prefix + added.mark
+}
+
+// Servers keep credentials out of what they store and show only where they expect them.
+var (
+	credentialHeader = plaintext.Pattern(`(?i)^authorization$|key|token|secret`)
+	echoedHeader     = plaintext.Pattern(`(?i)idempotency|^sec-`)
+)
+
+func takesSecret(header string) bool {
+	return credentialHeader().MatchString(header) && !echoedHeader().MatchString(header)
+}
+
+// checkPlaces refuses a request with a stand-in that would be sent as it is. The server's 401 would explain nothing.
+func (s *StandIns) checkPlaces(to target, request Request) error {
+	if s == nil {
+		return nil
+	}
+	for _, one := range s.all {
+		if place := one.misplacedIn(to, request); place != "" {
+			return fmt.Errorf("%s is a secret, so this plugin has only a stand-in for it, and that is in %s. The real value is put only into "+
+				"Authorization, a header that is named as a key or a token, or a query parameter, and only for a whole stand-in. "+
+				"Code that needs more must be installed by the user, with `triggerfish plugin install ./DIR`", one.key, place)
+		}
+	}
+	return nil
+}
+
+func (s standIn) misplacedIn(to target, request Request) string {
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), s.mark) }
+	hasAltered := func(text string) bool { return has(strings.ReplaceAll(text, s.prefix+s.mark, "")) }
+	switch {
+	case bytes.Contains(request.Body, []byte(s.mark)):
+		return "the request's body"
+	case has(to.origin.Host + to.path + request.Method):
+		return "the URL's host or path"
+	case hasAltered(to.query + to.user):
+		return "the URL, altered"
+	}
+	for name, values := range request.Header {
+		value := strings.Join(values, "\n")
+		if has(name) || has(value) && !takesSecret(name) {
+			return "the header " + name
+		} else if hasAltered(value + basicCredentials(value)) {
+			return "the header " + name + ", altered"
+		}
+	}
+	return ""
+}
+
+// putIn exchanges the stand-ins of a request for their secrets, and returns what takes them out of its response.
+func (s *StandIns) putIn(request *http.Request) *redact.Redactor {
+	redactor := s.redactor.Clone()
+	request.URL.RawQuery = s.exchange(request.URL.RawQuery, url.QueryEscape)
+	for name, values := range request.Header {
+		for i, value := range values {
+			if takesSecret(name) {
+				values[i] = s.exchangeInHeader(value, redactor)
+			}
+		}
+	}
+	// A response must be one that scrub can read, and whole: a range could hold too little of a secret to be known by.
+	request.Header.Set("Accept-Encoding", "gzip")
+	request.Header.Del("Range")
+	return redactor
+}
+
+func (s *StandIns) exchange(text string, escape func(string) string) string {
+	for _, one := range s.all {
+		text = strings.ReplaceAll(text, one.prefix+one.mark, escape(one.secret))
+	}
+	return text
+}
+
+func (s *StandIns) exchangeInHeader(value string, redactor *redact.Redactor) string {
+	unchanged := func(text string) string { return text }
+	given := basicCredentials(value)
+	if sent := s.exchange(given, unchanged); sent != given {
+		encoded := base64.StdEncoding.EncodeToString([]byte(sent))
+		redactor.Hide(encoded, base64.StdEncoding.EncodeToString([]byte(given)), false)
+		return "Basic " + encoded
+	}
+	sent := s.exchange(value, unchanged)
+	// The setting may be the encoded pair itself, which a server decodes.
+	if user, password, isPair := strings.Cut(basicCredentials(sent), ":"); isPair && sent != value {
+		redactor.Hide(user, "[user]", false)
+		redactor.Hide(password, "[password]", false)
+	}
+	return sent
+}
+
+// basicCredentials returns the "user:password" of Basic authorization, or "".
+func basicCredentials(value string) string {
+	scheme, encoded, _ := strings.Cut(value, " ")
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.Trim(encoded, " ="))
+	if err != nil || !strings.EqualFold(scheme, "Basic") {
+		return ""
+	}
+	return string(decoded)
+}
