@@ -80,8 +80,10 @@ func visibleParts(of types.Type) (parts []types.Type) {
 		parts = append(slices.AppendSeq(parts, of.TypeArgs().Types()), of.Underlying())
 	case *types.Struct:
 		for field := range of.Fields() {
-			if field.Exported() || field.Embedded() {
+			if field.Exported() {
 				parts = append(parts, field.Type())
+			} else if field.Embedded() { // only what it promotes can be reached
+				parts = append(parts, field.Type().Underlying())
 			}
 		}
 	case *types.Signature:
