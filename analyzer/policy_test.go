@@ -1,6 +1,7 @@
 package analyzer_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -53,14 +54,15 @@ func outline(result *analyzer.Result) string {
 type policyCase struct {
 	name, policy string
 	files        files
-	origin       policy.Origin
-	want, help   string
+	// origin is the operator if it is nil.
+	origin     *policy.Origin
+	want, help string
 }
 
 func checkCases(t *testing.T, cases []policyCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			result := scanUnder(t, c.policy, c.files, c.origin)
+			result := scanUnder(t, c.policy, c.files, *cmp.Or(c.origin, new(policy.FromOperator)))
 			if got := outline(result); got != c.want || c.help != "" && !strings.Contains(fmt.Sprint(result.Findings), c.help) {
 				t.Errorf("got %q, want %q with %q\n%+v", got, c.want, c.help, result.Findings)
 			}
@@ -95,10 +97,10 @@ func TestWaivers(t *testing.T) {
 		{name: "expired", policy: expiring(-1), files: jwt, want: "3 atob@jwt.ts:1 waiver-expired", help: "has lapsed: it expired"},
 		{name: "no digest", policy: loose, files: jwt, want: "0 ~atob@jwt.ts:1"},
 		{name: "no file", policy: "waivers: [{plugin: sample, rule: atob, reason: Ours.}]", files: jwt, want: "0 ~atob@jwt.ts:1"},
-		{name: "no digest, by an agent", policy: loose, files: jwt, origin: policy.FromAgent, want: "3 atob@jwt.ts:1", help: "has no digest"},
-		{name: "no digest, from a registry", policy: loose, files: jwt, origin: policy.FromRegistry, want: "3 atob@jwt.ts:1", help: "has no digest"},
+		{name: "no digest, by an agent", policy: loose, files: jwt, origin: new(policy.FromAgent), want: "3 atob@jwt.ts:1", help: "has no digest"},
+		{name: "no digest, from a registry", policy: loose, files: jwt, origin: new(policy.FromRegistry), want: "3 atob@jwt.ts:1", help: "has no digest"},
 		{name: "no digest, installed", policy: loose, files: files{"mod.ts": entry, "jwt.ts": decoder, ".plugin-hash.json": `{"source": "reef"}`}, want: "3 atob@jwt.ts:1"},
-		{name: "a digest, by an agent", policy: pinned, files: jwt, origin: policy.FromAgent, want: "0 ~atob@jwt.ts:1"},
+		{name: "a digest, by an agent", policy: pinned, files: jwt, origin: new(policy.FromAgent), want: "0 ~atob@jwt.ts:1"},
 		{name: "a waived text in a longer one", policy: waiver("shell-pipeline", "a.ts", phrase, ""), want: "0 ~shell-pipeline@a.ts:1",
 			files: files{"a.ts": phrase, "mod.ts": "import { sample } from './a.ts'; export const b = 'As in ' + sample;\n" + plugin}},
 		{name: "a waived text hides no other", policy: waiver("shell-pipeline", "a.ts", phrase, ""), want: "3 shell-pipeline@mod.ts:1 ~shell-pipeline@a.ts:1",
@@ -163,9 +165,9 @@ func TestLimits(t *testing.T) {
 		{name: "a host that is allowed", policy: "allow_hosts: ['*.example']", files: own(""), want: "0"},
 		{name: "a trusted plugin's request", policy: "allow_hosts: [api.example]", files: files{"mod.ts": trusted + "fetch('https://api.example');\nfetch('https://b.example');"}, want: "3 policy@mod.ts:6"},
 		{name: "an unreadable manifest", policy: "allow_trusted: []", files: files{"mod.ts": strings.Replace(trusted, "'trusted'", "String(Date.now())", 1)}, want: "3 policy@mod.ts:1"},
-		{name: "an agent's host", policy: "agent: {hosts: []}", files: own(""), origin: policy.FromAgent, want: "3 policy@mod.ts:1", help: "agent.hosts"},
+		{name: "an agent's host", policy: "agent: {hosts: []}", files: own(""), origin: new(policy.FromAgent), want: "3 policy@mod.ts:1", help: "agent.hosts"},
 		{name: "a person's host", policy: "agent: {hosts: []}", files: own(""), want: "0"},
-		{name: "an agent's host outside allow_hosts", policy: "allow_hosts: []\nagent: {hosts: [api.example]}", files: own(""), origin: policy.FromAgent, want: "3 policy@mod.ts:1"},
+		{name: "an agent's host outside allow_hosts", policy: "allow_hosts: []\nagent: {hosts: [api.example]}", files: own(""), origin: new(policy.FromAgent), want: "3 policy@mod.ts:1"},
 		{name: "an unpinned package", policy: "deny_packages: [left-pad]", files: own("import 'npm:left-pad@1/x.js';"), want: "5 policy@mod.ts:4 remote-import@mod.ts:4"},
 		{name: "a bare name", policy: "deny_packages: [left-pad]", files: own("import 'left-pad';"), want: "5 policy@mod.ts:4 remote-import@mod.ts:4"},
 		{name: "a range with the version", policy: "deny_packages: [left-pad@1.3.0]", files: own("import 'npm:left-pad@^1.1';"), want: "5 policy@mod.ts:4 remote-import@mod.ts:4"},
@@ -192,7 +194,7 @@ func TestAPluginCannotWaive(t *testing.T) {
 		{name: "by a package's name", policy: "waivers: [{package: zod@4.6.7, rule: atob, reason: Read.}]", want: "3 atob@node_modules/zod/index.js:1", files: files{
 			"mod.ts": plugin + "import 'zod';", "node_modules/zod/package.json": `{"name": "zod", "version": "4.6.7"}`, "node_modules/zod/index.js": "atob('');",
 		}},
-		{name: "by a record", policy: waiver("atob", "mod.ts", "", ""), origin: policy.FromAgent, want: "3 atob@mod.ts:4",
+		{name: "by a record", policy: waiver("atob", "mod.ts", "", ""), origin: new(policy.FromAgent), want: "3 atob@mod.ts:4",
 			files: files{"mod.ts": plugin + "atob('');", ".plugin-hash.json": `{"source": "local"}`}},
 	})
 
