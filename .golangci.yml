@@ -10,10 +10,10 @@ linters:
       # Imports point one way; docs/architecture.md draws it.
       rules:
         parsers-stay-in-syntax:
-          files: ["$all", "!**/internal/scan/syntax/**"]
+          files: ["$all", "!**/internal/scan/parse/syntax/**"]
           deny:
-            - { pkg: github.com/evanw/esbuild, desc: only internal/scan/syntax imports the parsers }
-            - { pkg: github.com/tree-sitter, desc: only internal/scan/syntax imports the parsers }
+            - { pkg: github.com/evanw/esbuild, desc: only internal/scan/parse/syntax imports the parsers }
+            - { pkg: github.com/tree-sitter, desc: only internal/scan/parse/syntax imports the parsers }
         below-the-rules:
           files:
             - "**/scoring/*.go"
@@ -42,11 +42,11 @@ linters:
           files:
             - "**/{analyzer,rules,scoring}/*.go"
             - "**/internal/{scan,plaintext}/**"
-            - "!**/internal/scan/report/**"
+            - "!**/internal/report/**"
             - "!$test"
           deny:
-            - { pkg: github.com/triggerfish/triggerfish/internal/scan/report, desc: the scanner prints nothing }
-            - { pkg: github.com/triggerfish/triggerfish/internal/config, desc: only the policy configures a scan }
+            - { pkg: github.com/triggerfish/triggerfish/internal/report, desc: the scanner prints nothing }
+            - { pkg: github.com/triggerfish/triggerfish/internal/server/config, desc: only the policy configures a scan }
             - { pkg: github.com/triggerfish/triggerfish/reef, desc: the scanner gates it }
             - { pkg: github.com/triggerfish/triggerfish/publish, desc: the scanner gates it }
             - { pkg: github.com/triggerfish/triggerfish/loader, desc: the scanner gates it }

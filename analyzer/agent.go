@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/compat"
+	"github.com/triggerfish/triggerfish/internal/agentcompat"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -21,11 +21,11 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 	}
 	var read []*source.File
 	for _, module := range a.Modules {
-		if compat.Reads(module.Name) {
+		if agentcompat.Reads(module.Name) {
 			read = append(read, module.File)
 		}
 	}
-	for _, refusal := range compat.Refusals(read...) {
+	for _, refusal := range agentcompat.Refusals(read...) {
 		at := locate(refusal.Span)
 		// Mending what we reject ourselves mends this too.
 		if verdict.OK || !slices.ContainsFunc(verdict.Findings, func(f Finding) bool { return f.File == at.File && f.Line <= at.Line && at.Line <= f.EndLine }) {
@@ -49,7 +49,7 @@ func importRefusal(imported facts.Import) (message, help string) {
 	case imported.Origin == modules.Builtin && scheme == "":
 		return fmt.Sprintf("the agent's own loader cannot import %q without its prefix", imported.Specifier), fmt.Sprintf("Write %q.", imported.Builtin)
 	case imported.Origin == modules.Remote && scheme != "http" && scheme != "https", imported.Origin == modules.Local && source.IsInstalled(imported.File.Name):
-		return compat.NoPackages, "It can load a bundle that has them inlined. `plugin publish` makes one if it can, and warns if not."
+		return agentcompat.NoPackages, "It can load a bundle that has them inlined. `plugin publish` makes one if it can, and warns if not."
 	case imported.Origin == modules.Local && !namesFile(imported.Specifier, imported.File.Name):
 		return fmt.Sprintf("the agent's own loader cannot resolve %q, since it reads no import map and tries no other name", imported.Specifier),
 			"Write the file's relative path with its extension, or give the agent the bundle from `plugin publish`."

@@ -18,12 +18,12 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/intent"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/treecache"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
+	"github.com/triggerfish/triggerfish/internal/scan/text/intent"
 )
 
 // Options configures a Scanner.

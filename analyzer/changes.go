@@ -8,7 +8,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 

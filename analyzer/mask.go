@@ -1,8 +1,8 @@
 package analyzer
 
 import (
-	"github.com/triggerfish/triggerfish/internal/scan/check"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
 // maskSecrets takes the secrets that the rules found out of all that a result says of the plugin, since any message may quote its text.

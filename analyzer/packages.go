@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
 
 // Package is a pinned package of which the plugin loads files.

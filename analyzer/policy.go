@@ -3,9 +3,9 @@ package analyzer
 import (
 	"cmp"
 
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/rules"
 )

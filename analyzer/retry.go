@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 )
 
 // retry runs a job in one of the scanner's seats. If the machine fails it, the job runs again

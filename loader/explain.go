@@ -11,7 +11,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/agentscan"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/gate/agentscan"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 

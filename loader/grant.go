@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // origin is who chose the code that is to run. Its zero value is the least trusted.

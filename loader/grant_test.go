@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // summary lists what a grant gives, in words.

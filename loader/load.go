@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/toolinput"
+	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 )
 
 // place is a plugin's directory.

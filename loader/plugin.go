@@ -12,9 +12,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/hidden"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/toolinput"
+	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
+	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	snippets "github.com/triggerfish/triggerfish/internal/gate/snippet"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	snippets "github.com/triggerfish/triggerfish/internal/snippet"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 

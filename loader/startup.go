@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 

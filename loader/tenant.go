@@ -15,7 +15,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"

@@ -12,10 +12,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/filelock"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 )

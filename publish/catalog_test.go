@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/filelock"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/publish"
 )
 

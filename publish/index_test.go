@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/publish"
 )
 

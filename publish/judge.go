@@ -13,12 +13,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )

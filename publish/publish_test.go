@@ -16,10 +16,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/publish"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/singlefile"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
 // withoutSecrets makes the file to publish. If inlining its packages would put a secret in it, they stay imports.

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 )
 
 // write creates the version's directory in one step. Of two writers, the second finds the first's files.

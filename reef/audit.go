@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // Audited is an installed plugin, and what is wrong with it.

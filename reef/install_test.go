@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

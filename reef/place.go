@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
 )
 
 // candidate is a plugin that has passed the scan, on its way into the data directory.

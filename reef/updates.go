@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
 )
 
 // Update compares an installed plugin with the catalog.

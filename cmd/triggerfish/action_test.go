@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 type action struct {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 type repository struct {

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
-	"github.com/triggerfish/triggerfish/internal/scan/compat"
+	"github.com/triggerfish/triggerfish/internal/agentcompat"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // People and models copy these.
@@ -16,7 +16,7 @@ func TestTheAgentLoadsEveryManifestThatWeShow(t *testing.T) {
 	for page, pattern := range map[string]string{
 		"docs/writing-plugins.md":              "(?s)```ts\n(.*?)```",
 		"docs/rules.md":                        "(?s)```ts\n(export const manifest.*?)```",
-		"internal/mcpserver/manage.go":         `(?s)(export const manifest.*?)\nIt can`,
+		"internal/server/mcpserver/manage.go":  `(?s)(export const manifest.*?)\nIt can`,
 		"testdata/plugins/weather/mod.ts":      `(?s)(.+)`,
 		"testdata/plugins/bad-plugin/mod.ts":   `(?s)(.+)`,
 		"testdata/plugins/leaky-plugin/mod.ts": `(?s)(.+)`,
@@ -37,7 +37,7 @@ func TestTheAgentLoadsEveryManifestThatWeShow(t *testing.T) {
 			t.Errorf("no manifest in\n%s", example)
 		}
 		for _, note := range result.Notes {
-			if note.ID == "agent-refuses" && (note.Message != compat.NoPackages || !strings.Contains(example, "npm:")) {
+			if note.ID == "agent-refuses" && (note.Message != agentcompat.NoPackages || !strings.Contains(example, "npm:")) {
 				t.Errorf("%s in\n%s", note.Message, example)
 			}
 		}

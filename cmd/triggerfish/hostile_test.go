@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 func numbered(count int, format string) string {

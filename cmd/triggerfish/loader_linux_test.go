@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 const stubbornPlugin = `

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // Twelve descriptors are enough to read a plugin, and too few to start a worker.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 func reefInstall(site *reeftest.Site, dataDir, version string) *exec.Cmd {

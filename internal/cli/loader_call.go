@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
+	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/loader"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/mcpserver"
+	"github.com/triggerfish/triggerfish/internal/server/mcpserver"
 )
 
 func newServeCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 )
 

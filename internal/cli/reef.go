@@ -15,7 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
-	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/reef"
 )
 

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/filelock"
+	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/version"
+	"github.com/triggerfish/triggerfish/internal/report/version"
 )
 
 // The exit codes of every command.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/report"
 )
 
 // scanReports sends each outcome to every report, and keeps the first error.

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/config"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/reef/gate"
-	"github.com/triggerfish/triggerfish/internal/scan/report"
+	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 type waiveFlags struct {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/machine"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/loader"
 	"github.com/triggerfish/triggerfish/publish"
 	"github.com/triggerfish/triggerfish/reef"

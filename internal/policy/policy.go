@@ -12,9 +12,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/triggerfish/triggerfish/internal/config"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // MaxBytes is the size of the largest policy file.

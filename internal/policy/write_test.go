@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 var added = Waiver{Target: Target{Rule: "atob", Plugin: "jwt", File: "mod.ts"}, Reason: "Read"}

@@ -16,7 +16,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 const libJSON = `{"name": "lib", "version": "1.0.0"}`

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/machine/token"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
-	"github.com/triggerfish/triggerfish/internal/reef/token"
 )
 
 // The limits of one download. They are variables for the tests.

@@ -22,8 +22,8 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // Files are those of one package, by slash-separated name.

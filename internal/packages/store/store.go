@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 )

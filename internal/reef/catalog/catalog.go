@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 )
 
 // maxEntries bounds memory, since "{}" is an entry of two bytes.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/machine/token"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/reef/token"
 )
 
 const publicReef = "https://reef.trigger.fish"

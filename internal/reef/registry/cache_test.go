@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 func list(t *testing.T, location, dataDir string, refresh bool) Listing {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 func open(t *testing.T, location string) *Registry {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/triggerfish/triggerfish/internal/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 )
 

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // signedSite is a site, and a client whose policy has its key.

@@ -10,10 +10,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/installed"
 )
 
 // Yanks tells what is known of yanked versions without the network: from a directory's catalog, or a site's cached one.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
 // This file answers what a rule asks of a file that is written, moved, linked or removed.

@@ -10,7 +10,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
-	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
 // This file finds where the plugin reads a credential that is not its own.

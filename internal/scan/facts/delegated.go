@@ -10,7 +10,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // This file finds the requests that own code has a package make: a host that own code writes is own code's request.

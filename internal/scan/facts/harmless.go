@@ -6,7 +6,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
 // This file finds the steps that take from a credential only what is no secret: a name, a mask, a host.

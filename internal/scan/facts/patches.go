@@ -8,7 +8,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/usage"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/usage"
 )
 
 // Patch is a store to a member of a built-in, or its deletion.

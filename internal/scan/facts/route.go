@@ -8,7 +8,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/sensitive"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
 // route knows where one credential may go.

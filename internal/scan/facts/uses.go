@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // Use is one thing that the plugin does with a built-in. heap.Use explains the fields.

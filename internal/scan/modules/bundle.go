@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/scan/compat"
-	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/internal/agentcompat"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 )
 
 // BundleOptions configures Bundle. The public package analyzer explains the fields.
@@ -60,7 +60,7 @@ func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 		code = append(code, comment...)
 	}
 	if err == nil && !options.ToRun && !options.SourceMap {
-		code = []byte(compat.Respell(string(code), texts))
+		code = []byte(agentcompat.Respell(string(code), texts))
 	}
 	return &Bundle{code, sourceMap, files}, err
 }

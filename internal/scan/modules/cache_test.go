@@ -7,10 +7,10 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
-	"github.com/triggerfish/triggerfish/internal/scan/treecache"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 func TestOnlyTheTreesOfPackagesAreKept(t *testing.T) {

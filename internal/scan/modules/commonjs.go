@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // runtimeName is what generated code imports commonjs.ts as. A plugin's own import of it leads nowhere.

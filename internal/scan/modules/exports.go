@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 // Answer is a yes or no that unreadable code can leave open.

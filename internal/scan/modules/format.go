@@ -3,8 +3,8 @@ package modules
 import (
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
 // Format is how an imported file is taken.

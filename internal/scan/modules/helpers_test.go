@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // run runs a program that knows no other registry, and returns its output.

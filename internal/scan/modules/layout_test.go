@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // layout is a plugin's files, and what is asked of them. In testdata/layouts it is written as:

@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
-	"github.com/triggerfish/triggerfish/internal/scan/treecache"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 // maxStops bounds the time that a plugin full of hostile files can take.

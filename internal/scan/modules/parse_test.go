@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 func TestMain(m *testing.M) {

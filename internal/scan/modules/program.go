@@ -10,11 +10,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
-	"github.com/triggerfish/triggerfish/internal/scan/treecache"
-	"github.com/triggerfish/triggerfish/internal/scan/worker"
 )
 
 // Module is a file that the scan read.

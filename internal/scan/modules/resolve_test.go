@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
-	"github.com/triggerfish/triggerfish/internal/reef/reeftest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // Whenever Deno runs a file for an import, the resolver chooses that file and the bundle runs it.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
 // HardcodedSecret is the ID of the rule that has no weight, and yet stops `publish`.

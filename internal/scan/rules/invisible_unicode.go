@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/hidden"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 )
 
 var invisibleUnicode = Rule{

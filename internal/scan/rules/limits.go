@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
 
 var rot13 = Rule{

@@ -5,10 +5,10 @@ package rules
 import (
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
 // Rule is one thing that the scanner looks for. The public package rules explains the fields.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/scan/check"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
 
 var secretExfiltration = Rule{

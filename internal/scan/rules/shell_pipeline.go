@@ -4,10 +4,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/check"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/shell"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/text/shell"
 )
 
 var shellPipeline = Rule{

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 )
 

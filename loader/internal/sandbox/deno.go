@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/reef/token"
+	"github.com/triggerfish/triggerfish/internal/machine/token"
 )
 
 // minNativeSize tells Deno itself, at about 90 MB, from a script or a shim of the same name.

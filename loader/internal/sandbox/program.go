@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 //go:embed guest/*.ts

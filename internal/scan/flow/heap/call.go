@@ -3,7 +3,7 @@ package heap
 import (
 	"cmp"
 
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // Call is one call or `new`, written in the source or made by a built-in on its behalf.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // Exposure is how far a value has left the analysis, and to whom.

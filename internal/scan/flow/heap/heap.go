@@ -7,8 +7,8 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
 // Heap is the state of one analysis.

@@ -1,6 +1,6 @@
 package heap
 
-import "github.com/triggerfish/triggerfish/internal/scan/syntax"
+import "github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 
 // Log is what the analysis met on its way. Package facts reads it once the cells are final. Its order means nothing.
 type Log struct {

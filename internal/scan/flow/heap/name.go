@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // Name is the key of a property: one key, a wildcard for a key that is not known, or an internal slot.

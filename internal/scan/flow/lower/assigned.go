@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // maxAssigned bounds the time that looking through an object's assigned properties takes.

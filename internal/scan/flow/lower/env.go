@@ -2,8 +2,8 @@ package lower
 
 import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // env is what the code being walked can see. It is copied, never changed.

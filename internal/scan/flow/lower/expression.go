@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // evaluate lowers an expression, and returns the cell of its value.

@@ -7,9 +7,9 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
 )
 
 // Module is one file in one analysis.

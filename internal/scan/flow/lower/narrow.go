@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/scope"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // maxConditionDepth bounds how far into a chain of && or || a test is looked for.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
 // test evaluates an expression whose value is only compared, or taken as true or false.

@@ -1,0 +1,50 @@
+// Package agentscan scans what an agent wrote. An agent has no shell, so its packages are locked and fetched for it.
+package agentscan
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+)
+
+// NotLocked is the ID of the note that says why packages could not be locked.
+const NotLocked = "not-locked"
+
+// InSession returns the scanner for code of an origin, in a session with a taint.
+// It asks no registry once that is above PUBLIC, since a package's name is a message.
+func InSession(scanner *analyzer.Scanner, origin policy.Origin, taint string) *analyzer.Scanner {
+	subject := policy.Subject{Origin: origin}
+	if taint != manifest.Public.String() {
+		subject.NoFetch = fmt.Errorf("no registry is asked once the session's taint is %s; "+
+			"the user can run `triggerfish plugin lock` and `triggerfish plugin scan` on the plugin", taint)
+	}
+	return policy.For(scanner, subject)
+}
+
+// Scan scans the plugin in dir, with a scanner from InSession. It writes the lock that it makes only if save is set.
+func Scan(ctx context.Context, scanner *analyzer.Scanner, dir string, save bool) (*analyzer.Result, error) {
+	result, err := scanner.Scan(ctx, dir)
+	if err != nil || !slices.ContainsFunc(result.Findings, func(f analyzer.Finding) bool { return f.Rule == "remote-import" }) &&
+		!slices.ContainsFunc(result.Problems, func(p analyzer.Remark) bool { return p.ID == "version-mismatch" }) {
+		return result, err
+	}
+	lock, err := scanner.Lock(ctx, dir)
+	if err == nil && lock != nil && save {
+		err = atomicfile.Write(filepath.Join(dir, lockfile.DenoFile), lock)
+	}
+	if err != nil {
+		start := analyzer.Location{File: "mod.ts", Line: 1, Column: 1, EndLine: 1, EndColumn: 2}
+		result.Notes = append(result.Notes, analyzer.Remark{ID: NotLocked, Location: start, Message: err.Error(), Help: "Check each package's name and version, or do without it."})
+	}
+	if err != nil || lock == nil {
+		return result, ctx.Err()
+	}
+	return scanner.ScanWith(ctx, dir, map[string][]byte{lockfile.DenoFile: lock})
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/rules"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
+)
+
+// How many bytes of a long line are shown before, of and after the marked part.
+const (
+	maxBefore = 60
+	maxMarked = 80
+	maxAfter  = 80
+	// nearby is enough to hold any token that reaches into those.
+	nearby = 1024
+)
+
+// sources reads the lines of a result's files, keeping the last file at hand.
+type sources struct {
+	result *analyzer.Result
+	last   *source.File
+	// secrets has the places of the findings of secrets, by file. It is made on first use.
+	secrets map[string][]analyzer.Location
+}
+
+// holdsSecret reports whether a secret, or a part of one, was found on a line.
+func (s *sources) holdsSecret(at analyzer.Location) bool {
+	if s.secrets == nil {
+		s.secrets = map[string][]analyzer.Location{}
+		for _, finding := range slices.Concat(s.result.Findings, convert(s.result.Waived, func(w analyzer.Waived) analyzer.Finding { return w.Finding })) {
+			if finding.Rule == rules.HardcodedSecret {
+				for _, step := range append(slices.Clip(finding.Flow), analyzer.Step{Location: finding.Location}) {
+					s.secrets[step.File] = append(s.secrets[step.File], step.Location)
+				}
+			}
+		}
+	}
+	places := s.secrets[at.File]
+	// Past the limit on findings, any line may have one.
+	return len(places) >= check.MaxPerFile || slices.ContainsFunc(places, func(place analyzer.Location) bool { return place.Line <= at.Line && at.Line <= place.EndLine })
+}
+
+// around returns the marked part of at's first line, and what stands to either side of it. A line with a secret is not shown.
+func (s *sources) around(at analyzer.Location) (before, marked, after string, ok bool) {
+	if s.holdsSecret(at) {
+		return "", "", "", false
+	}
+	if s.last == nil || s.last.Name != at.File {
+		raw, err := s.result.ReadFile(at.File)
+		if err != nil {
+			return "", "", "", false
+		}
+		s.last = source.NewFile(at.File, raw)
+	}
+	text, lines := s.last.Text, s.last.Lines()
+	lineStart := lines.Offset(source.Position{Line: at.Line, Column: 1})
+	lineEnd := lines.Offset(source.Position{Line: at.Line + 1, Column: 1})
+	lineEnd = lineStart + len(strings.TrimRight(text[lineStart:lineEnd], source.EditorBreaks))
+	start := min(lines.Offset(source.Position{Line: at.Line, Column: at.Column}), lineEnd)
+	end := max(start, min(lines.Offset(source.Position{Line: at.EndLine, Column: at.EndColumn}), lineEnd))
+	// The rule reads neither packages nor package.json.
+	if secret.Find(text[max(lineStart, start-nearby):min(lineEnd, start+nearby)]) != nil {
+		return "", "", "", false
+	}
+	return text[lineStart:start], text[start:end], text[end:lineEnd], lineEnd > lineStart
+}
+
+// excerpt is a printable source line, and the columns of it to underline.
+type excerpt struct {
+	text          string
+	indent, width int
+}
+
+func (s *sources) excerpt(at analyzer.Location) (excerpt, bool) {
+	before, marked, after, ok := s.around(at)
+	if len(marked) > maxMarked {
+		after = ""
+	}
+	printable := func(text string) string { return plaintext.Line(strings.ReplaceAll(text, "\t", "    ")) }
+	before, marked, after = printable(tail(before, maxBefore)), printable(head(marked, maxMarked)), printable(head(after, maxAfter))
+	return excerpt{before + marked + after, uniseg.StringWidth(before), max(uniseg.StringWidth(marked), 1)}, ok
+}
+
+func head(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size] + "…"
+}
+
+func tail(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	start := len(text) - size
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return "…" + text[start:]
+}

@@ -1,0 +1,208 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
+	"github.com/triggerfish/triggerfish/rules"
+	"github.com/triggerfish/triggerfish/scoring"
+)
+
+// These types are the published format, described by docs/scan.schema.json.
+
+type jsonResult struct {
+	OK           bool             `json:"ok"`
+	Warnings     []string         `json:"warnings"`
+	ScannedFiles []string         `json:"scannedFiles"`
+	Path         string           `json:"path"`
+	Loadable     bool             `json:"loadable"`
+	Score        int              `json:"score"`
+	RulesVersion string           `json:"rulesVersion"`
+	Findings     []jsonFinding    `json:"findings"`
+	Problems     []jsonRemark     `json:"problems"`
+	Notes        []jsonRemark     `json:"notes"`
+	Manifest     *jsonManifest    `json:"manifest,omitempty"`
+	Capabilities []jsonCapability `json:"capabilities"`
+	Packages     []jsonPackage    `json:"packages"`
+	Waived       []jsonWaived     `json:"waived"`
+	Policy       string           `json:"policy,omitempty"`
+	IgnoredFiles []string         `json:"ignoredFiles,omitempty"`
+	Changes      []jsonChange     `json:"changes,omitzero"`
+	Omitted      map[string]int   `json:"omitted,omitempty"`
+}
+
+type jsonPackage struct {
+	Name           string    `json:"name"`
+	Version        string    `json:"version"`
+	Integrity      string    `json:"integrity"`
+	Uses           []jsonUse `json:"uses"`
+	Hosts          []string  `json:"hosts"`
+	InstallScripts []string  `json:"installScripts"`
+}
+
+type jsonUse struct {
+	Rule  string `json:"rule"`
+	Count int    `json:"count"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+}
+
+type jsonFailure struct {
+	OK           bool     `json:"ok"`
+	Error        string   `json:"error"`
+	Path         string   `json:"path"`
+	Warnings     []string `json:"warnings"`
+	ScannedFiles []string `json:"scannedFiles"`
+}
+
+type jsonPosition struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+type jsonFinding struct {
+	Rule       string `json:"rule"`
+	Category   string `json:"category"`
+	Severity   string `json:"severity"`
+	Weight     int    `json:"weight"`
+	Confidence string `json:"confidence"`
+	jsonPosition
+	EndLine   int        `json:"endLine"`
+	EndColumn int        `json:"endColumn"`
+	Message   string     `json:"message"`
+	Help      string     `json:"help"`
+	Flow      []jsonStep `json:"flow"`
+	Package   string     `json:"package,omitempty"`
+}
+
+type jsonWaived struct {
+	jsonFinding
+	Reason  string `json:"reason"`
+	Expires string `json:"expires,omitempty"`
+}
+
+type jsonChange struct {
+	Kind     string `json:"kind"`
+	From     string `json:"from,omitempty"`
+	To       string `json:"to,omitempty"`
+	AsksMore bool   `json:"asksMore"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+type jsonStep struct {
+	jsonPosition
+	Message string `json:"message"`
+}
+
+type jsonRemark struct {
+	ID string `json:"id"`
+	jsonPosition
+	Message string `json:"message"`
+	Help    string `json:"help"`
+}
+
+type jsonManifest struct {
+	Name              string   `json:"name"`
+	Version           string   `json:"version"`
+	Description       string   `json:"description"`
+	Classification    string   `json:"classification"`
+	Trust             string   `json:"trust"`
+	DeclaredEndpoints []string `json:"declaredEndpoints"`
+}
+
+type jsonCapability struct {
+	Kind     string `json:"kind"`
+	Name     string `json:"name,omitempty"`
+	Declared *bool  `json:"declared,omitempty"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+// convert never returns nil, so that an empty list is [] and not null.
+func convert[From, To any](list []From, one func(From) To) []To {
+	out := make([]To, len(list))
+	for i, item := range list {
+		out[i] = one(item)
+	}
+	return out
+}
+
+func positionOf(at analyzer.Location) jsonPosition { return jsonPosition{at.File, at.Line, at.Column} }
+
+// JSON returns the scan's JSON object, for json.Marshal.
+func JSON(result *analyzer.Result) any { return resultJSON(result) }
+
+func resultJSON(result *analyzer.Result) jsonResult {
+	remark := func(r analyzer.Remark) jsonRemark { return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help} }
+	held := rulesOf(result)
+	finding := func(f analyzer.Finding) jsonFinding { return findingJSON(f, held[f.Rule]) }
+	out := jsonResult{
+		OK: result.OK, Path: result.Path, Loadable: result.Loadable() && !isDeleted(result), Score: result.Score, RulesVersion: rules.Version,
+		ScannedFiles: append([]string{}, result.ScannedFiles...),
+		Warnings:     convert(result.Findings, warning),
+		Findings:     convert(result.Findings, finding),
+		Problems:     convert(result.Problems, remark),
+		Notes:        convert(result.Notes, remark),
+		Capabilities: convert(result.Capabilities, capabilityJSON),
+		Packages:     convert(result.Packages, packageJSON),
+		Waived:       convert(result.Waived, func(w analyzer.Waived) jsonWaived { return jsonWaived{finding(w.Finding), w.Reason, w.Expires} }),
+		Policy:       result.Policy, IgnoredFiles: result.IgnoredFiles,
+	}
+	if result.Changes != nil {
+		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange {
+			return jsonChange{c.Kind, c.From, c.To, c.AsksMore, c.File, c.Line}
+		})
+	}
+	if m := result.Manifest; m != nil {
+		out.Manifest = &jsonManifest{m.Name, m.Version, secret.Mask(m.Description), m.Classification, m.Trust, convert(m.DeclaredEndpoints, secret.Mask)}
+	}
+	return out
+}
+
+// warning puts the place before what a possible finding assumes, or it would read as part of the assumption.
+func warning(f analyzer.Finding) string {
+	seen, assumed := f.Message, ""
+	if at := strings.Index(f.Message, ", assuming "); at >= 0 && isPossible(f) {
+		seen, assumed = f.Message[:at], f.Message[at:]
+	}
+	return fmt.Sprintf("%s in %s:%d%s", seen, f.File, f.Line, assumed)
+}
+
+func findingJSON(f analyzer.Finding, rule rules.Rule) jsonFinding {
+	return jsonFinding{
+		Rule: rule.ID, Category: rule.Category, Severity: scoring.Severity(rule.Weight), Weight: rule.Weight, Confidence: f.Confidence,
+		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help, Package: f.Package,
+		Flow: convert(f.Flow, func(s analyzer.Step) jsonStep { return jsonStep{positionOf(s.Location), s.Message} }),
+	}
+}
+
+func capabilityJSON(c analyzer.Capability) jsonCapability {
+	out := jsonCapability{Kind: c.Kind, Name: c.Name, File: c.File, Line: c.Line}
+	if c.Kind == "host" {
+		out.Declared = &c.Declared
+	}
+	return out
+}
+
+func packageJSON(p analyzer.Package) jsonPackage {
+	uses := convert(p.Uses, func(use analyzer.PackageUse) jsonUse { return jsonUse{use.Rule, use.Count, use.File, use.Line} })
+	return jsonPackage{p.Name, p.Version, p.Integrity, uses, append([]string{}, p.Hosts...), append([]string{}, p.InstallScripts...)}
+}
+
+type jsonWriter struct{ out io.Writer }
+
+func (w jsonWriter) Result(result *analyzer.Result) error {
+	return plaintext.WriteJSON(w.out, JSON(result))
+}
+
+func (w jsonWriter) Failure(path string, cause error) error {
+	return plaintext.WriteJSON(w.out, jsonFailure{Error: cause.Error(), Path: path, Warnings: []string{}, ScannedFiles: []string{}})
+}
+
+func (jsonWriter) Close() error { return nil }
