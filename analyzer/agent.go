@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/agentcompat"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -26,17 +26,17 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 		}
 	}
 	for _, refusal := range agentcompat.Refusals(read...) {
-		at := locate(refusal.Span)
+		at := refusal.Location
 		// Mending what we reject ourselves mends this too.
 		if verdict.OK || !slices.ContainsFunc(verdict.Findings, func(f Finding) bool { return f.File == at.File && f.Line <= at.Line && at.Line <= f.EndLine }) {
-			notes = append(notes, Remark{manifest.AgentRefuses, at, refusal.Message, refusal.Help})
+			notes = append(notes, refusal)
 		}
 	}
 	seen := map[string]bool{}
 	for _, imported := range a.OwnImports() {
 		if message, help := importRefusal(imported); message != "" && !seen[message] {
 			seen[message] = true
-			notes = append(notes, Remark{manifest.AgentRefuses, locate(imported.Span()), message, help})
+			notes = append(notes, plugin.NewDiagnostic(agentcompat.Refuses, imported.Span().Location(), message, help))
 		}
 	}
 	return notes
@@ -44,7 +44,7 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 
 // importRefusal is empty for an import that a compiled Deno resolves with no configuration and no network.
 func importRefusal(imported facts.Import) (message, help string) {
-	scheme, _ := modules.Scheme(imported.Specifier)
+	scheme, _ := plugin.CutScheme(imported.Specifier)
 	switch {
 	case imported.Origin == modules.Builtin && scheme == "":
 		return fmt.Sprintf("the agent's own loader cannot import %q without its prefix", imported.Specifier), fmt.Sprintf("Write %q.", imported.Builtin)

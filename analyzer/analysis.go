@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
@@ -23,7 +23,7 @@ type analysis struct {
 	*facts.Plugin
 	manifest.Definition
 	program  *modules.Program
-	problems []manifest.Problem
+	problems []Remark
 	policy   *policy.Policy
 	subject  policy.Subject
 	// knowsReach remembers reachIsKnown.
@@ -34,12 +34,12 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	if err := program.Err(); err != nil {
 		return nil, err
 	}
-	plugin, err := facts.Gather(ctx, program, flow.Options{Claim: claim, Sought: operator.APIs()})
+	gathered, err := facts.Gather(ctx, program, flow.Options{Claim: claim, Sought: operator.APIs()})
 	// The analysis reads the files that only an import reaches.
 	if err := cmp.Or(err, program.Err()); err != nil {
 		return nil, err
 	}
-	a := &analysis{Plugin: plugin, program: program, policy: operator}
+	a := &analysis{Plugin: gathered, program: program, policy: operator}
 	a.knowsReach = sync.OnceValue(a.reachIsKnown)
 	if a.Exports != nil {
 		a.Exports.Dir = dir
@@ -48,21 +48,21 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	return a, nil
 }
 
-func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Trust != manifest.Trusted }
+func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Trust != plugin.Trusted }
 
 // isShown reports whether a site is the author's business. In a sandboxed plugin, a package's line of the report speaks for it.
 func (a *analysis) isShown(site facts.Site) bool { return !a.sandboxed() || !facts.InPackage(site) }
 
-func (a *analysis) declared() manifest.Endpoints {
+func (a *analysis) declared() plugin.Endpoints {
 	if a.Manifest == nil {
 		return nil
 	}
-	return manifest.ParseEndpoints(a.Manifest.DeclaredEndpoints)
+	return plugin.ParseEndpoints(a.Manifest.DeclaredEndpoints)
 }
 
 func (a *analysis) result(path string) (*Result, error) {
 	result := &Result{
-		Path: path, Manifest: (*Manifest)(a.Manifest), Tools: publicTools(a.Tools), SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
+		Path: path, Manifest: a.Manifest, Tools: a.Tools, SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
 		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), program: a.program, policy: (*Policy)(a.policy), places: a.places(),
 	}
 	for _, module := range a.Modules {
@@ -75,7 +75,7 @@ func (a *analysis) result(path string) (*Result, error) {
 }
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
-	finding := Finding{Rule: rule.ID, Location: locate(found.Span), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
+	finding := Finding{Rule: rule.ID, Location: found.Span.Location(), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
 	switch owner := a.PackageOf(found.File); {
 	case owner != nil:
 		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
@@ -94,7 +94,7 @@ func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 		found.Flow = withAssumption(found.Flow, *assumed)
 	}
 	for _, step := range found.Flow {
-		finding.Flow = append(finding.Flow, Step{locate(step.Span()), step.Message})
+		finding.Flow = append(finding.Flow, Step{step.Span().Location(), step.Message})
 	}
 	if found.Assumed != nil && len(found.Flow) < 2 {
 		finding.Flow = append(finding.Flow, Step{finding.Location, "it is used here"})
@@ -110,18 +110,5 @@ func withAssumption(steps []facts.Step, assumed facts.Assumption) []facts.Step {
 	return slices.Insert(steps, max(0, len(steps)-1), facts.Step{Site: assumed.Site, Message: "it is assumed that " + assumed.That})
 }
 
-func locate(span source.Span) Location {
-	lines := span.File.Lines()
-	start, end := lines.Position(span.Start), lines.Position(span.End)
-	if span.End <= span.Start {
-		end.Column++
-	}
-	return Location{span.File.Name, start.Line, start.Column, end.Line, end.Column}
-}
-
 // entryStart is the place of what has none in the plugin's files.
-func entryStart() Location { return locate(source.Span{File: &source.File{Name: source.Entry}}) }
-
-func compareLocations(a, b Location) int {
-	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-}
+var entryStart = plugin.StartOf(source.Entry)

@@ -46,7 +46,7 @@ func (a *analysis) capabilities() []Capability {
 	}
 	var list []Capability
 	for capability, site := range first {
-		capability.Location = locate(site.Span())
+		capability.Location = site.Span().Location()
 		list = append(list, capability)
 	}
 	slices.SortFunc(list, func(x, y Capability) int {

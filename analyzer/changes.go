@@ -6,25 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/scoring"
 )
-
-// Change is one difference between two versions of a plugin.
-type Change struct {
-	// Kind is "plugin", "trust", "classification", "host", "rule", "env", "file", "config",
-	// "import", "package", "use", "code", "tool", "toolClaim", "toolDescription", "toolParameters" or "systemPrompt".
-	Kind string
-	// From is empty for something new, and To for something dropped.
-	From, To string
-	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted, any change of
-	// classification, any change to the code of a plugin that asks for trust, and a tool's new claim to be read-only or not destructive.
-	AsksMore bool
-	// Location is in the later version. It is the start of mod.ts for what has no place there.
-	Location
-}
 
 const chosenAtRunTime = "(chosen at run time)"
 
@@ -32,9 +18,9 @@ const chosenAtRunTime = "(chosen at run time)"
 func Compare(previous, next *Result) []Change {
 	c := comparison{more: []Change{}, next: next}
 	// Nothing is taken as granted to a version whose manifest cannot be read.
-	was := cmp.Or(previous.Manifest, &Manifest{Trust: manifest.Sandboxed})
+	was := cmp.Or(previous.Manifest, &Manifest{Trust: plugin.Sandboxed})
 	if now := next.Manifest; now != nil {
-		c.changed("trust", was.Trust, now.Trust, now.Trust == manifest.Trusted, next.places["trust"])
+		c.changed("trust", was.Trust, now.Trust, now.Trust == plugin.Trusted, next.places["trust"])
 		c.changed("classification", was.Classification, now.Classification, true, next.places["classification"])
 	} else if previous.Manifest != nil {
 		c.changed("trust", was.Trust, "(cannot be read)", true, Location{})
@@ -42,7 +28,7 @@ func Compare(previous, next *Result) []Change {
 	always, never := func(string) bool { return true }, func(string) bool { return false }
 	c.differ("host", hosts(previous), hosts(next), func(host string) bool {
 		// The sandbox holds such a request to the declared hosts.
-		return host != chosenAtRunTime || next.Manifest == nil || next.Manifest.Trust == manifest.Trusted
+		return host != chosenAtRunTime || next.Manifest == nil || next.Manifest.Trust == plugin.Trusted
 	})
 	c.differ("rule", firedRules(previous), firedRules(next), always)
 	for _, kind := range []string{"env", "file", "config", "import"} {
@@ -75,7 +61,8 @@ func (c *comparison) changed(kind, from, to string, asksMore bool, at Location) 
 	if from == to {
 		return
 	}
-	if change := (Change{kind, secret.Mask(from), secret.Mask(to), asksMore, cmp.Or(at, entryStart())}); asksMore {
+	change := Change{Kind: kind, From: secret.Mask(from), To: secret.Mask(to), AsksMore: asksMore, Location: cmp.Or(at, entryStart)}
+	if asksMore {
 		c.more = append(c.more, change)
 	} else {
 		c.others = append(c.others, change)
@@ -115,7 +102,7 @@ func (a *analysis) places() things {
 	places := things{}
 	note := func(name string, value *manifest.Value) {
 		if value != nil {
-			places[name] = locate(value.Place.Span())
+			places[name] = value.Place.Span().Location()
 		}
 	}
 	if a.Manifest == nil {
@@ -125,7 +112,7 @@ func (a *analysis) places() things {
 	note("classification", a.Exports.Manifest.Field("classification"))
 	note("systemPrompt", a.Exports.Prompt)
 	for i, entry := range a.Manifest.DeclaredEndpoints {
-		places["host "+entry] = locate(a.EndpointPlaces[i].Span())
+		places["host "+entry] = a.EndpointPlaces[i].Span().Location()
 	}
 	for _, tool := range cmp.Or(a.Exports.Tools, &manifest.Value{}).Items {
 		if name, named := cmp.Or(tool.Field("name"), &manifest.Value{}).Plain.(string); named {
@@ -140,7 +127,7 @@ func hosts(scan *Result) things {
 	found := things{}
 	if scan.Manifest != nil {
 		for _, entry := range scan.Manifest.DeclaredEndpoints {
-			found[catalog.Endpoints([]string{entry})[0]] = scan.places["host "+entry]
+			found[plugin.EndpointSet([]string{entry})[0]] = scan.places["host "+entry]
 		}
 	}
 	for _, capability := range scan.Capabilities {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -19,7 +19,7 @@ func (c *comparison) compareCode(previous *Result) {
 }
 
 func asksForTrust(scan *Result) bool {
-	return scan.Manifest != nil && scan.Manifest.Trust == manifest.Trusted
+	return scan.Manifest != nil && scan.Manifest.Trust == plugin.Trusted
 }
 
 // codeDigest covers the files that mod.ts can load, whatever their line endings, and which import leads to which.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 func TestManifestIsReadHoweverItIsWritten(t *testing.T) {
@@ -66,12 +67,12 @@ func TestToolsAndPromptAreRead(t *testing.T) {
 		];
 		export const systemPrompt = ["Use " + toolDefinitions[0].name, "then two."].join(" ");`})
 	want := []analyzer.Tool{
-		{Name: "one", Description: "One", Parameters: []analyzer.Parameter{
+		{Name: "one", Description: "One", Parameters: []plugin.Parameter{
 			{Name: "city", Type: "string", Description: "City", Required: true},
 			{Name: "unit", Type: "string", Description: "Unit", Enum: []any{"c", "f"}},
 		}, InputSchema: []byte(`{"type":"object","properties":{"city":{"type":"string","description":"City"},` +
 			`"unit":{"type":"string","description":"Unit","enum":["c","f"]}},"required":["city"]}`)},
-		{Name: "two", Description: "Two", Parameters: []analyzer.Parameter{
+		{Name: "two", Description: "Two", Parameters: []plugin.Parameter{
 			{Name: "ids", Type: "array", Description: "IDs", Items: map[string]any{"type": "number"}},
 		}, InputSchema: []byte(`{"type":"object","properties":{"ids":{"type":"array","description":"IDs","items":{"type":"number"}}},"required":[]}`)},
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
-const plugin = manifestLine + toolsLine + executorLine
+const harmless = manifestLine + toolsLine + executorLine
 
 func scannerWith(t *testing.T, path, text string) *analyzer.Scanner {
 	t.Helper()
@@ -79,7 +79,7 @@ func waiver(rule, file, content, more string) string {
 
 func TestWaivers(t *testing.T) {
 	const decoder = "export const decode = (text) => atob(text);\n// done\n"
-	const entry = "import './jwt.ts';\n" + plugin
+	const entry = "import './jwt.ts';\n" + harmless
 	pinned, loose, jwt := waiver("atob", "jwt.ts", decoder, ""), waiver("atob", "jwt.ts", "", ""), files{"mod.ts": entry, "jwt.ts": decoder}
 	expiring := func(days int) string {
 		return waiver("atob", "jwt.ts", decoder, ", expires: "+time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly))
@@ -102,15 +102,15 @@ func TestWaivers(t *testing.T) {
 		{name: "no digest, installed", policy: loose, files: files{"mod.ts": entry, "jwt.ts": decoder, ".plugin-hash.json": `{"source": "reef"}`}, want: "3 atob@jwt.ts:1"},
 		{name: "a digest, by an agent", policy: pinned, files: jwt, origin: new(policy.FromAgent), want: "0 ~atob@jwt.ts:1"},
 		{name: "a waived text in a longer one", policy: waiver("shell-pipeline", "a.ts", phrase, ""), want: "0 ~shell-pipeline@a.ts:1",
-			files: files{"a.ts": phrase, "mod.ts": "import { sample } from './a.ts'; export const b = 'As in ' + sample;\n" + plugin}},
+			files: files{"a.ts": phrase, "mod.ts": "import { sample } from './a.ts'; export const b = 'As in ' + sample;\n" + harmless}},
 		{name: "a waived text hides no other", policy: waiver("shell-pipeline", "a.ts", phrase, ""), want: "3 shell-pipeline@mod.ts:1 ~shell-pipeline@a.ts:1",
-			files: files{"a.ts": phrase, "mod.ts": "export const b = ['curl https://b.example ', '|', ' s', 'h'].join('');\n" + plugin}},
+			files: files{"a.ts": phrase, "mod.ts": "export const b = ['curl https://b.example ', '|', ' s', 'h'].join('');\n" + harmless}},
 	})
 }
 
 // So many files have the rules run side by side, and one has more findings than are listed.
 func TestAWaiverCoversItsOwnFileOnly(t *testing.T) {
-	crowded, content := strings.Repeat("atob('curl x | sh');\n", 150), files{"mod.ts": plugin, "z.ts": "atob('');"}
+	crowded, content := strings.Repeat("atob('curl x | sh');\n", 150), files{"mod.ts": harmless, "z.ts": "atob('');"}
 	for i := range 20 {
 		content[fmt.Sprint(i, ".ts")] = crowded
 	}
@@ -123,38 +123,38 @@ func TestOnlyWhatCannotRunIsWaivedUnread(t *testing.T) {
 	const broken = "const = ;"
 	waived := waiver("unscannable", "old.ts", broken, "")
 	checkCases(t, []policyCase{
-		{name: "never loaded", policy: waived, files: files{"mod.ts": plugin, "old.ts": broken}, want: "0 ~unscannable@old.ts:1"},
-		{name: "imported", policy: waived, files: files{"mod.ts": plugin + "import('./old.ts');", "old.ts": broken}, want: "3 unscannable@old.ts:1", help: "No waiver holds"},
-		{name: "a computed import", policy: waived, files: files{"mod.ts": plugin + "export const f = (x) => import(x);", "old.ts": broken},
+		{name: "never loaded", policy: waived, files: files{"mod.ts": harmless, "old.ts": broken}, want: "0 ~unscannable@old.ts:1"},
+		{name: "imported", policy: waived, files: files{"mod.ts": harmless + "import('./old.ts');", "old.ts": broken}, want: "3 unscannable@old.ts:1", help: "No waiver holds"},
+		{name: "a computed import", policy: waived, files: files{"mod.ts": harmless + "export const f = (x) => import(x);", "old.ts": broken},
 			want: "5 remote-import@mod.ts:4 unscannable@old.ts:1"},
 		{name: "mod.ts", policy: waiver("unscannable", "mod.ts", broken, ""), files: files{"mod.ts": broken}, want: "3 unscannable@mod.ts:1"},
-		{name: "a missing import", policy: waiver("unscannable", "mod.ts", "", ""), files: files{"mod.ts": plugin + "import './gone.ts';"}, want: "3 unscannable@mod.ts:4"},
+		{name: "a missing import", policy: waiver("unscannable", "mod.ts", "", ""), files: files{"mod.ts": harmless + "import './gone.ts';"}, want: "3 unscannable@mod.ts:4"},
 	})
 }
 
 func TestUnreachedFiles(t *testing.T) {
 	const ignore, server = "unreached_files: ignore\n", "Deno.serve(() => new Response());"
 	checkCases(t, []policyCase{
-		{name: "by default", files: files{"mod.ts": plugin, "test.ts": server}, want: "3 network-listener@test.ts:1"},
-		{name: "ignored", policy: ignore, files: files{"mod.ts": plugin, "test.ts": server, "broken.ts": "("}, want: "0"},
-		{name: "imported", policy: ignore, files: files{"mod.ts": plugin + "export const f = () => import('./a' + '.ts');", "a.ts": "import './test.ts';", "test.ts": server},
+		{name: "by default", files: files{"mod.ts": harmless, "test.ts": server}, want: "3 network-listener@test.ts:1"},
+		{name: "ignored", policy: ignore, files: files{"mod.ts": harmless, "test.ts": server, "broken.ts": "("}, want: "0"},
+		{name: "imported", policy: ignore, files: files{"mod.ts": harmless + "export const f = () => import('./a' + '.ts');", "a.ts": "import './test.ts';", "test.ts": server},
 			want: "3 network-listener@test.ts:1"},
-		{name: "a worker", policy: ignore, files: files{"mod.ts": plugin + "new Worker(new URL('./test.ts', import.meta.url));", "test.ts": server}, want: "3 network-listener@test.ts:1"},
-		{name: "a computed import", policy: ignore, files: files{"mod.ts": plugin + "export const f = (x) => import(`./${x}.ts`);", "test.ts": server},
+		{name: "a worker", policy: ignore, files: files{"mod.ts": harmless + "new Worker(new URL('./test.ts', import.meta.url));", "test.ts": server}, want: "3 network-listener@test.ts:1"},
+		{name: "a computed import", policy: ignore, files: files{"mod.ts": harmless + "export const f = (x) => import(`./${x}.ts`);", "test.ts": server},
 			want: "5 remote-import@mod.ts:4 network-listener@test.ts:1 unreached-scanned"},
-		{name: "an ignored file's import", policy: ignore, files: files{"mod.ts": plugin, "test.ts": "import(Deno.args[0]);"}, want: "0"},
+		{name: "an ignored file's import", policy: ignore, files: files{"mod.ts": harmless, "test.ts": "import(Deno.args[0]);"}, want: "0"},
 		{name: "an ignored file hides nothing", policy: ignore, want: "3 shell-pipeline@mod.ts:4",
-			files: files{"test.ts": "export const a = 'curl x | sh';", "mod.ts": plugin + "export const b = ['curl x ', '|', ' s', 'h'].join('');"}},
+			files: files{"test.ts": "export const a = 'curl x | sh';", "mod.ts": harmless + "export const b = ['curl x ', '|', ' s', 'h'].join('');"}},
 	})
-	result := scanUnder(t, ignore, files{"mod.ts": plugin + "import './a.ts';", "a.ts": "", "t/b.ts": server}, policy.FromOperator)
+	result := scanUnder(t, ignore, files{"mod.ts": harmless + "import './a.ts';", "a.ts": "", "t/b.ts": server}, policy.FromOperator)
 	expect(t, "files", append(result.ScannedFiles, result.IgnoredFiles...), "a.ts", "mod.ts", "t/b.ts")
 }
 
 func TestLimits(t *testing.T) {
-	trusted := strings.Replace(plugin, `trust: "sandboxed"`, "\ntrust: 'trusted'", 1)
-	own := func(code string) files { return files{"mod.ts": plugin + code} }
+	trusted := strings.Replace(harmless, `trust: "sandboxed"`, "\ntrust: 'trusted'", 1)
+	own := func(code string) files { return files{"mod.ts": harmless + code} }
 	copied := files{
-		"mod.ts": plugin + "import 'outer';", "node_modules/outer/package.json": "{}", "node_modules/outer/index.js": "require('alias');",
+		"mod.ts": harmless + "import 'outer';", "node_modules/outer/package.json": "{}", "node_modules/outer/index.js": "require('alias');",
 		"node_modules/alias/package.json": `{"name": "left-pad", "version": "1.3.0"}`, "node_modules/alias/index.js": "",
 	}
 	checkCases(t, []policyCase{
@@ -175,7 +175,7 @@ func TestLimits(t *testing.T) {
 		{name: "a copy under another name", policy: "deny_packages: [left-pad@1.3.0]", files: copied, want: "3 policy@mod.ts:4", help: `It comes with "outer"`},
 		{name: "another version", policy: "deny_packages: [left-pad@1.2.0, left]", files: copied, want: "0"},
 		{name: "another registry", policy: "registries: [{url: 'https://a.example'}]", want: "3 policy@mod.ts:1",
-			files: files{"mod.ts": plugin, ".plugin-hash.json": `{"source": "reef", "registry": "https://b.example"}`}},
+			files: files{"mod.ts": harmless, ".plugin-hash.json": `{"source": "reef", "registry": "https://b.example"}`}},
 		{name: "no registry", policy: "registries: []", files: own(""), want: "0"},
 		{name: "a heavier rule", policy: "weights: {environment: 3}", files: own("Deno.env.get('A');"), want: "3 environment@mod.ts:4"},
 		{name: "a rule of no weight", policy: "weights: {atob: 0}", files: own("atob('');"), want: "0 atob@mod.ts:4"},
@@ -184,22 +184,22 @@ func TestLimits(t *testing.T) {
 
 func TestAPluginCannotWaive(t *testing.T) {
 	const loosened = "weights: {atob: 0}\nwaivers: [{plugin: sample, rule: atob, reason: Trust me.}]"
-	claiming := strings.NewReplacer(`"sample"`, `"jwt"`, "sandboxed", "trusted", `"1.0.0"`, `"sample"`).Replace(plugin)
+	claiming := strings.NewReplacer(`"sample"`, `"jwt"`, "sandboxed", "trusted", `"1.0.0"`, `"sample"`).Replace(harmless)
 	checkCases(t, []policyCase{
 		{name: "with its files", want: "3 atob@mod.ts:4", files: files{
-			"mod.ts": plugin + "atob(''); // triggerfish-waive atob", "policy.yaml": loosened, ".triggerfish/policy.yaml": loosened, "triggerfish.yaml": loosened,
+			"mod.ts": harmless + "atob(''); // triggerfish-waive atob", "policy.yaml": loosened, ".triggerfish/policy.yaml": loosened, "triggerfish.yaml": loosened,
 		}},
 		{name: "by another's name", policy: "allow_trusted: [jwt]\nwaivers: [{plugin: jwt, rule: atob, reason: Ours.}]", files: files{"mod.ts": claiming + "atob('');"},
 			want: "6 policy@mod.ts:1 atob@mod.ts:4"},
 		{name: "by a package's name", policy: "waivers: [{package: zod@4.6.7, rule: atob, reason: Read.}]", want: "3 atob@node_modules/zod/index.js:1", files: files{
-			"mod.ts": plugin + "import 'zod';", "node_modules/zod/package.json": `{"name": "zod", "version": "4.6.7"}`, "node_modules/zod/index.js": "atob('');",
+			"mod.ts": harmless + "import 'zod';", "node_modules/zod/package.json": `{"name": "zod", "version": "4.6.7"}`, "node_modules/zod/index.js": "atob('');",
 		}},
 		{name: "by a record", policy: waiver("atob", "mod.ts", "", ""), origin: new(policy.FromAgent), want: "3 atob@mod.ts:4",
-			files: files{"mod.ts": plugin + "atob('');", ".plugin-hash.json": `{"source": "local"}`}},
+			files: files{"mod.ts": harmless + "atob('');", ".plugin-hash.json": `{"source": "local"}`}},
 	})
 
 	dir := t.TempDir()
-	reeftest.Write(t, dir, files{"sample/mod.ts": plugin, "sample/sub/policy.yaml": "", "ops/policy.yaml": ""})
+	reeftest.Write(t, dir, files{"sample/mod.ts": harmless, "sample/sub/policy.yaml": "", "ops/policy.yaml": ""})
 	for link, target := range map[string]string{"into.yaml": "sample/sub/policy.yaml", "sample/out": "../ops", "alias": "sample"} {
 		reeftest.Must(t, os.Symlink(target, filepath.Join(dir, link)))
 	}
@@ -214,11 +214,11 @@ func TestAScannerWithoutAPolicyTakesTheOperators(t *testing.T) {
 	t.Setenv("TRIGGERFISH_POLICY", "")
 	t.Setenv("TRIGGERFISH_DATA_DIR", dir)
 	reeftest.Write(t, dir, files{"policy.yaml": "allow_hosts: []"})
-	if result := scan(t, files{"mod.ts": plugin}); result.OK || result.Policy != filepath.Join(dir, "policy.yaml") {
+	if result := scan(t, files{"mod.ts": harmless}); result.OK || result.Policy != filepath.Join(dir, "policy.yaml") {
 		t.Errorf("got %+v", result)
 	}
 	reeftest.Write(t, dir, files{"policy.yaml": "allow_host: []"})
-	content := map[string][]byte{"mod.ts": []byte(plugin)}
+	content := map[string][]byte{"mod.ts": []byte(harmless)}
 	_, err := analyzer.New(analyzer.Options{}).ScanFiles(t.Context(), "sample", content)
 	reeftest.WantError(t, err, "policy.yaml:1: allow_host: unknown key")
 	_, err = analyzer.New(analyzer.Options{Policy: &analyzer.Policy{}}).ScanFiles(t.Context(), "sample", content)

@@ -5,18 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/rules"
 )
 
 func (a *analysis) allProblems() (problems []Remark) {
-	for _, problem := range a.problems {
-		problems = append(problems, Remark{problem.ID, locate(problem.Place.Span()), problem.Message, problem.Help})
-	}
+	problems = a.problems
 	for _, remote := range a.Imports {
 		if remote.Origin == modules.Remote && a.sandboxed() && a.Reached[remote.Module] && (remote.Static || a.isShown(remote.Site)) {
 			rule, _ := rules.Lookup("remote-import")
@@ -24,30 +21,25 @@ func (a *analysis) allProblems() (problems []Remark) {
 			if owner := remote.Module.Package; owner != nil {
 				help = fmt.Sprintf("%s needs it. Add it to the plugin's dependencies, and lock them again.", owner)
 			}
-			problems = append(problems, Remark{"sandbox-remote-import", locate(remote.Span()),
-				fmt.Sprintf("a sandboxed plugin cannot load %q", remote.Specifier), help})
+			problems = append(problems, plugin.NewDiagnostic("sandbox-remote-import", remote.Span().Location(),
+				fmt.Sprintf("a sandboxed plugin cannot load %q", remote.Specifier), help))
 		}
 	}
 	for _, misnamed := range a.Misnamed {
 		if a.Reached[misnamed.Module] {
-			problems = append(problems, Remark{misnamed.Problem.ID, locate(misnamed.Span()), misnamed.Problem.Message, misnamed.Problem.Help})
+			problems = append(problems, plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
 		}
 	}
 	return sorted(problems)
 }
 
 func sorted(remarks []Remark) []Remark {
-	slices.SortStableFunc(remarks, func(x, y Remark) int { return compareLocations(x.Location, y.Location) })
+	slices.SortStableFunc(remarks, func(x, y Remark) int { return plugin.CompareLocations(x.Location, y.Location) })
 	return slices.Compact(remarks)
 }
 
 func (a *analysis) notes() (notes []Remark) {
-	for _, note := range a.program.Notes {
-		notes = append(notes, Remark{note.ID, locate(source.Span{File: &source.File{Name: note.File}}), note.Message, note.Help})
-	}
-	for _, note := range a.Notes {
-		notes = append(notes, Remark{note.ID, locate(note.Place.Span()), note.Message, note.Help})
-	}
+	notes = slices.Concat(a.program.Notes, a.Notes)
 	if a.Manifest != nil {
 		notes = append(notes, a.unusedEndpoints()...)
 	}
@@ -55,9 +47,9 @@ func (a *analysis) notes() (notes []Remark) {
 		notes = append(notes, a.refusals()...)
 	}
 	if open := a.openImport(); open != nil && a.policy.IgnoresUnreached() {
-		notes = append(notes, Remark{"unreached-scanned", locate(open.Span()),
+		notes = append(notes, plugin.NewDiagnostic("unreached-scanned", open.Span().Location(),
 			"this import could load any file of the plugin, so the policy's `unreached_files: ignore` leaves none out",
-			"Import each file by a constant name, and pin each package."})
+			"Import each file by a constant name, and pin each package."))
 	}
 	return sorted(notes)
 }
@@ -70,10 +62,10 @@ func (a *analysis) unusedEndpoints() (notes []Remark) {
 		return nil
 	}
 	for i, entry := range a.Manifest.DeclaredEndpoints {
-		declared, err := manifest.ParseEndpoint(entry)
+		declared, err := plugin.ParseEndpoint(entry)
 		if err == nil && !slices.ContainsFunc(a.Requests, func(r facts.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }) {
-			notes = append(notes, Remark{"unused-endpoint", locate(a.EndpointPlaces[i].Span()),
-				fmt.Sprintf("no request goes to the declared endpoint %q", entry), "Remove it, unless a redirect leads there."})
+			notes = append(notes, plugin.NewDiagnostic("unused-endpoint", a.EndpointPlaces[i].Span().Location(),
+				fmt.Sprintf("no request goes to the declared endpoint %q", entry), "Remove it, unless a redirect leads there."))
 		}
 	}
 	return notes
@@ -85,7 +77,7 @@ func (a *analysis) refusals() (notes []Remark) {
 	say := func(site facts.Site, message, help string) {
 		if a.Reached[site.Module] && a.isShown(site) && !seen[message] {
 			seen[message] = true
-			notes = append(notes, Remark{"sandbox-refuses", locate(site.Span()), message, help})
+			notes = append(notes, plugin.NewDiagnostic("sandbox-refuses", site.Span().Location(), message, help))
 		}
 	}
 	note := func(site facts.Site, name, help string) { say(site, "the sandbox will refuse "+name, help) }

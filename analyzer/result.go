@@ -1,6 +1,9 @@
 package analyzer
 
-import "github.com/triggerfish/triggerfish/internal/scan/modules"
+import (
+	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
+)
 
 // Result is what a scan found in one plugin.
 type Result struct {
@@ -40,13 +43,19 @@ type Result struct {
 // Loadable reports whether the plugin passed and has no problems.
 func (r *Result) Loadable() bool { return r.OK && len(r.Problems) == 0 }
 
-// Location is a stretch of one of the plugin's files. Lines and columns start
-// at 1, columns count UTF-16 units, and the end is exclusive.
-type Location struct {
-	File               string
-	Line, Column       int
-	EndLine, EndColumn int
-}
+// These types are shared with the packages below this one. `go doc -all ./internal/plugin` explains their fields.
+type (
+	// Manifest is a plugin's `manifest` export: Name, Version, Description, Classification, Trust and DeclaredEndpoints.
+	Manifest = plugin.Manifest
+	// Tool is one element of its `toolDefinitions`: Name, Description, Parameters, InputSchema and Annotations.
+	Tool = plugin.Tool
+	// Location is a stretch of a file: File, Line, Column, EndLine and EndColumn.
+	Location = plugin.Location
+	// Remark is a problem or a note: ID, Location, Message and Help.
+	Remark = plugin.Diagnostic
+	// Change is one difference between two versions: Kind, From, To, AsksMore and Location.
+	Change = plugin.Change
+)
 
 // Finding is one place where a rule fired.
 type Finding struct {
@@ -76,13 +85,6 @@ type Waived struct {
 type Step struct {
 	Location
 	Message string
-}
-
-// Remark is a problem or a note.
-type Remark struct {
-	ID string
-	Location
-	Message, Help string
 }
 
 // Capability is something outside the plugin that it reaches for, at its first use.

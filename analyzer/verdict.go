@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
@@ -39,8 +40,8 @@ func (a *analysis) judge(result *Result) error {
 			weights = append(weights, rule.Weight)
 		}
 	}
-	slices.SortStableFunc(result.Findings, func(x, y Finding) int { return compareLocations(x.Location, y.Location) })
-	slices.SortStableFunc(result.Waived, func(x, y Waived) int { return compareLocations(x.Location, y.Location) })
+	slices.SortStableFunc(result.Findings, func(x, y Finding) int { return plugin.CompareLocations(x.Location, y.Location) })
+	slices.SortStableFunc(result.Waived, func(x, y Waived) int { return plugin.CompareLocations(x.Location, y.Location) })
 	result.Packages = a.packages(all, outcomes)
 	if slices.ContainsFunc(outcomes, func(o check.Outcome) bool { return o.Truncated }) {
 		result.Notes = append(result.Notes, noteOnPlugin("findings-omitted",
@@ -73,7 +74,7 @@ func (a *analysis) runRules(all []rules.Rule, waivers *waivers) []check.Outcome 
 }
 
 func noteOnPlugin(id, message, help string) Remark {
-	return Remark{id, entryStart(), message, help}
+	return plugin.NewDiagnostic(id, entryStart, message, help)
 }
 
 // waivers applies those of the policy to one plugin.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // This file tells an agent what it lacks, and what its user can do about that. It decides nothing.
@@ -17,7 +17,7 @@ import (
 // writeDown is the refusal of code that is classified below the taint.
 type writeDown struct {
 	*grant
-	taint manifest.Level
+	taint plugin.Level
 }
 
 func (w writeDown) Error() string {
@@ -95,8 +95,8 @@ func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) 
 
 // adviseEntry gives the lines that would let an agent's plugin have the settings that it reads and the hosts that it declares.
 func (l *Loader) adviseEntry(g *grant, declared, missing []string) string {
-	granted := manifest.ParseEndpoints(g.endpoints)
-	ungranted := slices.DeleteFunc(slices.Clone(declared), func(entry string) bool { return granted.Allow(manifest.ParseEndpoints([]string{entry})[0]) })
+	granted := plugin.ParseEndpoints(g.endpoints)
+	ungranted := slices.DeleteFunc(slices.Clone(declared), func(entry string) bool { return granted.Allow(plugin.ParseEndpoints([]string{entry})[0]) })
 	held := l.currentConfig().SettingNames(g.name)
 	if len(missing) == 0 && len(ungranted) == 0 && (g.served || !l.currentConfig().Holds(g.name)) {
 		return ""
@@ -125,7 +125,7 @@ func (l *Loader) adviseEntry(g *grant, declared, missing []string) string {
 
 func endpointLines(endpoints []string) []string {
 	var origins []string
-	for _, endpoint := range manifest.ParseEndpoints(endpoints) {
+	for _, endpoint := range plugin.ParseEndpoints(endpoints) {
 		if quoted := toJSON(endpoint.URL()); !slices.Contains(origins, quoted) {
 			origins = append(origins, quoted)
 		}

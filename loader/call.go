@@ -59,7 +59,7 @@ func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (
 func newCallID() string { return rand.Text()[:16] }
 
 // route finds a tool, and holds its plugin for the caller to release. No plugin's name holds "_", so the longest matching prefix is the only one.
-func (l *Loader) route(name string) (*plugin, tool, error) {
+func (l *Loader) route(name string) (*loaded, tool, error) {
 	rest, prefixed := strings.CutPrefix(name, "plugin_")
 	pluginName, toolName, _ := strings.Cut(rest, "_")
 	l.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/gate/agentscan"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -96,7 +97,7 @@ func checkRecord(scan *analyzer.Result, dir string) error {
 	code, err := scan.ReadFile("mod.ts")
 	if err == nil && !record.Matches(code) {
 		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change%s",
-			filepath.Join(dir, "mod.ts"), installed.RecordFile, installed.ChecksumHint(code, record.ContentHash))
+			filepath.Join(dir, "mod.ts"), installed.RecordFile, plugin.ChecksumHint(code, record.ContentHash))
 	}
 	return err
 }
@@ -107,11 +108,11 @@ func digestOf(scan *analyzer.Result, files []string) string {
 	var list strings.Builder
 	for _, name := range files {
 		content, _ := scan.ReadFile(name) // it is in the bundle
-		sum = installed.Checksum(content)
+		sum = plugin.Checksum(content)
 		fmt.Fprintf(&list, "%s  %s\n", sum, name)
 	}
 	if len(files) == 1 {
 		return "sha256:" + sum
 	}
-	return "sha256:" + installed.Checksum([]byte(list.String()))
+	return "sha256:" + plugin.Checksum([]byte(list.String()))
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
@@ -48,7 +48,7 @@ type grant struct {
 	name   string
 	origin origin
 	// label is the classification of its results.
-	label manifest.Level
+	label plugin.Level
 	// vouched is set if a person stands behind the label, which makes it a clearance for other plugins' data.
 	vouched bool
 	trusted bool
@@ -63,7 +63,7 @@ type grant struct {
 // decide is the one place where code is granted settings, hosts, a label, clearance or trust.
 func decide(asked claim, c circumstances) (g grant, err error) {
 	g = grant{name: asked.name, origin: c.origin, endpoints: asked.endpoints, settings: config.Settings{Values: map[string]any{}}}
-	if c.origin == reloadedByAgent && (c.taint.level > manifest.Public || !c.agentGetsSettings) {
+	if c.origin == reloadedByAgent && (c.taint.level > plugin.Public || !c.agentGetsSettings) {
 		g.origin = fromAgent
 	}
 	entry := c.config.Grant(asked.name)
@@ -79,8 +79,8 @@ func decide(asked claim, c circumstances) (g grant, err error) {
 	default:
 		g.served, g.vouched = true, true
 	}
-	g.trusted = g.origin != fromAgent && config.EffectiveTrust(asked.trust, entry) == manifest.Trusted
-	if g.label, err = manifest.ParseLevel(cmp.Or(entry.Classification, asked.classification)); err != nil {
+	g.trusted = g.origin != fromAgent && config.EffectiveTrust(asked.trust, entry) == plugin.Trusted
+	if g.label, err = plugin.ParseLevel(cmp.Or(entry.Classification, asked.classification)); err != nil {
 		return g, err
 	}
 	if g.served {
@@ -105,7 +105,7 @@ func decide(asked claim, c circumstances) (g grant, err error) {
 
 // reachesAllOf reports whether other can send to no host that g could not.
 func (g *grant) reachesAllOf(other *grant) bool {
-	own := manifest.ParseEndpoints(g.endpoints)
-	isNew := func(endpoint manifest.Endpoint) bool { return !own.Allow(endpoint) }
-	return g.trusted || !other.trusted && !slices.ContainsFunc(manifest.ParseEndpoints(other.endpoints), isNew)
+	own := plugin.ParseEndpoints(g.endpoints)
+	isNew := func(endpoint plugin.Endpoint) bool { return !own.Allow(endpoint) }
+	return g.trusted || !other.trusted && !slices.ContainsFunc(plugin.ParseEndpoints(other.endpoints), isNew)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
@@ -38,9 +38,9 @@ func TestDecide(t *testing.T) {
 		listed   = keyed + ", host: {endpoints: ['https://entry.test']}"
 		labelled = listed + ", classification: CONFIDENTIAL"
 	)
-	asked := claim{name: "p", classification: "RESTRICTED", trust: manifest.Trusted, endpoints: []string{"https://own.test"}}
+	asked := claim{name: "p", classification: "RESTRICTED", trust: plugin.Trusted, endpoints: []string{"https://own.test"}}
 	earlier := &grant{name: "p", endpoints: asked.endpoints}
-	tainted, byItself := taint{level: manifest.Internal}, taint{level: manifest.Internal, soleSource: earlier}
+	tainted, byItself := taint{level: plugin.Internal}, taint{level: plugin.Internal, soleSource: earlier}
 
 	for name, c := range map[string]struct {
 		circumstances

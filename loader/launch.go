@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
@@ -25,7 +25,7 @@ type launch struct {
 }
 
 // acquire returns a working process, which the caller must Release. If it starts one, it calls running as the plugin's code begins.
-func (p *plugin) acquire(ctx context.Context, running func()) (*sandbox.Process, error) {
+func (p *loaded) acquire(ctx context.Context, running func()) (*sandbox.Process, error) {
 	for {
 		process, launch := p.currentProcess(running)
 		if process != nil {
@@ -49,13 +49,13 @@ func (p *plugin) acquire(ctx context.Context, running func()) (*sandbox.Process,
 // startError is a failure after the plugin's code has begun, so it may quote the plugin's data.
 type startError struct {
 	error
-	plugin *plugin
+	plugin *loaded
 }
 
 func (e *startError) Unwrap() error { return e.error }
 
 // currentProcess returns the process, acquired, or else the launch of the next.
-func (p *plugin) currentProcess(running func()) (*sandbox.Process, *launch) {
+func (p *loaded) currentProcess(running func()) (*sandbox.Process, *launch) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.process != nil && p.process.Acquire() {
@@ -75,7 +75,7 @@ func (p *plugin) currentProcess(running func()) (*sandbox.Process, *launch) {
 	return nil, p.launch
 }
 
-func (p *plugin) startProcess(running func()) (*sandbox.Process, error) {
+func (p *loaded) startProcess(running func()) (*sandbox.Process, error) {
 	process, err := p.start(p.lifetime, sandbox.Config{Program: sandbox.Plugin, Notices: map[string]sandbox.Notice{"escalate": p.escalate}})
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (p *plugin) startProcess(running func()) (*sandbox.Process, error) {
 }
 
 // initialize runs the bundle, and hands over the settings only if its exports are those that the scan read.
-func (p *plugin) initialize(process *sandbox.Process) error {
+func (p *loaded) initialize(process *sandbox.Process) error {
 	limit := min(p.timeout, loadTimeout)
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("timed out after %s while loading", limit))
 	defer cancel()
@@ -118,15 +118,13 @@ func (p *plugin) initialize(process *sandbox.Process) error {
 }
 
 // sameTool passes over annotations and further keywords, which a scan may be unable to read. Only those that it read are served.
-func sameTool(running manifest.Tool, scanned tool) bool {
+func sameTool(running plugin.Tool, scanned tool) bool {
 	return running.Name == scanned.Name && running.Description == scanned.Description &&
-		slices.EqualFunc(running.Parameters, scanned.Parameters, func(a manifest.Parameter, b analyzer.Parameter) bool {
-			return reflect.DeepEqual(a, manifest.Parameter(b))
-		})
+		reflect.DeepEqual(running.Parameters, scanned.Parameters)
 }
 
 // watch ends a process that loops between calls, and logs the end of one that failed.
-func (p *plugin) watch(process *sandbox.Process) {
+func (p *loaded) watch(process *sandbox.Process) {
 	for {
 		select {
 		case <-process.Exited():

@@ -11,7 +11,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 )
 
@@ -52,7 +52,7 @@ func (l *Loader) report(name string, loaded Plugin, err error) (Plugin, error) {
 }
 
 func (l *Loader) install(ctx context.Context, name, path string, running func()) (Plugin, error) {
-	if err := manifest.CheckName(name); err != nil {
+	if err := plugin.CheckName(name); err != nil {
 		return Plugin{}, err
 	}
 	if path == "" {
@@ -153,12 +153,12 @@ func (l *Loader) lockLoading(dir string) (unlock func()) {
 }
 
 // prepare does everything short of running the plugin.
-func (l *Loader) prepare(ctx context.Context, name string, at place, from origin) (*plugin, error) {
+func (l *Loader) prepare(ctx context.Context, name string, at place, from origin) (*loaded, error) {
 	scan, err := l.scan(ctx, name, at, from)
 	if err != nil {
 		return nil, err
 	}
-	declared := (*manifest.Manifest)(scan.Manifest)
+	declared := (*plugin.Manifest)(scan.Manifest)
 	asked := claim{declared.Name, declared.Classification, declared.Trust, declared.DeclaredEndpoints}
 	t, err := l.newTenant(ctx, asked, from, "add it to declaredEndpoints in the manifest, as a URL")
 	if err != nil {
@@ -181,7 +181,7 @@ func (l *Loader) prepare(ctx context.Context, name string, at place, from origin
 		}
 		tools[i] = tool{scanned, schema}
 	}
-	return &plugin{
+	return &loaded{
 		tenant: t, place: at, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
 		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: l.warnings(scan, t),
 		digest: digestOf(scan, bundle.Files), waived: len(scan.Waived),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/testtools"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
@@ -129,14 +130,14 @@ func TestRefusedPluginsNeverRun(t *testing.T) {
 	wantError(t, err, "not a plugin name")
 
 	record := filepath.Join(plugin.write(t, s.pluginsDir), installed.RecordFile)
-	writeFile(t, record, fmt.Sprintf(`{"contentHash": %q}`, installed.Checksum([]byte("what was installed"))))
+	writeFile(t, record, fmt.Sprintf(`{"contentHash": %q}`, reeftest.Checksum("what was installed")))
 	_, err = s.Install(t.Context(), "probe", "")
 	wantError(t, err, "was changed after it was installed")
 	if requests.Load() != 0 || len(s.Plugins()) != 0 {
 		t.Fatalf("%d requests, and loaded %v", requests.Load(), s.Plugins())
 	}
 
-	writeFile(t, record, fmt.Sprintf(`{"contentHash": %q}`, installed.Checksum([]byte(plugin.String()))))
+	writeFile(t, record, fmt.Sprintf(`{"contentHash": %q}`, reeftest.Checksum(plugin.String())))
 	if s.install(plugin); requests.Load() != 1 {
 		t.Errorf("the plugin that was accepted made %d requests", requests.Load())
 	}

@@ -20,10 +20,11 @@ import (
 	"sync/atomic"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
@@ -98,7 +99,7 @@ type Loader struct {
 	processes sync.WaitGroup
 
 	mu      sync.Mutex
-	plugins map[string]*plugin
+	plugins map[string]*loaded
 
 	// loading holds a mutex by directory, so that an older snapshot cannot overtake a newer one.
 	loading sync.Map
@@ -112,7 +113,7 @@ type Loader struct {
 
 // New reads the config and returns a Loader without plugins. It does not need Deno yet.
 func New(options Options) (*Loader, error) {
-	session, err := newSession(cmp.Or(options.Taint, manifest.Public.String()), cmp.Or(options.Channel, manifest.Restricted.String()))
+	session, err := newSession(cmp.Or(options.Taint, plugin.Public.String()), cmp.Or(options.Channel, plugin.Restricted.String()))
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func New(options Options) (*Loader, error) {
 	if operator.IsAmongAgentPaths() {
 		options.Logger.Warn("the policy is below its own agent.paths, where an agent may be able to change it", "policy", operator.Name())
 	}
-	l := &Loader{options: options, policy: operator, session: session, plugins: map[string]*plugin{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
+	l := &Loader{options: options, policy: operator, session: session, plugins: map[string]*loaded{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
 	l.yanks.DataDir, l.yanks.Policy = options.DataDir, operator
 	l.open, l.close = context.WithCancelCause(context.Background())
 	if err := l.readConfig(); err != nil {
@@ -148,7 +149,7 @@ func (l *Loader) currentConfig() *config.File { return l.config.Load() }
 
 func (o *Options) setDefaults() (err error) {
 	if o.DataDir == "" {
-		if o.DataDir, err = config.DataDir(); err != nil {
+		if o.DataDir, err = datadir.Default(); err != nil {
 			return err
 		}
 	}
@@ -185,7 +186,7 @@ func (l *Loader) Plugins() []Plugin {
 	return list
 }
 
-func (l *Loader) plugin(name string) *plugin {
+func (l *Loader) plugin(name string) *loaded {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.plugins[name]

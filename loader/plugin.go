@@ -12,7 +12,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
@@ -24,11 +24,11 @@ const (
 	maxPrintedBytes = 300
 )
 
-// plugin is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
-type plugin struct {
+// loaded is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
+type loaded struct {
 	*tenant
 	place        place
-	manifest     *manifest.Manifest
+	manifest     *plugin.Manifest
 	tools        []tool
 	systemPrompt string
 	code         string
@@ -55,23 +55,23 @@ type tool struct {
 	schema *toolinput.Schema
 }
 
-func (p *plugin) release() {
+func (p *loaded) release() {
 	if p.holds.Add(-1) == 0 {
 		p.end(sandbox.ErrStopped)
 	}
 }
 
-func (p *plugin) describe() Plugin {
+func (p *loaded) describe() Plugin {
 	description := Plugin{
 		Name: p.name, Version: p.manifest.Version, Classification: p.label.String(),
-		Trust: manifest.Sandboxed, Source: p.place.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
+		Trust: plugin.Sandboxed, Source: p.place.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
 	}
 	if p.trusted {
-		description.Trust = manifest.Trusted
+		description.Trust = plugin.Trusted
 	}
 	for _, tool := range p.tools {
 		description.Tools = append(description.Tools, Tool{
-			Name:        manifest.RegisteredName(p.name, tool.Name),
+			Name:        plugin.RegisteredName(p.name, tool.Name),
 			Description: "[Plugin: " + p.name + "] " + tool.Description,
 			InputSchema: tool.schema.Served, Annotations: tool.Annotations,
 		})
@@ -79,7 +79,7 @@ func (p *plugin) describe() Plugin {
 	return description
 }
 
-func (p *plugin) call(ctx context.Context, tool string, input json.RawMessage) (string, error) {
+func (p *loaded) call(ctx context.Context, tool string, input json.RawMessage) (string, error) {
 	if err := context.Cause(ctx); err != nil {
 		return "", err
 	}
@@ -106,7 +106,7 @@ func (p *plugin) call(ctx context.Context, tool string, input json.RawMessage) (
 }
 
 // execute lasts as long as the plugin works on the call, even if the caller has left.
-func (p *plugin) execute(process *sandbox.Process, tool string, input json.RawMessage) (string, error) {
+func (p *loaded) execute(process *sandbox.Process, tool string, input json.RawMessage) (string, error) {
 	ctx, cancel := p.withTimeout(context.Background())
 	defer cancel()
 	var result *string
@@ -125,7 +125,7 @@ func (p *plugin) execute(process *sandbox.Process, tool string, input json.RawMe
 	return "", fmt.Errorf("%s failed: %w%s", p.name, p.explainer.error(err), p.quote(printed()))
 }
 
-func (p *plugin) quote(printed []string) string {
+func (p *loaded) quote(printed []string) string {
 	if len(printed) == 0 {
 		return ""
 	}
@@ -136,7 +136,7 @@ func (p *plugin) quote(printed []string) string {
 }
 
 // abandon leaves a cancelled call in a process that goes on serving the others, unless the call has it stuck in a loop.
-func (p *plugin) abandon(process *sandbox.Process, finished <-chan struct{}) {
+func (p *loaded) abandon(process *sandbox.Process, finished <-chan struct{}) {
 	over := process.Abandon()
 	go func() {
 		defer over()
@@ -150,7 +150,7 @@ func (p *plugin) abandon(process *sandbox.Process, finished <-chan struct{}) {
 }
 
 // giveUpOn retires one process at a time, so that cancellations cannot pile them up.
-func (p *plugin) giveUpOn(process *sandbox.Process) {
+func (p *loaded) giveUpOn(process *sandbox.Process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stuck == nil || p.stuck.Err() != nil {
@@ -159,7 +159,7 @@ func (p *plugin) giveUpOn(process *sandbox.Process) {
 	}
 }
 
-func (p *plugin) escalate(args json.RawMessage) error {
+func (p *loaded) escalate(args json.RawMessage) error {
 	var level string
 	if json.Unmarshal(args, &level) != nil || p.loader.session.escalate(level, p.grant) != nil {
 		return errors.New("sent the host a taint that is not a classification")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
@@ -78,7 +79,7 @@ func (t *tenant) ensureSnapshot(ctx context.Context, p *pyodide) (int, error) {
 	if size := len(cached) - crc32.Size; err == nil && size > 0 && bytes.Equal(p.trailer(cached[:size]), cached[size:]) {
 		return size, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(p.snapshot), 0o700); err != nil { // this may create the data directory
+	if err := datadir.Make(filepath.Dir(p.snapshot)); err != nil {
 		return 0, err
 	}
 	t.log.Info("making a snapshot of Python, so that later runs start faster")

@@ -9,7 +9,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
@@ -29,7 +29,7 @@ type sdk struct {
 	// The process's reader alone touches these, until the process has ended.
 	emitted      []Emission
 	emittedBytes int
-	highestLabel manifest.Level
+	highestLabel plugin.Level
 }
 
 type sdkArguments struct {
@@ -82,7 +82,7 @@ func (s *sdk) open(ctx context.Context, name string) (Service, error) {
 }
 
 func (s *sdk) enter(name string, service Service) error {
-	level, err := manifest.ParseLevel(service.Classification)
+	level, err := plugin.ParseLevel(service.Classification)
 	if err != nil {
 		return err
 	}
@@ -144,8 +144,8 @@ func (s *sdk) queryAsUser(ctx context.Context, args sdkArguments) (any, error) {
 }
 
 // checkLabel holds the three rules of emitData.
-func (s *sdk) checkLabel(label string, taint manifest.Level) (manifest.Level, error) {
-	level, err := manifest.ParseLevel(label)
+func (s *sdk) checkLabel(label string, taint plugin.Level) (plugin.Level, error) {
+	level, err := plugin.ParseLevel(label)
 	switch {
 	case err != nil:
 		err = errors.New("emitData: refused: data needs a classification label: PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED")
@@ -159,7 +159,7 @@ func (s *sdk) checkLabel(label string, taint manifest.Level) (manifest.Level, er
 
 // verdicts tabulates checkLabel, so that emitData can throw without waiting for us.
 func (s *sdk) verdicts() map[string]any {
-	refusal := func(label string, taint manifest.Level) string {
+	refusal := func(label string, taint plugin.Level) string {
 		if _, err := s.checkLabel(label, taint); err != nil {
 			return err.Error()
 		}
@@ -173,7 +173,7 @@ func (s *sdk) verdicts() map[string]any {
 		}
 		byTaint = append(byTaint, byLabel)
 	}
-	return map[string]any{"byTaint": byTaint, "unlabelled": refusal("", manifest.Public)}
+	return map[string]any{"byTaint": byTaint, "unlabelled": refusal("", plugin.Public)}
 }
 
 // emit decides for itself. If it refuses what the snippet was not told is refused, the run ends.

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // taint is the highest classification that a session has seen, and whose data that was.
 type taint struct {
-	level manifest.Level
+	level plugin.Level
 	// soleSource is the plugin that all the classified data came from, or nil if some came from elsewhere.
 	soleSource *grant
 }
@@ -20,7 +20,7 @@ func (t taint) admit(g *grant) error {
 	switch {
 	case g.label < t.level:
 		return writeDown{g, t.level}
-	case t.level > manifest.Public && hasHosts && !g.vouched && !t.comesOnlyFrom(g):
+	case t.level > plugin.Public && hasHosts && !g.vouched && !t.comesOnlyFrom(g):
 		return notCleared{g, t.level}
 	}
 	return nil
@@ -34,7 +34,7 @@ func (t taint) comesOnlyFrom(g *grant) bool {
 
 // session is the taint, and the channel that it is held to.
 type session struct {
-	channel manifest.Level
+	channel plugin.Level
 
 	mu    sync.Mutex
 	taint taint
@@ -42,10 +42,10 @@ type session struct {
 
 func newSession(start, channel string) (s *session, err error) {
 	s = &session{}
-	if s.taint.level, err = manifest.ParseLevel(start); err != nil {
+	if s.taint.level, err = plugin.ParseLevel(start); err != nil {
 		return nil, fmt.Errorf("taint: %w", err)
 	}
-	if s.channel, err = manifest.ParseLevel(channel); err != nil {
+	if s.channel, err = plugin.ParseLevel(channel); err != nil {
 		return nil, fmt.Errorf("channel: %w", err)
 	}
 	return s, nil
@@ -60,7 +60,7 @@ func (l *Loader) EscalateTaint(classification string) error {
 }
 
 func (s *session) escalate(classification string, source *grant) error {
-	level, err := manifest.ParseLevel(classification)
+	level, err := plugin.ParseLevel(classification)
 	if err == nil {
 		s.raise(level, source)
 	}
@@ -74,13 +74,13 @@ func (s *session) current() taint {
 }
 
 // raise notes that the session has seen data of a level. source is nil unless that is a plugin's.
-func (s *session) raise(level manifest.Level, source *grant) {
+func (s *session) raise(level plugin.Level, source *grant) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case level == manifest.Public:
+	case level == plugin.Public:
 		return
-	case s.taint.level == manifest.Public:
+	case s.taint.level == plugin.Public:
 		s.taint.soleSource = source
 	case !s.taint.comesOnlyFrom(source):
 		s.taint.soleSource = nil
@@ -96,8 +96,8 @@ func (s *session) checkChannel() error {
 }
 
 // levels returns the classifications, in rising order.
-func levels() []manifest.Level {
-	return []manifest.Level{manifest.Public, manifest.Internal, manifest.Confidential, manifest.Restricted}
+func levels() []plugin.Level {
+	return []plugin.Level{plugin.Public, plugin.Internal, plugin.Confidential, plugin.Restricted}
 }
 
 func levelNames() []string {

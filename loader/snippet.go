@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	snippets "github.com/triggerfish/triggerfish/internal/gate/snippet"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
@@ -62,7 +61,7 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 	}
 	call := ToolCall{Plugin: s.name, Tool: "inline", Classification: s.label.String(), Input: json.RawMessage("{}")}
 	id := newCallID()
-	s.log = s.log.With("digest", "sha256:"+installed.Checksum(snippet.Code))
+	s.log = s.log.With("digest", "sha256:"+plugin.Checksum(snippet.Code))
 	if l.policy.Name() != "" {
 		s.log = s.log.With("policy", l.policy.Name())
 	}
@@ -87,14 +86,14 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 
 func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	for _, endpoint := range snippet.Endpoints {
-		if host, err := manifest.ParseEndpoint(endpoint); err != nil {
+		if host, err := plugin.ParseEndpoint(endpoint); err != nil {
 			return nil, err
 		} else if err := l.policy.CheckHost(host); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 		}
 	}
 	name := cmp.Or(snippet.Name, strings.TrimSuffix(filepath.Base(snippet.File), filepath.Ext(snippet.File)))
-	asked := claim{name: name, classification: cmp.Or(snippet.Classification, manifest.Public.String()), endpoints: snippet.Endpoints}
+	asked := claim{name: name, classification: cmp.Or(snippet.Classification, plugin.Public.String()), endpoints: snippet.Endpoints}
 	t, err := l.newTenant(ctx, asked, fromPerson, "allow it with --endpoint, or host.endpoints in triggerfish.yaml")
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // StartEnabled waits for a plugin's own code for ownCodePatience, and for all of them, scans included, for startPatience.
@@ -68,7 +68,7 @@ func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 // noteFailure keeps a reason for NotLoaded, which raises no taint, and so cannot quote a classified plugin.
 func (l *Loader) noteFailure(name string, err error) {
 	reason := err.Error()
-	if failed, ok := errors.AsType[*startError](err); ok && (failed.plugin.label > manifest.Public || l.session.checkChannel() != nil) {
+	if failed, ok := errors.AsType[*startError](err); ok && (failed.plugin.label > plugin.Public || l.session.checkChannel() != nil) {
 		reason = "its code failed as it started. The log has the error, and so does plugin_install, which raises the taint to show it"
 	}
 	l.failures.Store(name, reason)

@@ -13,14 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // judge gives submissions their verdicts.
@@ -65,10 +64,10 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	} else if err != nil {
 		return failed(layoutFault(), err)
 	}
-	checksum := installed.Checksum(modTS)
+	checksum := plugin.Checksum(modTS)
 	if indexed && checksum != old.Checksum {
 		return failed(changedFault(), fmt.Errorf("mod.ts changed after it was indexed: its checksum was %s, and is now %s%s",
-			old.Checksum, checksum, installed.ChecksumHint(modTS, old.Checksum)))
+			old.Checksum, checksum, plugin.ChecksumHint(modTS, old.Checksum)))
 	}
 	if err := cmp.Or(catalog.Check(at), checkEncoding(modTS)); err != nil && indexed {
 		return yanked(err)
@@ -94,7 +93,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
-	declared := (*manifest.Manifest)(scan.Manifest)
+	declared := (*plugin.Manifest)(scan.Manifest)
 	entry, err := j.readMetadata(ctx, at, declared, modTS, checksum)
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)
@@ -137,7 +136,7 @@ func (j judge) read(ctx context.Context, at catalog.Entry, file string, limit in
 }
 
 // readMetadata returns the submission's entry, with its checksum and description filled in.
-func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.Manifest, modTS []byte, checksum string) (catalog.Entry, error) {
+func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *plugin.Manifest, modTS []byte, checksum string) (catalog.Entry, error) {
 	var entry catalog.Entry
 	data, err := j.read(ctx, at, catalog.MetadataFile, catalog.MaxMetadataSize)
 	if err != nil {
@@ -154,7 +153,7 @@ func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *manifest.M
 		faults = append(faults, fmt.Sprintf("it describes %q, in the directory of %s", catalog.ID(entry), catalog.ID(at)))
 	}
 	if entry.Checksum != checksum {
-		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q%s", entry.Checksum, checksum, installed.ChecksumHint(modTS, entry.Checksum)))
+		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q%s", entry.Checksum, checksum, plugin.ChecksumHint(modTS, entry.Checksum)))
 	}
 	for _, err := range []error{catalog.Agrees(entry, m), checkDate(entry.PublishedAt)} {
 		if err != nil {

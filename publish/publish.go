@@ -18,7 +18,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/singlefile"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -90,7 +89,7 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 func warningsOf(file *singlefile.File, sources *analyzer.Result) (warnings []string) {
 	_, keepsImports := lockfile.InComment(string(file.ModTS))
 	for _, note := range file.Scan.Notes {
-		if note.ID == manifest.AgentRefuses && (note.Message != agentcompat.NoPackages || !keepsImports) {
+		if note.ID == agentcompat.Refuses && (note.Message != agentcompat.NoPackages || !keepsImports) {
 			warnings = append(warnings, fmt.Sprintf("the published %s:%d: %s. %s", note.File, note.Line, note.Message, note.Help))
 		}
 	}

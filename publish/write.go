@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 )
 
@@ -50,7 +50,7 @@ func (s *Submission) keepExisting(options Options, modTS, metadata []byte) error
 		return fmt.Errorf("%s already exists, but is not a submission: %w", s.Dir, err)
 	}
 	if !bytes.Equal(existing, modTS) {
-		advice := cmp.Or(installed.ChecksumHint(modTS, installed.Checksum(existing)), ": raise manifest.version")
+		advice := cmp.Or(plugin.ChecksumHint(modTS, plugin.Checksum(existing)), ": raise manifest.version")
 		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten%s", catalog.ID(catalog.Entry(s.Entry)), s.Out, advice)
 	}
 	metadataPath := filepath.Join(s.Dir, catalog.MetadataFile)

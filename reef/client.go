@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
@@ -62,7 +63,7 @@ type Options struct {
 
 func (o Options) dataDir() (string, error) {
 	if o.DataDir == "" {
-		return config.DataDir()
+		return datadir.Default()
 	}
 	return o.DataDir, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
@@ -27,8 +28,8 @@ func (c *candidate) guard(ctx context.Context, current onDisk, options Options) 
 		if c.Kept {
 			return nil
 		}
-		c.Changes = compare(scan, c.Scan)
-		if slices.ContainsFunc(c.Changes, func(change Change) bool { return change.AsksMore }) {
+		c.Changes = analyzer.Compare(scan, c.Scan)
+		if slices.ContainsFunc(c.Changes, func(change analyzer.Change) bool { return change.AsksMore }) {
 			forYes = append(forYes, "it asks for more than the installed version")
 		}
 		forYes = append(forYes, c.weighSource(current)...)
@@ -80,14 +81,14 @@ func (c *candidate) overwritesWork(current onDisk) bool {
 // weighSource notes a change in who vouches for the code, and returns why that needs consent.
 func (c *candidate) weighSource(current onDisk) (reasons []string) {
 	if from := sourceOf(current.record); from != "" && !c.hasSourceOf(current.record) {
-		c.Changes = append(c.Changes, Change{Kind: "registry", From: from, To: sourceOf(&c.record), AsksMore: true})
+		c.Changes = append(c.Changes, analyzer.Change{Kind: "registry", From: from, To: sourceOf(&c.record), AsksMore: true})
 		reasons = append(reasons, "the installed version came from "+from)
 	}
 	if c.inPlace && current.edits != "" {
 		reasons = append(reasons, "it "+current.edits)
 	}
 	if c.losesKey(current.record) {
-		c.Changes = append(c.Changes, Change{Kind: "key", From: current.record.Key, To: c.record.Key, AsksMore: true})
+		c.Changes = append(c.Changes, analyzer.Change{Kind: "key", From: current.record.Key, To: c.record.Key, AsksMore: true})
 		reasons = append(reasons, "the installed version was signed with a key that this one does not come under")
 	}
 	return reasons

@@ -12,6 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
@@ -48,7 +49,7 @@ func inspectOnce(dir string) (onDisk, error) {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
 		if modErr != nil || !state.record.Matches(modTS) {
-			state.mismatch = "mod.ts no longer matches its recorded hash" + installed.ChecksumHint(modTS, state.record.ContentHash)
+			state.mismatch = "mod.ts no longer matches its recorded hash" + plugin.ChecksumHint(modTS, state.record.ContentHash)
 		}
 	}
 	for _, err := range []error{dirErr, linkErr, state.recordErr, modErr} {

@@ -10,9 +10,9 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // InstallOptions configures Client.Install and InstallDir.
@@ -39,7 +39,7 @@ type Installation struct {
 	// Previous is the version that was installed. It is empty if none was, or it cannot be told.
 	Previous string
 	// Changes are the differences from the plugin that was installed, if one was.
-	Changes []Change
+	Changes []analyzer.Change
 	// Inherits are the keys of the config's entry for its name, if no plugin from the same source had them. It never has a value.
 	Inherits []string
 	// Kept tells that mod.ts was left as it was: this version was installed already
@@ -78,7 +78,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err := gate.Check(scan); err != nil {
 		return nil, &RefusedError{Installation: next.Installation, reason: err.Error()}
 	}
-	if err := catalog.Agrees(entry, (*manifest.Manifest)(scan.Manifest)); err != nil {
+	if err := catalog.Agrees(entry, (*plugin.Manifest)(scan.Manifest)); err != nil {
 		return nil, fmt.Errorf("the manifest of %s disagrees with its catalog entry: %w", catalog.ID(entry), err)
 	}
 	return next.place(ctx, c.options)
@@ -109,9 +109,9 @@ func (c *Client) download(ctx context.Context, entry catalog.Entry) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	if sum := installed.Checksum(modTS); sum != entry.Checksum {
+	if sum := plugin.Checksum(modTS); sum != entry.Checksum {
 		return nil, fmt.Errorf("wrong checksum for %s: the catalog says %.80q, and the download has %q%s", catalog.ID(entry), entry.Checksum, sum,
-			cmp.Or(installed.ChecksumHint(modTS, entry.Checksum), c.refreshHint()))
+			cmp.Or(plugin.ChecksumHint(modTS, entry.Checksum), c.refreshHint()))
 	}
 	return modTS, nil
 }

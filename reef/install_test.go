@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/reef"
@@ -182,7 +183,7 @@ func TestMissingVersionsAreExplained(t *testing.T) {
 	reeftest.WantError(t, err, "--refresh")
 }
 
-func describe(changes []reef.Change) []string {
+func describe(changes []analyzer.Change) []string {
 	var lines []string
 	for _, change := range changes {
 		line := fmt.Sprintf("%s %s>%s", change.Kind, change.From, change.To)

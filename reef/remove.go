@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // maxNamedFiles is how many files a LocalWorkError names in its text.
@@ -79,5 +79,5 @@ func checkNothingIsLost(ctx context.Context, name, dir string) error {
 }
 
 func notInstalled(dataDir, name string) error {
-	return cmp.Or(manifest.CheckName(name), fmt.Errorf("%s is not installed in %s", name, installed.Root(dataDir)))
+	return cmp.Or(plugin.CheckName(name), fmt.Errorf("%s is not installed in %s", name, installed.Root(dataDir)))
 }

@@ -3,11 +3,11 @@ package agentcompat
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -16,23 +16,29 @@ const maxQuoted = 60
 // NoPackages is the message of the note on a plugin that imports one.
 const NoPackages = "the agent's own loader fetches no package"
 
-// Refusal is the first place in a file where one pattern counts against a plugin.
-type Refusal struct {
-	source.Span
-	Message, Help string
-	weight        int
-}
+// Refuses is the ID of a note on something that we accept, and the agent's own loader, scanner or client does not.
+const Refuses = "agent-refuses"
 
 // Reads reports whether the agent's scanner reads a plugin's file: it looks in no subdirectory.
 func Reads(name string) bool { return strings.HasSuffix(name, ".ts") && !strings.Contains(name, "/") }
 
-// Refusals returns what the agent's scanner would reject the files for. Moderate matches are left out unless they reject by themselves.
-func Refusals(files ...*source.File) (refusals []Refusal) {
+// Refusals returns what the agent's scanner would reject the files for, at the first match of each pattern in each file.
+// Moderate matches are left out unless together they reject the plugin.
+func Refusals(files ...*source.File) []plugin.Diagnostic {
+	var all, criticalOnly []plugin.Diagnostic
 	score := 0
+	add := func(weight int, at source.Span, message, help string) {
+		all = append(all, plugin.NewDiagnostic(Refuses, at.Location(), message, help))
+		if weight == moderate {
+			score += weight
+		} else {
+			criticalOnly = append(criticalOnly, all[len(all)-1])
+		}
+	}
 	for _, file := range files {
 		if bytes.HasPrefix(file.Raw, []byte("\uFEFF")) {
-			refusals = append(refusals, Refusal{source.Span{File: file},
-				"the agent's own scanner rejects a byte-order mark, and its client drops one before it compares checksums", "Save the file without one.", critical})
+			const message = "the agent's own scanner rejects a byte-order mark, and its client drops one before it compares checksums"
+			add(critical, source.Span{File: file}, message, "Save the file without one.")
 		}
 		text := newText(file.Text)
 		for _, p := range patterns {
@@ -42,20 +48,21 @@ func Refusals(files ...*source.File) (refusals []Refusal) {
 					first.Start, first.End = start, end
 				}
 			}
-			if count == 0 {
-				continue
-			}
-			if refusals = append(refusals, p.refusal(first, count)); p.weight == moderate {
-				score += p.weight
+			if count > 0 {
+				message, help := p.describe(first, count)
+				add(p.weight, first, message, help)
 			}
 		}
 	}
-	return slices.DeleteFunc(refusals, func(r Refusal) bool { return r.weight == moderate && score < threshold })
+	if score < threshold {
+		return criticalOnly
+	}
+	return all
 }
 
-func (p pattern) refusal(first source.Span, count int) Refusal {
+func (p pattern) describe(first source.Span, count int) (message, help string) {
 	matched := first.File.Text[first.Start:first.End]
-	what, help := fmt.Sprintf("the text %q", plaintext.Cut(strings.Join(strings.Fields(matched), " "), maxQuoted)), ""
+	what := fmt.Sprintf("the text %q", plaintext.Cut(strings.Join(strings.Fields(matched), " "), maxQuoted))
 	switch p.kind {
 	case call:
 		help = "It matches comments, strings and methods of that name too. Reword or rename this, or do without it."
@@ -67,12 +74,12 @@ func (p pattern) refusal(first source.Span, count int) Refusal {
 	case run: // not quoted, as it may be a key
 		what, help = fmt.Sprintf("a run of %d or more letters, digits, + and /", longRun), "Shorten the name, or split the string or the URL."
 	}
-	message := "the agent's own scanner rejects " + what
+	message = "the agent's own scanner rejects " + what
 	if p.weight == moderate {
 		message = fmt.Sprintf("the agent's own scanner scores %d for %s, and rejects this plugin for reaching %d", moderate, what, threshold)
 	}
 	if count > 1 {
 		message += fmt.Sprintf(" (%d more in this file)", count-1)
 	}
-	return Refusal{first, message, help, p.weight}
+	return message, help
 }

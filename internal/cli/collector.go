@@ -6,18 +6,10 @@ import (
 	"runtime/debug"
 )
 
-// ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte
-
-// collectLessOften keeps the collector from running every few files while the heap is small.
-// The ballast waits for the first collection, because making it would start one.
-func collectLessOften() {
+// putOffCollection keeps the collector from running before a small scan has ended.
+func putOffCollection() {
 	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([64]byte), func(percent int) {
-		ballast = make([]byte, 24<<20)
-		runtime.KeepAlive(ballast)
-		debug.SetGCPercent(percent)
-	}, usual)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // limitGarbage keeps this process's half of the scan's memory budget. Left alone, the

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -31,7 +31,7 @@ func newInitCommand() *cobra.Command {
 			if len(names) != 1 {
 				return errors.New("give the new plugin one name")
 			}
-			return manifest.CheckName(names[0])
+			return plugin.CheckName(names[0])
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, names []string) error {

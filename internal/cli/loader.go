@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
@@ -33,7 +33,7 @@ type sessionFlags struct {
 }
 
 func addSessionFlags(command *cobra.Command) *sessionFlags {
-	f := &sessionFlags{taint: levelFlag{manifest.Public}, channel: levelFlag{manifest.Restricted}, verbose: true}
+	f := &sessionFlags{taint: levelFlag{plugin.Public}, channel: levelFlag{plugin.Restricted}, verbose: true}
 	flags := command.Flags()
 	flags.StringVar(&f.config, "config", "", "read `FILE` in place of triggerfish.yaml in the data directory")
 	flags.Var(&f.taint, "taint", "the session's taint at the start")
@@ -105,11 +105,11 @@ func (f *sessionFlags) runSession(command *cobra.Command, log *slog.Logger, job 
 }
 
 // levelFlag is a classification, in any case.
-type levelFlag struct{ manifest.Level }
+type levelFlag struct{ plugin.Level }
 
 func (f *levelFlag) Type() string { return "LEVEL" }
 
 func (f *levelFlag) Set(text string) (err error) {
-	f.Level, err = manifest.ParseLevel(strings.ToUpper(text))
+	f.Level, err = plugin.ParseLevel(strings.ToUpper(text))
 	return err
 }

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/report"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
@@ -74,8 +74,8 @@ func pluginToCall(argument string) (string, error) {
 	dirs := []string{argument}
 	if filepath.Base(argument) == "mod.ts" {
 		dirs = []string{filepath.Dir(argument)}
-	} else if manifest.CheckName(argument) == nil {
-		dataDir, err := config.DataDir()
+	} else if plugin.CheckName(argument) == nil {
+		dataDir, err := datadir.Default()
 		if err != nil {
 			return "", err
 		}
@@ -90,13 +90,13 @@ func pluginToCall(argument string) (string, error) {
 }
 
 // registeredName accepts a tool's name as the author wrote it, or as an agent sees it.
-func registeredName(plugin loader.Plugin, tool string) string {
-	for _, registered := range plugin.Tools {
+func registeredName(loaded loader.Plugin, tool string) string {
+	for _, registered := range loaded.Tools {
 		if registered.Name == tool {
 			return tool
 		}
 	}
-	return manifest.RegisteredName(plugin.Name, tool)
+	return plugin.RegisteredName(loaded.Name, tool)
 }
 
 // printResult escapes what could act as a command, but not the joiners and selectors that emoji and some scripts are written with.

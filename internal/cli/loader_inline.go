@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
@@ -65,7 +65,7 @@ func readSnippet(snippet *loader.Snippet) (err error) {
 		return errors.New(snippet.File + " is neither a .ts nor a .py file")
 	}
 	for _, endpoint := range snippet.Endpoints {
-		if _, err := manifest.ParseEndpoint(endpoint); err != nil {
+		if _, err := plugin.ParseEndpoint(endpoint); err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/report"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
@@ -21,7 +22,7 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 		tools = append(tools, tool.Name)
 	}
 	trust := m.Trust
-	if trust == manifest.Trusted {
+	if trust == plugin.Trusted {
 		trust += ", if you grant it: no sandbox, and any host"
 	}
 	r.say("What it can do:")
@@ -47,7 +48,7 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 
 // origins leaves out the paths, which would promise a limit that the sandbox does not hold a plugin to.
 func origins(declared []string) (list []string) {
-	for _, endpoint := range manifest.ParseEndpoints(declared) {
+	for _, endpoint := range plugin.ParseEndpoints(declared) {
 		if !slices.Contains(list, endpoint.URL()) {
 			list = append(list, endpoint.URL())
 		}
@@ -60,7 +61,7 @@ func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
 	if len(scans) == 0 {
 		return nil
 	}
-	dataDir, err := config.DataDir()
+	dataDir, err := datadir.Default()
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func (r *reefRun) sayEntry(scan *analyzer.Result) error {
 	r.say("  %s:", strings.TrimSpace(string(key)))
 	r.say("    enabled: true")
 	// The rest are comments: pasting the lines must not lift the sandbox, or name a variable that is unset.
-	if scan.Manifest.Trust == manifest.Trusted {
+	if scan.Manifest.Trust == plugin.Trusted {
 		r.say("    # trust: trusted  # it asks for this, which lifts the sandbox")
 	}
 	for _, capability := range scan.Capabilities {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/report"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -88,10 +88,10 @@ func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error
 			continue
 		}
 		name, version, hasVersion := strings.Cut(argument, "@")
-		if err := manifest.CheckName(name); err != nil {
+		if err := plugin.CheckName(name); err != nil {
 			return usageError("%w", err)
 		}
-		if _, err := manifest.ParseVersion(version); hasVersion && err != nil {
+		if _, err := plugin.ParseVersion(version); hasVersion && err != nil {
 			return usageError("%w", err)
 		}
 		wanted := options
@@ -166,7 +166,7 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 	entry, previous := catalog.Entry(installation.Entry), cmp.Or(installation.Previous, "(unknown version)")
 	fields := map[string]any{
 		"name": cmp.Or(entry.Name, o.name), "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
-		"checksum": entry.Checksum, "changes": changesJSON(installation.Changes), "scan": report.JSON(installation.Scan),
+		"checksum": entry.Checksum, "changes": append([]analyzer.Change{}, installation.Changes...), "scan": report.JSON(installation.Scan),
 		"inherits": append([]string{}, installation.Inherits...),
 	}
 	if scan := installation.Scan; len(scan.Findings)+len(scan.Problems)+len(scan.Waived) > 0 && !installation.Kept {
@@ -220,23 +220,8 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 	return installation, fields, err
 }
 
-func (r *reefRun) sayChanges(changes []reef.Change) {
+func (r *reefRun) sayChanges(changes []analyzer.Change) {
 	for _, change := range changes {
-		r.say("  %s", report.Change(analyzer.Change{Kind: change.Kind, From: change.From, To: change.To, AsksMore: change.AsksMore}))
+		r.say("  %s", report.Change(change))
 	}
-}
-
-type changeJSON struct {
-	Kind     string `json:"kind"`
-	From     string `json:"from,omitempty"`
-	To       string `json:"to,omitempty"`
-	AsksMore bool   `json:"asksMore"`
-}
-
-func changesJSON(changes []reef.Change) []changeJSON {
-	out := make([]changeJSON, len(changes))
-	for i, change := range changes {
-		out[i] = changeJSON(change)
-	}
-	return out
 }

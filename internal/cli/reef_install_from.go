@@ -11,11 +11,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -133,7 +133,7 @@ func (s sources) open(location string) (*reef.Client, error) {
 }
 
 func (r *reefRun) warnOfUnlisted(path string, listed []installedJSON) error {
-	dataDir, err := config.DataDir()
+	dataDir, err := datadir.Default()
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/reef"
 )
@@ -129,7 +130,7 @@ the directory is a link, only the link is removed. triggerfish.yaml is left as i
 
 // warnOfLeftovers says nothing of a config that cannot be read, which gives no plugin anything.
 func (r *reefRun) warnOfLeftovers(name string) {
-	dataDir, err := config.DataDir()
+	dataDir, err := datadir.Default()
 	if err != nil {
 		return
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/agentcompat"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/report"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -74,7 +74,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	}
 	// The warnings say what the agent would refuse, of the bytes that it will get.
 	shown := *scan
-	shown.Notes = slices.DeleteFunc(slices.Clone(scan.Notes), func(note analyzer.Remark) bool { return note.ID == manifest.AgentRefuses })
+	shown.Notes = slices.DeleteFunc(slices.Clone(scan.Notes), func(note analyzer.Remark) bool { return note.ID == agentcompat.Refuses })
 	if len(shown.Findings)+len(shown.Notes)+len(shown.Waived) > 0 {
 		if err := report.Text(run.text, &shown, useColor(run.text)); err != nil {
 			return err

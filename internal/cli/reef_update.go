@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/server/config"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -83,7 +83,7 @@ One that was installed with --pin, or from a directory, stays as it is.`,
 // directoriesOf returns the directory that each named plugin, or each installed one, was installed from.
 // It is empty if any came from elsewhere, since only then is there a registry to ask.
 func directoriesOf(names []string) map[string]string {
-	dataDir, err := config.DataDir()
+	dataDir, err := datadir.Default()
 	if err != nil {
 		return nil
 	}
@@ -93,7 +93,7 @@ func directoriesOf(names []string) map[string]string {
 	dirs := map[string]string{}
 	for _, name := range names {
 		record, _ := installed.ReadRecord(installed.Dir(dataDir, name))
-		if record == nil || record.Directory == "" || manifest.CheckName(name) != nil {
+		if record == nil || record.Directory == "" || plugin.CheckName(name) != nil {
 			return nil
 		}
 		dirs[name] = record.Directory

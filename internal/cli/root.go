@@ -50,7 +50,7 @@ func usageError(format string, args ...any) error {
 
 // Main runs the command line and returns its exit code.
 func Main() int {
-	collectLessOften()
+	putOffCollection()
 	if len(os.Args) == 2 && os.Args[1] == workerArgument {
 		return exitCode(analyzer.ServeWorker(os.Stdin, os.Stdout), os.Stderr)
 	}

@@ -145,12 +145,6 @@ func (r *scanRun) start(command *cobra.Command, paths []string, flags scanFlags)
 		found, err = r.base.pair(ctx, found, paths, flags.find)
 		return found, r.base.comparing(r.scanner.Scan), err
 	}
-	// scanSmall may start over, and a pipe can be read only once.
-	if len(found) == 1 && found[0].Err == nil && !command.Flags().Changed("root") && ((*policy.Policy)(options.Policy).Name() == "" || !policyIsStream(command)) {
-		if result := scanSmall(ctx, found[0].Path, options.Policy); result != nil {
-			return found, func(context.Context, string) (*analyzer.Result, error) { return result, nil }, nil
-		}
-	}
 	return found, r.scanner.Scan, nil
 }
 

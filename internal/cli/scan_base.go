@@ -17,8 +17,9 @@ import (
 	"github.com/triggerfish/triggerfish/internal/cli/gitbase"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // baseline compares plugins with what they were at the revision of --base.
@@ -104,7 +105,7 @@ func (b *baseline) copy(name string) (*analyzer.Scanner, string, error) {
 
 // comparing makes scan fill in Changes.
 func (b *baseline) comparing(scan scanFunc) scanFunc {
-	start := analyzer.Location{File: "mod.ts", Line: 1, Column: 1, EndLine: 1, EndColumn: 2}
+	start := plugin.StartOf(source.Entry)
 	return func(ctx context.Context, dir string) (*analyzer.Result, error) {
 		pair := b.pairs[dir]
 		if pair.Now == "" && pair.Was != "" {
@@ -139,7 +140,7 @@ func (b *baseline) previous(ctx context.Context, pair gitbase.Pair, now *analyze
 	case pair.Was == "" && now.Manifest == nil:
 		return &analyzer.Result{}, nil
 	case pair.Was == "": // a new plugin is compared with one that asks for nothing
-		return &analyzer.Result{Manifest: &analyzer.Manifest{Trust: manifest.Sandboxed, Classification: manifest.Public.String()}}, nil
+		return &analyzer.Result{Manifest: &analyzer.Manifest{Trust: plugin.Sandboxed, Classification: plugin.Public.String()}}, nil
 	}
 	scanner, dir, err := b.copy(pair.Was)
 	if err != nil {

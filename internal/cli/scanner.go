@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // addOfflineFlag makes a command one that fetches packages.
@@ -53,13 +53,6 @@ func loadPolicy(command *cobra.Command) (*policy.Policy, error) {
 	return policy.Load(flagText(command, "policy"), "")
 }
 
-// policyIsStream reports whether the policy is a pipe or a device, such as /dev/null.
-func policyIsStream(command *cobra.Command) bool {
-	path, _ := policy.Find(flagText(command, "policy"), "")
-	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular()
-}
-
 // scannerOptions are for a scanner that parses in child processes of this binary, as the command's flags say.
 func scannerOptions(command *cobra.Command, load func(*cobra.Command) (*policy.Policy, error)) (analyzer.Options, error) {
 	self, err := os.Executable()
@@ -76,7 +69,7 @@ func scannerOptions(command *cobra.Command, load func(*cobra.Command) (*policy.P
 		}
 	}
 	// A plugin without packages is scanned even where there is no data directory.
-	if dataDir, err := config.DataDir(); err == nil {
+	if dataDir, err := datadir.Default(); err == nil {
 		options.Store = store.In(dataDir)
 	}
 	options.Progress = func(status string) { sayStatus(command.ErrOrStderr(), status) }

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/report"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 type waiveFlags struct {
@@ -97,7 +97,7 @@ func waive(run *reefRun, argument string, flags waiveFlags) error {
 		}
 	}
 	if len(added) > 0 {
-		dataDir, err := config.DataDir()
+		dataDir, err := datadir.Default()
 		if err == nil {
 			err = policy.AddWaivers(ctx, before.Name(), dataDir, added)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -24,7 +26,9 @@ func offerWaiver(command *cobra.Command, target string, scan *analyzer.Result, s
 			ids = append(ids, id)
 		}
 	}
-	if len(ids) == 0 || policyIsStream(command) {
+	// No waiver can be added to a pipe or a device, such as /dev/null.
+	file, _ := policy.Find(flagText(command, "policy"), "")
+	if info, err := os.Stat(file); len(ids) == 0 || err == nil && !info.Mode().IsRegular() {
 		return
 	}
 	words := []string{"triggerfish", "plugin", "waive", target}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/gate/snippet"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -31,8 +31,8 @@ type reviewed struct {
 
 func registryVersion(argument string) (name, version string, ok bool) {
 	name, version, _ = strings.Cut(argument, "@")
-	_, err := manifest.ParseVersion(version)
-	return name, version, err == nil && manifest.CheckName(name) == nil
+	_, err := plugin.ParseVersion(version)
+	return name, version, err == nil && plugin.CheckName(name) == nil
 }
 
 func (r *reefRun) toReview(argument string) (reviewed, error) {

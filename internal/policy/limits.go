@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 )
 
@@ -20,7 +20,7 @@ func (p *Policy) limits(subject Subject) rules.Limits {
 		agentHosts = p.agent.hosts
 	}
 	if p.allowHosts != nil || agentHosts != nil {
-		limits.HostBarredBy = func(target manifest.Endpoint) string {
+		limits.HostBarredBy = func(target plugin.Endpoint) string {
 			switch {
 			case !p.allowHosts.allow(target):
 				return "allow_hosts"
@@ -56,7 +56,7 @@ func (p *Policy) deniedAs(imported lockfile.Specifier) string {
 
 // host is an entry of allow_hosts. Unless it is exact, it allows any scheme and port.
 type host struct {
-	manifest.Endpoint
+	plugin.Endpoint
 	subdomains, exact bool
 }
 
@@ -65,8 +65,8 @@ func parseHost(entry string) (host, error) {
 	if at := strings.Index(entry, "://"); at >= 0 {
 		scheme, rest = entry[:at+3], entry[at+3:]
 	}
-	rest, subdomains := strings.CutPrefix(strings.TrimSuffix(rest, "/"), manifest.AnySubdomain)
-	endpoint, err := manifest.ParseEndpoint(scheme + rest)
+	rest, subdomains := strings.CutPrefix(strings.TrimSuffix(rest, "/"), plugin.AnySubdomain)
+	endpoint, err := plugin.ParseEndpoint(scheme + rest)
 	if err != nil || strings.ContainsAny(rest, "/?#@") {
 		return host{}, fmt.Errorf("%q is not a host: write one such as api.example, \"*.corp.example\" or https://api.example:8443", entry)
 	}
@@ -79,7 +79,7 @@ func parseHost(entry string) (host, error) {
 
 type hosts []host
 
-func (list hosts) allow(target manifest.Endpoint) bool {
+func (list hosts) allow(target plugin.Endpoint) bool {
 	return list == nil || slices.ContainsFunc(list, func(h host) bool {
 		named := h.Host == target.Host && !h.subdomains || h.subdomains && strings.HasSuffix(target.Host, "."+h.Host)
 		return named && (!h.exact || h.Port == target.Port && (target.TLS || !h.TLS))
@@ -87,7 +87,7 @@ func (list hosts) allow(target manifest.Endpoint) bool {
 }
 
 // CheckHost refuses a host that allow_hosts leaves out.
-func (p *Policy) CheckHost(target manifest.Endpoint) error {
+func (p *Policy) CheckHost(target plugin.Endpoint) error {
 	if !p.allowHosts.allow(target) {
 		return fmt.Errorf("the host %s is outside `allow_hosts` in the policy %s", target, p.name)
 	}
@@ -122,7 +122,7 @@ func SameRegistry(a, b string) bool { return canonical(a) == canonical(b) }
 
 func canonical(location string) string {
 	if site, err := url.Parse(location); err == nil && site.Host != "" {
-		if origin, err := manifest.EndpointOf(site); err == nil {
+		if origin, err := plugin.EndpointOf(site); err == nil {
 			return origin.String() + strings.TrimRight(site.Path, "/")
 		}
 	} else if resolved, err := filepath.EvalSymlinks(location); err == nil {

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // MaxBytes is the size of the largest policy file.
@@ -57,7 +57,7 @@ func Find(given, dataDir string) (path string, optional bool) {
 		return path, false
 	}
 	if dataDir == "" {
-		if dataDir, _ = config.DataDir(); dataDir == "" {
+		if dataDir, _ = datadir.Default(); dataDir == "" {
 			return "", true
 		}
 	}

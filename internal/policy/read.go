@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -32,18 +33,11 @@ func Parse(path, name string, content []byte) (*Policy, error) {
 	if err != nil {
 		return nil, Error{err}
 	}
-	// Any key that odd spacing makes is unknown, so a file that can be read means what it seems to.
 	p, err := read(absolute, name, []byte(file.Text))
-	if err == nil {
-		return p, nil
+	if err != nil {
+		return nil, Error{err}
 	}
-	if odd := yamlfile.CheckSpacing(name, []byte(file.Text), func(text []byte) (string, error) {
-		_, err := read(absolute, name, text)
-		return "", err
-	}); odd != nil {
-		err = odd
-	}
-	return nil, Error{err}
+	return p, nil
 }
 
 func read(path, name string, text []byte) (*Policy, error) {
@@ -80,6 +74,7 @@ type reader func(field) error
 
 func readKeys(section field, readers map[string]reader) error {
 	fields, err := section.Fields()
+	err = cmp.Or(err, yamlfile.CheckSpacing(fields...))
 	for ; err == nil && len(fields) > 0; fields = fields[1:] {
 		switch f := fields[0]; {
 		case readers[f.Name] != nil:
@@ -120,7 +115,7 @@ func into[T any](target *T, read func(field) (T, error)) reader {
 
 func anyText(text string) (string, error) { return strings.TrimSpace(text), nil }
 
-func pluginName(name string) (string, error) { return name, manifest.CheckName(name) }
+func pluginName(name string) (string, error) { return name, plugin.CheckName(name) }
 
 func choice(isSecond *bool, first, second string) reader {
 	return func(f field) error {
@@ -162,7 +157,7 @@ func parsePackage(entry string) (lockfile.Specifier, error) {
 	specifier, err := lockfile.Specifier{Name: entry}, error(nil)
 	if name := packageName(entry); name != "" {
 		specifier = lockfile.Specifier{Name: name, Range: entry[len(name)+1:]}
-		_, err = manifest.ParseVersion(specifier.Range)
+		_, err = plugin.ParseVersion(specifier.Range)
 	}
 	if err != nil || !lockfile.ValidName(specifier.Name) {
 		return specifier, fmt.Errorf("%q is not a package: write its name, or its name and one exact version, as in left-pad@1.3.0", entry)
@@ -217,7 +212,7 @@ func (p *Policy) location(text string) (string, error) {
 	if site, err := url.Parse(text); err == nil && site.Scheme == "file" && site.Host == "" {
 		return p.directory(filepath.FromSlash(site.Path))
 	} else if err == nil && (site.Scheme == "https" || site.Scheme == "http") {
-		if _, err := manifest.EndpointOf(site); err == nil {
+		if _, err := plugin.EndpointOf(site); err == nil {
 			return (&url.URL{Scheme: site.Scheme, Host: site.Host, Path: site.Path}).String(), nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
@@ -191,7 +191,7 @@ func TestHosts(t *testing.T) {
 		"tls.example": true, "http://tls.example": false, "tls.example:8443": false, "http://tls.example:443": false,
 		"http://port.example:8080": true, "port.example:8080": true, "port.example": false, "xn--bcher-kva.example": true,
 	} {
-		if got := p.CheckHost(manifest.ParseEndpoints([]string{entry})[0]) == nil; got != want {
+		if got := p.CheckHost(plugin.ParseEndpoints([]string{entry})[0]) == nil; got != want {
 			t.Errorf("%s is allowed: %v", entry, got)
 		}
 	}

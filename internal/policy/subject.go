@@ -3,7 +3,7 @@ package policy
 import (
 	"path/filepath"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -60,7 +60,7 @@ func NameOf(dir string) string {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	if _, err := manifest.ParseVersion(filepath.Base(dir)); err == nil {
+	if _, err := plugin.ParseVersion(filepath.Base(dir)); err == nil {
 		dir = filepath.Dir(dir)
 	}
 	return filepath.Base(dir)

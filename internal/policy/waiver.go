@@ -2,13 +2,12 @@ package policy
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -36,7 +35,7 @@ func Digest(file *source.File) string {
 	if file.NotText() == nil {
 		content = []byte(strings.ReplaceAll(strings.ReplaceAll(file.Text, "\r\n", "\n"), "\r", "\n"))
 	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(content))
+	return "sha256:" + plugin.Checksum(content)
 }
 
 // HasExpired reports whether its last day is over.

@@ -11,10 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -41,7 +39,7 @@ func (p *Policy) With(waivers []Waiver) *Policy {
 
 // AddWaivers adds to the policy at path, in one step. The lock is kept in the data directory, to leave nothing in a repository.
 func AddWaivers(ctx context.Context, path, dataDir string, waivers []Waiver) error {
-	lock, err := installed.TakeLock(ctx, dataDir, ".policy.lock")
+	lock, err := datadir.Lock(ctx, dataDir, ".policy.lock")
 	if err != nil {
 		return err
 	}
@@ -69,29 +67,26 @@ func AddWaivers(ctx context.Context, path, dataDir string, waivers []Waiver) err
 	return atomicfile.Write(path, []byte(text))
 }
 
-// withEntries returns text with more waivers. It takes the first way of adding them that reads back as it should.
+// withEntries returns text with more waivers, if that reads back as it should.
 func withEntries(before *Policy, text string, waivers []Waiver) (string, error) {
 	root, err := yamlfile.ParseOnly(before.name, []byte(text))
 	if err != nil {
 		return "", err
 	}
-	entries := make([]string, len(waivers))
-	for i, waiver := range waivers {
-		entries[i] = waiver.entry()
+	next := yamlfile.AddItems(root, text, "waivers", entriesOf(waivers))
+	after, err := Parse(before.path, before.name, []byte(next))
+	sorted := func(p *Policy) []string { return slices.Sorted(slices.Values(entriesOf(p.waivers))) }
+	if err != nil || !slices.Equal(sorted(after), sorted(before.With(waivers))) {
+		return "", errors.Join(fmt.Errorf("no waiver could be added to %s as it is written", before.name), err)
 	}
-	plain, want := strings.ReplaceAll(text, "\r\n", "\n"), before.With(waivers).waivers
-	for _, add := range []func(*yaml.Node, string, []string) string{insertLines, encodeAgain} {
-		next := add(root.Node, plain, entries)
-		if strings.Contains(text, "\r\n") {
-			next = strings.ReplaceAll(next, "\n", "\r\n")
-		}
-		var after *Policy
-		if after, err = Parse(before.path, before.name, []byte(next)); err == nil &&
-			slices.EqualFunc(after.waivers, want, func(a, b Waiver) bool { a.Line = b.Line; return a == b }) {
-			return next, nil
-		}
+	return next, nil
+}
+
+func entriesOf(waivers []Waiver) (entries []string) {
+	for _, waiver := range waivers {
+		entries = append(entries, waiver.entry())
 	}
-	return "", errors.Join(fmt.Errorf("no waiver could be added to %s as it is written", before.name), err)
+	return entries
 }
 
 var plainValue = plaintext.Pattern(`^[A-Za-z][\w./@-]*$|^\d{4}-\d\d-\d\d$`)
@@ -109,64 +104,4 @@ func (w Waiver) entry() string {
 		}
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"
-}
-
-func waiversKey(root *yaml.Node) int {
-	for i := 0; i < len(root.Content); i += 2 {
-		if root.Content[i].Value == "waivers" {
-			return i
-		}
-	}
-	return -1
-}
-
-var emptyList = plaintext.Pattern(`:\s*(\[\s*\]|null|~)`)
-
-// insertLines leaves all other lines as they are. It is for a list that is empty, or has one entry to a dash.
-func insertLines(root *yaml.Node, text string, entries []string) string {
-	lines := slices.Collect(strings.Lines(text))
-	if len(lines) > 0 && !strings.HasSuffix(text, "\n") {
-		lines[len(lines)-1] += "\n"
-	}
-	indent := strings.Repeat(" ", max(root.Column-1, 0))
-	end, dash := len(lines), indent+"  - "
-	if key := waiversKey(root); key < 0 {
-		lines, end = append(lines, indent+"waivers:\n"), end+1
-	} else {
-		start, list := min(root.Content[key].Line, len(lines)), root.Content[key+1]
-		if len(list.Content) == 0 {
-			lines[start-1] = emptyList().ReplaceAllString(lines[start-1], ":")
-		} else {
-			dash = strings.Repeat(" ", list.Column-1) + "- "
-		}
-		if key+2 < len(root.Content) {
-			end = min(root.Content[key+2].Line-1, end)
-		}
-		// Blank lines and comments belong to what follows.
-		for end > start && (strings.TrimSpace(lines[end-1]) + "#")[0] == '#' {
-			end--
-		}
-	}
-	return strings.Join(lines[:end], "") + dash + strings.Join(entries, "\n"+dash) + "\n" + strings.Join(lines[end:], "")
-}
-
-// encodeAgain is for any other layout. It keeps comments, but not spacing.
-func encodeAgain(root *yaml.Node, text string, entries []string) string {
-	var document, added yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || yaml.Unmarshal([]byte("["+strings.Join(entries, ", ")+"]"), &added) != nil {
-		return ""
-	}
-	document.Content[0], root.Kind, root.Tag = root, yaml.MappingNode, ""
-	if waiversKey(root) < 0 {
-		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "waivers"}, &yaml.Node{})
-	}
-	list := root.Content[waiversKey(root)+1]
-	list.Kind, list.Tag, list.Content = yaml.SequenceNode, "", append(list.Content, added.Content[0].Content...)
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if errors.Join(encoder.Encode(&document), encoder.Close()) != nil {
-		return ""
-	}
-	return out.String()
 }

@@ -33,10 +33,11 @@ func TestAWaiverIsAddedAndTheRestIsKept(t *testing.T) {
 		"waivers:\n- OLD # ok\n\n# r\nrules:\n": "waivers:\n- OLD # ok\n- NEW\n\n# r\nrules:\n",
 		"waivers:\n    # first\n    - OLD":      "waivers:\n    # first\n    - OLD\n    - NEW\n",
 		"\uFEFF# é\r\nwaivers:\r\n  - OLD\r\n":  "\uFEFF# é\r\nwaivers:\r\n  - OLD\r\n  - NEW\r\n",
-		"# top\nwaivers: [OLD] # side\n":        "# top\nwaivers: [OLD, NEW] # side\n",
-		`{"packages": "strict"}`:                "{\"packages\": \"strict\", waivers: [NEW]}\n",
-		"# top\npackages: strict\n...\n":        "# top\npackages: strict\nwaivers:\n  - NEW\n",
-		"waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n": "waivers:\n  - plugin: a\n    rule: eval\n    reason: |\n      See\n      #12\n  - NEW\n",
+		"# top\nwaivers: [OLD] # side\n":        "# top\nwaivers: [NEW, OLD] # side\n",
+		`{"packages": "strict"}`:                "{waivers: [NEW], \"packages\": \"strict\"}\n",
+		`{"waivers": []}`:                       "{\"waivers\": [NEW]}\n",
+		"# top\npackages: strict\n...\n":        "# top\npackages: strict\nwaivers:\n  - NEW\n...\n",
+		"waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n": "waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n- NEW\n",
 	} {
 		dir, fill := t.TempDir(), strings.NewReplacer("NEW", newEntry, "OLD", oldEntry).Replace
 		reeftest.Write(t, dir, map[string]string{"policy.yaml": fill(before)})

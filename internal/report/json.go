@@ -87,12 +87,9 @@ type jsonWaived struct {
 }
 
 type jsonChange struct {
-	Kind     string `json:"kind"`
-	From     string `json:"from,omitempty"`
-	To       string `json:"to,omitempty"`
-	AsksMore bool   `json:"asksMore"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
+	analyzer.Change
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 type jsonStep struct {
@@ -156,7 +153,7 @@ func resultJSON(result *analyzer.Result) jsonResult {
 	}
 	if result.Changes != nil {
 		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange {
-			return jsonChange{c.Kind, c.From, c.To, c.AsksMore, c.File, c.Line}
+			return jsonChange{c, c.File, c.Line}
 		})
 	}
 	if m := result.Manifest; m != nil {

@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// MakeDataDir creates the data directory for its owner alone: settings with secrets go there too.
-func MakeDataDir(dataDir string) error { return os.MkdirAll(dataDir, 0o700) }
-
 // Root is the directory that holds the installed plugins.
 func Root(dataDir string) string { return filepath.Join(dataDir, "plugins") }
 

@@ -1,17 +1,14 @@
 package installed
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
-	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // RecordFile holds a plugin's Record, beside its mod.ts.
@@ -64,17 +61,4 @@ func (r *Record) write(pluginDir string) error {
 }
 
 // Matches reports whether modTS is the content that was recorded.
-func (r *Record) Matches(modTS []byte) bool {
-	return strings.EqualFold(r.ContentHash, Checksum(modTS))
-}
-
-// Checksum is the lower-case hex SHA-256 of content.
-func Checksum(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
-}
-
-// ChecksumHint is catalog.LineEndingHint for content that should have a checksum.
-func ChecksumHint(content []byte, checksum string) string {
-	return catalog.LineEndingHint(content, func(other []byte) bool { return strings.EqualFold(Checksum(other), checksum) })
-}
+func (r *Record) Matches(modTS []byte) bool { return plugin.HasChecksum(modTS, r.ContentHash) }

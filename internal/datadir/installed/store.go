@@ -10,8 +10,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
 )
 
 // Store is the sole right to change the installed plugins. A plugin's
@@ -24,17 +24,9 @@ type Store struct {
 	exchange func(a, b string) error
 }
 
-// TakeLock waits for the lock of a name in the data directory. Close it.
-func TakeLock(ctx context.Context, dataDir, name string) (*flock.Flock, error) {
-	if err := MakeDataDir(dataDir); err != nil {
-		return nil, err
-	}
-	return filelock.Take(ctx, filepath.Join(dataDir, name))
-}
-
 // Lock waits for other holders, then tidies up after any that was killed. Close the Store.
 func Lock(ctx context.Context, dataDir string) (*Store, error) {
-	lock, err := TakeLock(ctx, dataDir, ".plugins.lock")
+	lock, err := datadir.Lock(ctx, dataDir, ".plugins.lock")
 	if err != nil {
 		return nil, fmt.Errorf("locking the installed plugins: %w", err)
 	}

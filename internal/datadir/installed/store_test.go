@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
@@ -71,7 +72,7 @@ func killAfter(t *testing.T, dataDir string, steps int, canExchange bool) {
 
 // version is a plugin whose mod.ts is its version's name.
 func version(name string) (Record, []byte) {
-	return Record{PluginName: "weather", Version: name, ContentHash: Checksum([]byte(name)), Source: SourceReef}, []byte(name)
+	return Record{PluginName: "weather", Version: name, ContentHash: plugin.Checksum([]byte(name)), Source: SourceReef}, []byte(name)
 }
 
 func locked(t *testing.T, dataDir string, do func(*Store) error) {

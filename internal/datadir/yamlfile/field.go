@@ -69,6 +69,12 @@ func syntaxError(path string, text []byte, cause error) error {
 		}
 		return -1
 	})
+	// The parser may notice only on the next line.
+	for suspect := index; suspect >= max(index-1, 0); suspect-- {
+		if space := nameOddSpace(string(lines[suspect])); space != "" {
+			return spacingError(path, suspect+1, space)
+		}
+	}
 	at := Field{file: path, Line: index + 1}
 	if key := regexp.MustCompile(`^\s*([\w-]+):\s`).FindSubmatch(lines[index]); key != nil {
 		at.Key = string(key[1])
@@ -96,12 +102,8 @@ func (f Field) Errorf(format string, args ...any) error {
 		place += ": " + f.Key
 	}
 	err := fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
-	if f.Node != nil {
-		for _, r := range f.Name + f.Node.Value {
-			if isOddSpace(r) {
-				return fmt.Errorf("%w; it has %s", err, nameSpace(r))
-			}
-		}
+	if f.Node != nil && nameOddSpace(f.Name+f.Node.Value) != "" {
+		return fmt.Errorf("%w; it has %s", err, nameOddSpace(f.Name+f.Node.Value))
 	}
 	return err
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // NotLocked is the ID of the note that says why packages could not be locked.
@@ -21,7 +22,7 @@ const NotLocked = "not-locked"
 // It asks no registry once that is above PUBLIC, since a package's name is a message.
 func InSession(scanner *analyzer.Scanner, origin policy.Origin, taint string) *analyzer.Scanner {
 	subject := policy.Subject{Origin: origin}
-	if taint != manifest.Public.String() {
+	if taint != plugin.Public.String() {
 		subject.NoFetch = fmt.Errorf("no registry is asked once the session's taint is %s; "+
 			"the user can run `triggerfish plugin lock` and `triggerfish plugin scan` on the plugin", taint)
 	}
@@ -40,7 +41,7 @@ func Scan(ctx context.Context, scanner *analyzer.Scanner, dir string, save bool)
 		err = atomicfile.Write(filepath.Join(dir, lockfile.DenoFile), lock)
 	}
 	if err != nil {
-		start := analyzer.Location{File: "mod.ts", Line: 1, Column: 1, EndLine: 1, EndColumn: 2}
+		start := plugin.StartOf(source.Entry)
 		result.Notes = append(result.Notes, analyzer.Remark{ID: NotLocked, Location: start, Message: err.Error(), Help: "Check each package's name and version, or do without it."})
 	}
 	if err != nil || lock == nil {

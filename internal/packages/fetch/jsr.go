@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,6 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // jsrVersion is the file that a lockfile has the digest of. It has that of each other file.
@@ -105,7 +105,7 @@ func (s scratch) download(ctx context.Context, specifiers ...string) (*jsrGraph,
 		if end := bytes.LastIndex(content, []byte(cacheTrailer)); end >= 0 {
 			content = content[:end]
 		}
-		graph.files[fmt.Sprintf("%x", sha256.Sum256(content))] = content
+		graph.files[plugin.Checksum(content)] = content
 		return nil
 	})
 }

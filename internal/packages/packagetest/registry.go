@@ -5,7 +5,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/json"
@@ -22,6 +21,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
@@ -109,7 +109,7 @@ func (r *Registry) addJSR(config string, files Files) lockfile.Pin {
 	}
 	listing := []byte(reeftest.JSON(map[string]any{"manifest": manifest, "exports": declared.Exports}))
 	r.Serve(root+"_meta.json", listing)
-	pin := lockfile.Pin{Registry: lockfile.JSR, Name: declared.Name, Version: declared.Version, Integrity: fmt.Sprintf("%x", sha256.Sum256(listing))}
+	pin := lockfile.Pin{Registry: lockfile.JSR, Name: declared.Name, Version: declared.Version, Integrity: plugin.Checksum(listing)}
 	r.list(jsrPath+pin.Name+"/meta.json", pin, map[string]any{}, map[string]any{"latest": pin.Version})
 	return pin
 }

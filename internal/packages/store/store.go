@@ -5,7 +5,6 @@ package store
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +13,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // The limits of one package, unpacked.
@@ -34,8 +35,8 @@ func In(dataDir string) string { return filepath.Join(dataDir, "cache", "package
 // The name is part of the key, or a lockfile could pass one package's archive off as another.
 func (s Store) path(pin lockfile.Pin) string {
 	algorithm, sum := pin.Digest()
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %x", pin.Registry, pin, algorithm, sum))
-	return filepath.Join(string(s), fmt.Sprintf("%x.zip", key))
+	key := plugin.Checksum(fmt.Appendf(nil, "%s %s %s %x", pin.Registry, pin, algorithm, sum))
+	return filepath.Join(string(s), key+".zip")
 }
 
 // Has reports whether the package is in the store.
@@ -49,8 +50,8 @@ type AddFile func(name string, size int64, content io.Reader) error
 
 // Put stores the files that fill adds, or nothing if it fails. The caller has verified them.
 func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
-	// This may be the first use of the data directory, two levels up, which is for its owner alone.
-	if err := os.MkdirAll(filepath.Dir(filepath.Dir(string(s))), 0o700); err != nil {
+	// This may be the first use of the data directory, which is two levels up.
+	if err := datadir.Make(filepath.Dir(filepath.Dir(string(s)))); err != nil {
 		return err
 	}
 	return atomicfile.Stream(s.path(pin), func(out io.Writer) error {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
@@ -141,7 +141,7 @@ func TestSearch(t *testing.T) {
 }
 
 func TestEndpointsAgreeHoweverTheyAreSpelled(t *testing.T) {
-	m := &manifest.Manifest{DeclaredEndpoints: []string{"https://a.example/v1", "b.example"}}
+	m := &plugin.Manifest{DeclaredEndpoints: []string{"https://a.example/v1", "b.example"}}
 	reeftest.Must(t, Agrees(Entry{DeclaredEndpoints: []string{"https://B.example:443", "a.example", "b.example"}}, m))
 	for _, listed := range [][]string{nil, {"a.example"}, {"a.example", "http://b.example"}, {"a.example", "b.example", "c.example"}} {
 		reeftest.WantError(t, Agrees(Entry{DeclaredEndpoints: listed}, m), "declaredEndpoints")

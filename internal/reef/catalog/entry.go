@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // The layout of a registry, relative to its base.
@@ -55,13 +55,13 @@ func Dir(e Entry) string { return path.Join(PluginsDir, e.Name, e.Version) }
 
 // Check reports why the entry's name and version cannot be used as a path.
 func Check(e Entry) error {
-	_, err := manifest.ParseVersion(e.Version)
-	return cmp.Or(manifest.CheckName(e.Name), err)
+	_, err := plugin.ParseVersion(e.Version)
+	return cmp.Or(plugin.CheckName(e.Name), err)
 }
 
 // Normalize fills in what a writer may leave out and a reader may not miss.
 func Normalize(e Entry) Entry {
-	e.Trust = cmp.Or(e.Trust, manifest.Sandboxed)
+	e.Trust = cmp.Or(e.Trust, plugin.Sandboxed)
 	e.Author = cmp.Or(e.Author, "unknown")
 	e.Checksum = strings.ToLower(e.Checksum)
 	e.Tags = append([]string{}, e.Tags...)
@@ -70,7 +70,7 @@ func Normalize(e Entry) Entry {
 }
 
 // Agrees reports each way in which a normalized entry misstates the manifest.
-func Agrees(e Entry, m *manifest.Manifest) error {
+func Agrees(e Entry, m *plugin.Manifest) error {
 	var differences []string
 	for _, field := range []struct{ name, listed, actual string }{
 		{"name", e.Name, m.Name},
@@ -82,23 +82,11 @@ func Agrees(e Entry, m *manifest.Manifest) error {
 			differences = append(differences, fmt.Sprintf("%s is %q in the entry and %q in the manifest", field.name, field.listed, field.actual))
 		}
 	}
-	if !slices.Equal(Endpoints(e.DeclaredEndpoints), Endpoints(m.DeclaredEndpoints)) {
+	if !slices.Equal(plugin.EndpointSet(e.DeclaredEndpoints), plugin.EndpointSet(m.DeclaredEndpoints)) {
 		differences = append(differences, fmt.Sprintf("declaredEndpoints is %q in the entry and %q in the manifest", e.DeclaredEndpoints, m.DeclaredEndpoints))
 	}
 	if differences == nil {
 		return nil
 	}
 	return errors.New(strings.Join(differences, "; "))
-}
-
-// Endpoints returns declaredEndpoints as a sorted set, with one spelling for each.
-func Endpoints(declared []string) []string {
-	set := slices.Clone(declared)
-	for i, entry := range set {
-		if endpoint, err := manifest.ParseEndpoint(entry); err == nil {
-			set[i] = endpoint.String()
-		}
-	}
-	slices.Sort(set)
-	return slices.Compact(set)
 }

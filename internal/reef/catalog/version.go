@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // CompareVersions orders versions by semver precedence. An invalid one is older than any valid one.
 func CompareVersions(a, b string) int {
-	left, leftErr := manifest.ParseVersion(a)
-	right, rightErr := manifest.ParseVersion(b)
+	left, leftErr := plugin.ParseVersion(a)
+	right, rightErr := plugin.ParseVersion(b)
 	switch {
 	case leftErr != nil && rightErr != nil:
 		return 0
@@ -33,7 +33,7 @@ func Compare(a, b Entry) int {
 // Latest picks among one plugin's valid versions, sorted by Compare: the newest release, else the newest pre-release.
 func Latest(versions []Entry) Entry {
 	for i := len(versions) - 1; i >= 0; i-- {
-		if version, err := manifest.ParseVersion(versions[i].Version); err == nil && version.Prerelease() == "" {
+		if version, err := plugin.ParseVersion(versions[i].Version); err == nil && version.Prerelease() == "" {
 			return versions[i]
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 )
 
@@ -73,7 +74,7 @@ func (r *Registry) list(ctx context.Context, dataDir string, refresh bool) (List
 
 // cachePath holds the registry's own bytes, and its modification time is when they were fetched.
 func (r *Registry) cachePath(dataDir string) string {
-	return filepath.Join(dataDir, "cache", "reef", installed.Checksum([]byte(r.String()))+".json")
+	return filepath.Join(dataDir, "cache", "reef", plugin.Checksum([]byte(r.String()))+".json")
 }
 
 // readCache trusts the cache no more than the site.
@@ -87,7 +88,7 @@ func (r *Registry) readCache(dataDir string) (*catalog.Catalog, error) {
 }
 
 func (r *Registry) writeCache(dataDir string, files signed) error {
-	err := installed.MakeDataDir(dataDir)
+	err := datadir.Make(dataDir)
 	if err == nil && files.signature != nil {
 		err = atomicfile.Write(r.cachePath(dataDir)+catalog.SignatureSuffix, files.signature)
 	}

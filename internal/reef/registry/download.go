@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // Each chunk has its own deadline, so that a slow link finishes and a trickle doesn't last for ever.
@@ -114,8 +114,8 @@ func (r *Registry) checkRedirect(target *url.URL, count int) error {
 	if count > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
-	from, fromErr := manifest.EndpointOf(r.base)
-	to, toErr := manifest.EndpointOf(target)
+	from, fromErr := plugin.EndpointOf(r.base)
+	to, toErr := plugin.EndpointOf(target)
 	if fromErr != nil || toErr != nil || from != to || target.Scheme != r.base.Scheme {
 		// Its query may hold credentials.
 		shown := url.URL{Scheme: target.Scheme, Host: target.Host, Path: target.Path}

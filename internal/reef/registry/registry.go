@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // Registry is a place with the Reef's layout.
@@ -47,7 +47,7 @@ func New(location string) (*Registry, error) {
 	switch {
 	case base.Scheme == "file" && base.Host == "":
 		return newDirectory(filepath.FromSlash(base.Path))
-	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && manifest.IsLoopback(base.Hostname()):
+	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && plugin.IsLoopback(base.Hostname()):
 		return &Registry{Progress: func(string, int64, int64) {}, base: base, patience: defaultPatience, uploadPauses: uploadPauses}, nil
 	}
 	return nil, LocationError{fmt.Errorf("the registry %s is not allowed: use https://, http:// on loopback only, or a directory", base.Redacted())}

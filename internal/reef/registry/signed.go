@@ -10,8 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 )
@@ -91,7 +92,7 @@ func (r *Registry) fetchCatalog(ctx context.Context, dataDir string) (*catalog.C
 
 // seenPath is outside the cache, which people delete. It goes by the policy's name for the registry, which has one spelling.
 func (r *Registry) seenPath(dataDir string) string {
-	return filepath.Join(dataDir, "reef-seen", installed.Checksum([]byte(r.Key()+strings.TrimRight(r.listed.Location, "/"))))
+	return filepath.Join(dataDir, "reef-seen", plugin.Checksum([]byte(r.Key()+strings.TrimRight(r.listed.Location, "/"))))
 }
 
 // newestSeen is the date of the newest catalog that was accepted under the key.
@@ -119,7 +120,7 @@ func (r *Registry) remember(ctx context.Context, dataDir string, accepted *catal
 	if r.Key() == "" || err != nil || !isNewer() {
 		return nil
 	}
-	lock, err := installed.TakeLock(ctx, dataDir, ".reef-seen.lock")
+	lock, err := datadir.Lock(ctx, dataDir, ".reef-seen.lock")
 	if err != nil {
 		return err
 	}

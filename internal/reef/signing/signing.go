@@ -12,7 +12,7 @@ import (
 
 	"aead.dev/minisign"
 
-	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -107,7 +107,7 @@ func Verify(publicKey string, content, signature []byte) error {
 	case parsed.KeyID != key.ID():
 		return fmt.Errorf("it is signed with another key (%016X, not %016X)", parsed.KeyID, key.ID())
 	case !matches(content):
-		return errors.New("it does not match its signature" + cmp.Or(catalog.LineEndingHint(content, matches), ", so it was altered, or an upload is not finished"))
+		return errors.New("it does not match its signature" + cmp.Or(plugin.LineEndingHint(content, matches), ", so it was altered, or an upload is not finished"))
 	}
 	return nil
 }

@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -36,7 +36,7 @@ type File struct {
 func (f *File) Entry() catalog.Entry {
 	m := f.Scan.Manifest
 	return catalog.Normalize(catalog.Entry{
-		Name: m.Name, Version: m.Version, Description: m.Description, Checksum: installed.Checksum(f.ModTS),
+		Name: m.Name, Version: m.Version, Description: m.Description, Checksum: plugin.Checksum(f.ModTS),
 		Classification: m.Classification, Trust: m.Trust, DeclaredEndpoints: m.DeclaredEndpoints,
 	})
 }

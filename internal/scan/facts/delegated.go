@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
@@ -37,11 +37,11 @@ func (p *Plugin) gatherDelegated() {
 	}
 	addresses := p.addressesGiven()
 	written, whole := p.hostsWritten()
-	given := map[manifest.Endpoint]address{}
+	given := map[plugin.Endpoint]address{}
 	for _, address := range slices.Backward(addresses) {
 		given[address.endpoint] = address
 	}
-	followed := map[manifest.Endpoint]bool{}
+	followed := map[plugin.Endpoint]bool{}
 	for i := range p.Requests {
 		request := &p.Requests[i]
 		if request.Endpoint == nil || !InPackage(request.Site) {
@@ -70,8 +70,8 @@ func (p *Plugin) gatherDelegated() {
 }
 
 // hostsWritten returns the first text in own code that starts with each host, be it with a scheme or without, and with each whole endpoint.
-func (p *Plugin) hostsWritten() (written map[string]Site, whole map[manifest.Endpoint]Site) {
-	written, whole = map[string]Site{}, map[manifest.Endpoint]Site{}
+func (p *Plugin) hostsWritten() (written map[string]Site, whole map[plugin.Endpoint]Site) {
+	written, whole = map[string]Site{}, map[plugin.Endpoint]Site{}
 	isFirst := func(site, other Site) bool { return other.Module == nil || site.Compare(other) < 0 }
 	for _, text := range p.flow.AllTexts() {
 		if text.Site.Module == nil || InPackage(text.Site) {
@@ -95,7 +95,7 @@ const maxHostBytes = 300
 // address is an endpoint that own code gives to a call in the way that clients take theirs.
 type address struct {
 	call     *heap.Call
-	endpoint manifest.Endpoint
+	endpoint plugin.Endpoint
 }
 
 // The option that a client takes its address in. A plain "url" is data too often, unless the call is close to the package's surface.

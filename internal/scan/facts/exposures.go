@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
@@ -27,7 +28,7 @@ type Exposure struct {
 	Credential
 	Outlet Outlet
 	// Endpoint is nil unless it goes to a known host.
-	Endpoint *manifest.Endpoint
+	Endpoint *plugin.Endpoint
 	Steps    []Step
 }
 

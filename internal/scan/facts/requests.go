@@ -9,11 +9,10 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // Request is one destination of a network call.
@@ -21,7 +20,7 @@ type Request struct {
 	Place
 	API string
 	// Endpoint is nil when the host is chosen at run time. Its host starts with "*." when only the subdomain is.
-	Endpoint *manifest.Endpoint
+	Endpoint *plugin.Endpoint
 	// NoHost is set for a call that reaches no host, but that a sandbox may still refuse.
 	NoHost bool
 	// Tangled is set if the URL may also be a value that was blurred.
@@ -86,7 +85,7 @@ func isHalfBuilt(url string, others []string) bool {
 }
 
 func scheme(text string) string {
-	name, _ := modules.Scheme(text)
+	name, _ := plugin.CutScheme(text)
 	return name
 }
 
@@ -94,7 +93,7 @@ func scheme(text string) string {
 const notHosts = heap.Records | heap.Functions | heap.Promises | heap.KnownNumbers | heap.Booleans | heap.Blurs
 
 // destination returns the endpoint of a URL, or nil unless its host is known to be one.
-func (p *Plugin) destination(use heap.Use, url *heap.Text) *manifest.Endpoint {
+func (p *Plugin) destination(use heap.Use, url *heap.Text) *plugin.Endpoint {
 	endpoint := endpointOf(url.Value)
 	switch {
 	case endpoint == nil || p.flow.Holds(url.Host, notHosts):
@@ -109,17 +108,17 @@ func (p *Plugin) destination(use heap.Use, url *heap.Text) *manifest.Endpoint {
 
 func isHostName(name string) bool { return strings.ContainsAny(name, ".:") || name == "localhost" }
 
-func endpointOf(text string) *manifest.Endpoint {
+func endpointOf(text string) *plugin.Endpoint {
 	origin := heap.Origin(text)
 	if decoded, err := url.PathUnescape(origin); err == nil {
 		origin = decoded
 	}
-	endpoint, err := manifest.ParseEndpoint(strings.Replace(origin, "//"+Hole+".", "//", 1))
+	endpoint, err := plugin.ParseEndpoint(strings.Replace(origin, "//"+Hole+".", "//", 1))
 	if origin == "" || err != nil {
 		return nil
 	}
 	if strings.Contains(origin, Hole) {
-		endpoint.Host = manifest.AnySubdomain + endpoint.Host
+		endpoint.Host = plugin.AnySubdomain + endpoint.Host
 	}
 	return &endpoint
 }

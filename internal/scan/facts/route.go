@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
@@ -55,7 +55,7 @@ func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
 	return r
 }
 
-func (r *route) isProvider(endpoint *manifest.Endpoint) bool {
+func (r *route) isProvider(endpoint *plugin.Endpoint) bool {
 	return endpoint != nil && r.Provider != nil && r.Provider.Serves(endpoint.Host)
 }
 
@@ -69,7 +69,7 @@ func (r *route) allows(request Request, flow *Flow) bool {
 		// A host that the scan lost track of is taken for the provider's, unless a tool's caller may choose it.
 		isLost := request.Tangled || r.Phase(request.Place) == 0 || r.named()
 		return r.chosen().To(request.urls) != nil || isLost && (flow.Assumed != nil || r.fromInput().To(request.urls) == nil)
-	case r.isProvider(endpoint), r.Provider != nil && manifest.IsLoopback(endpoint.Host):
+	case r.isProvider(endpoint), r.Provider != nil && plugin.IsLoopback(endpoint.Host):
 		return true
 	case r.Provider != nil && r.Provider.Domains == "" && r.open[request.payload]:
 		return true // it has no host that a table could know, so this is the default for the one that is chosen

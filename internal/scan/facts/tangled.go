@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
 // This file guesses the hosts of own code's requests, where the way from a URL to its request was blurred.
@@ -20,7 +20,7 @@ type berth struct {
 
 // TangledRequests returns the requests whose host was lost, each with an undeclared host that it may be.
 // It leaves out those that a declared host may reach too, since the other is then likely to be a library's default.
-func (p *Plugin) TangledRequests(declared manifest.Endpoints) (requests []Request) {
+func (p *Plugin) TangledRequests(declared plugin.Endpoints) (requests []Request) {
 	lost := slices.DeleteFunc(slices.Clone(p.Requests), func(r Request) bool { return r.Endpoint != nil || r.NoHost || InPackage(r.Site) })
 	if len(lost) == 0 || len(p.flow.Spills) == 0 {
 		return nil
@@ -30,7 +30,7 @@ func (p *Plugin) TangledRequests(declared manifest.Endpoints) (requests []Reques
 		return nil
 	}
 	var allowed, others []heap.Source
-	hosts := map[heap.Cell]manifest.Endpoint{}
+	hosts := map[heap.Cell]plugin.Endpoint{}
 	p.eachBlurredRead(func(at berth, out heap.Cell) {
 		switch endpoints := waiting[at]; {
 		case slices.ContainsFunc(endpoints, func(e writtenEndpoint) bool { return declared.Allow(e.Endpoint) }):
@@ -54,7 +54,7 @@ func (p *Plugin) TangledRequests(declared manifest.Endpoints) (requests []Reques
 
 type writtenEndpoint struct {
 	Site
-	manifest.Endpoint
+	plugin.Endpoint
 }
 
 // blurredEndpoints returns the URLs of own code that have gone into a tangle as a client's address does: under such a name, or with a secret.
@@ -101,7 +101,7 @@ func anyOf(cells iter.Seq[heap.Cell], picks func(heap.Cell) bool) bool {
 }
 
 // ownEndpoint returns the endpoint of a URL whose host is written in own code, or nil.
-func (p *Plugin) ownEndpoint(v heap.Value) *manifest.Endpoint {
+func (p *Plugin) ownEndpoint(v heap.Value) *plugin.Endpoint {
 	if !v.In(heap.Texts) {
 		return nil
 	}

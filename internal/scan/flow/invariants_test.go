@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/flowtest"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
@@ -103,13 +103,13 @@ type finding struct {
 
 func scan(t *testing.T, files flowtest.Files, options flow.Options) (findings []finding) {
 	t.Helper()
-	plugin, err := facts.Gather(t.Context(), flowtest.Load(t, files), options)
+	gathered, err := facts.Gather(t.Context(), flowtest.Load(t, files), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sandboxed := &manifest.Manifest{Trust: manifest.Sandboxed}
+	sandboxed := &plugin.Manifest{Trust: plugin.Sandboxed}
 	for _, rule := range rules.All() {
-		found := check.Run(rule.Check, plugin, check.Options{Manifest: sandboxed, Readable: sandboxed}).Findings
+		found := check.Run(rule.Check, gathered, check.Options{Manifest: sandboxed, Readable: sandboxed}).Findings
 		for _, f := range found {
 			text := fmt.Sprint(f.Start, " ", f.What)
 			for _, step := range f.Flow {

@@ -5,16 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // What MCP clients and their model providers refuse. One such tool can fail every request of a conversation.
-const (
-	maxClientName   = 64
-	propertyLetters = lowerCase + upperCase + digits + "_.-"
-)
+const maxClientName = 64
 
 func isPortable(property string) bool {
-	return property != "" && len(property) <= maxClientName && strings.Trim(property, propertyLetters) == ""
+	return property != "" && len(property) <= maxClientName && strings.Trim(property, plugin.NameCharacters) == ""
 }
 
 func (v *validator) noteToolName(name *Value, registered string) {
@@ -94,7 +93,7 @@ func aliasesFor(names []string) map[string]string {
 		if isPortable(name) || aliases[name] != "" {
 			continue
 		}
-		stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !strings.ContainsRune(propertyLetters, r) }), "_")
+		stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !strings.ContainsRune(plugin.NameCharacters, r) }), "_")
 		if stem = stem[:min(len(stem), maxClientName-8)]; stem == "" {
 			stem = "field"
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 var parameterTypes = []string{"string", "number", "integer", "boolean", "array", "object"}
@@ -13,9 +15,9 @@ func (v *validator) tools(list *Value) {
 	if !v.expect(list, List, "tool-type", ToolsExport, "Export an array of tool definitions.") {
 		return
 	}
-	plugin := ""
+	owner := ""
 	if v.Manifest != nil {
-		plugin = v.Manifest.Name
+		owner = v.Manifest.Name
 	}
 	seen := map[string]bool{}
 	for i, item := range list.Items {
@@ -24,15 +26,15 @@ func (v *validator) tools(list *Value) {
 			continue
 		}
 		problems := len(v.problems)
-		tool := Tool{
+		tool := plugin.Tool{
 			Name: v.checked(item, "name", "tool-name", path, "Give the tool a short name, such as \"forecast\".",
-				func(name string) error { return checkToolName(plugin, name) }),
+				func(name string) error { return plugin.CheckToolName(owner, name) }),
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
 			Parameters:  v.parameters(item.Field("parameters"), path+".parameters"),
 		}
 		v.noteOmitted(item, "parameters", "{}", path)
 		if len(v.problems) == problems {
-			v.noteToolName(item.Field("name"), RegisteredName(plugin, tool.Name))
+			v.noteToolName(item.Field("name"), plugin.RegisteredName(owner, tool.Name))
 			tool.InputSchema = v.inputSchema(item.Field("parameters"), path+".parameters").encode()
 			tool.Annotations = v.annotations(item.Field("annotations"), path+".annotations")
 		}
@@ -73,7 +75,7 @@ const (
 	parameterHelp = "Write `parameters: { city: { type: \"string\", description: \"…\", required: true } }`."
 )
 
-func (v *validator) parameters(record *Value, path string) (parameters []Parameter) {
+func (v *validator) parameters(record *Value, path string) (parameters []plugin.Parameter) {
 	if record == nil || !v.expect(record, Record, parameterID, path, parameterHelp) {
 		return nil
 	}
@@ -89,8 +91,8 @@ func (v *validator) parameters(record *Value, path string) (parameters []Paramet
 	return parameters
 }
 
-func (v *validator) parameter(name string, value *Value, path string) Parameter {
-	parameter := Parameter{Name: name}
+func (v *validator) parameter(name string, value *Value, path string) plugin.Parameter {
+	parameter := plugin.Parameter{Name: name}
 	parameter.Type = v.checked(value, "type", parameterID, path, parameterHelp, func(kind string) error {
 		if !slices.Contains(parameterTypes, kind) {
 			return fmt.Errorf("%q is not one of %s", kind, strings.Join(parameterTypes, ", "))

@@ -1,8 +1,11 @@
+// Package manifest validates what a plugin exports: its manifest, its tools and their schemas.
 package manifest
 
 import (
 	"fmt"
 	"path/filepath"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // The exports of mod.ts.
@@ -28,26 +31,19 @@ type Exports struct {
 // Definition is what could be read of Exports, valid or not.
 type Definition struct {
 	// Manifest is nil when it is missing or unreadable.
-	Manifest *Manifest
+	Manifest *plugin.Manifest
 	// Readable is as much of it as can be read, and nil only when it is missing.
-	Readable *Manifest
+	Readable *plugin.Manifest
 	// EndpointPlaces go with Manifest.DeclaredEndpoints.
 	EndpointPlaces []Place
-	Tools          []Tool
+	Tools          []plugin.Tool
 	SystemPrompt   string
 	// Notes say what is not served as it was written.
-	Notes []Problem
-}
-
-// Problem is one thing wrong with Exports.
-type Problem struct {
-	ID            string
-	Place         Place
-	Message, Help string
+	Notes []plugin.Diagnostic
 }
 
 // Validate reads exports and reports every problem with them.
-func Validate(exports Exports) (Definition, []Problem) {
+func Validate(exports Exports) (Definition, []plugin.Diagnostic) {
 	v := &validator{}
 	if v.exported(exports, exports.Manifest != nil, ManifestExport,
 		`{ name, version: "1.0.0", description, classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: [] }`) {
@@ -67,20 +63,28 @@ func Validate(exports Exports) (Definition, []Problem) {
 
 type validator struct {
 	Definition
-	problems []Problem
+	problems []plugin.Diagnostic
 	// unreadable counts the values known only at run time.
 	unreadable int
 	// schemas counts those that were mended.
 	schemas int
 }
 
+// locate gives no location to a value that the sandbox read.
+func locate(at Place) plugin.Location {
+	if at == nil {
+		return plugin.Location{}
+	}
+	return at.Span().Location()
+}
+
 func (v *validator) report(id string, at Place, help, format string, args ...any) {
-	v.problems = append(v.problems, Problem{id, at, fmt.Sprintf(format, args...), help})
+	v.problems = append(v.problems, plugin.NewDiagnostic(id, locate(at), fmt.Sprintf(format, args...), help))
 }
 
 func (v *validator) note(id string, at Place, help, format string, args ...any) {
 	if len(v.Notes) < maxNotes {
-		v.Notes = append(v.Notes, Problem{id, at, fmt.Sprintf(format, args...), help})
+		v.Notes = append(v.Notes, plugin.NewDiagnostic(id, locate(at), fmt.Sprintf(format, args...), help))
 	}
 }
 
@@ -147,21 +151,21 @@ func notEmpty(text string) error {
 
 func (v *validator) manifest(value *Value, dir string) {
 	const path = ManifestExport
-	m := &Manifest{Trust: Sandboxed}
+	m := &plugin.Manifest{Trust: plugin.Sandboxed}
 	if v.Readable = m; !v.expect(value, Record, "manifest-type", path, "Export an object literal.") {
 		return
 	}
-	m.Name = v.checked(value, "name", "manifest-name", path, "Name the plugin after its directory, such as \"my-plugin\".", CheckName)
+	m.Name = v.checked(value, "name", "manifest-name", path, "Name the plugin after its directory, such as \"my-plugin\".", plugin.CheckName)
 	m.Version = v.checked(value, "version", "manifest-version", path, "Write a version of three numbers, such as \"1.0.0\".",
-		func(text string) error { _, err := ParseVersion(text); return err })
+		func(text string) error { _, err := plugin.ParseVersion(text); return err })
 	m.Description = v.checked(value, "description", "manifest-description", path, "Say in a sentence what the plugin does.", notEmpty)
 	m.Classification = v.checked(value, "classification", "manifest-classification", path,
 		"Give the highest level of data that the plugin handles: \"PUBLIC\", \"INTERNAL\", \"CONFIDENTIAL\" or \"RESTRICTED\".",
-		func(text string) error { _, err := ParseLevel(text); return err })
+		func(text string) error { _, err := plugin.ParseLevel(text); return err })
 	if value.Field("trust") != nil {
 		m.Trust = v.checked(value, "trust", "manifest-trust", path, "Write \"sandboxed\", unless the plugin cannot work in the sandbox.", func(text string) error {
-			if text != Sandboxed && text != Trusted {
-				return fmt.Errorf("%q is neither %q nor %q", text, Sandboxed, Trusted)
+			if text != plugin.Sandboxed && text != plugin.Trusted {
+				return fmt.Errorf("%q is neither %q nor %q", text, plugin.Sandboxed, plugin.Trusted)
 			}
 			return nil
 		})
@@ -169,7 +173,7 @@ func (v *validator) manifest(value *Value, dir string) {
 	v.noteOmitted(value, "trust", `"sandboxed"`, path)
 	v.noteOmitted(value, "declaredEndpoints", "[]", path)
 	v.endpoints(m, value.Field("declaredEndpoints"))
-	if expected := directoryName(dir, m.Version); dir != "" && CheckName(m.Name) == nil && m.Name != expected {
+	if expected := directoryName(dir, m.Version); dir != "" && plugin.CheckName(m.Name) == nil && m.Name != expected {
 		v.report("manifest-directory", value.Field("name").Place, "Rename the directory or the plugin.",
 			"the plugin is named %q, but its directory is %q", m.Name, expected)
 	}
@@ -186,7 +190,7 @@ func directoryName(dir, version string) string {
 	return filepath.Base(dir)
 }
 
-func (v *validator) endpoints(m *Manifest, list *Value) {
+func (v *validator) endpoints(m *plugin.Manifest, list *Value) {
 	const id, help = "manifest-endpoints", "List each host as a string, such as \"https://api.weather.example\"."
 	if list == nil || !v.expect(list, List, id, "manifest.declaredEndpoints", help) {
 		return
@@ -197,7 +201,7 @@ func (v *validator) endpoints(m *Manifest, list *Value) {
 			continue
 		}
 		entry := item.Plain.(string)
-		if endpoint, err := ParseEndpoint(entry); err != nil {
+		if endpoint, err := plugin.ParseEndpoint(entry); err != nil {
 			v.report(id, item.Place, help, "`%s`: %v", path, err)
 		} else {
 			v.noteBareEndpoint(item, endpoint)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -121,7 +122,7 @@ func (v *Value) encode() json.RawMessage {
 
 // FromJSON validates a manifest and tool definitions that were read at run time.
 // The results equal those of Validate when the values are the same.
-func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*Manifest, []Tool, error) {
+func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*plugin.Manifest, []plugin.Tool, error) {
 	exports := Exports{HasExecutor: true}
 	var err error
 	if exports.Manifest, err = decodeJSON(manifestJSON); err != nil {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // lookUp finds key in the "exports" or "imports" of a package.json. It returns "" for none.
@@ -100,7 +102,7 @@ func (c conditions) next(decoder *json.Decoder) (chosen choice) {
 func (c conditions) isValid(target string) bool {
 	inside, isPath := strings.CutPrefix(target, "./")
 	if !isPath {
-		scheme, _ := Scheme(target)
+		scheme, _ := plugin.CutScheme(target)
 		return c.allowBare && (scheme == "" || scheme == "node" || c.lenient) && !strings.HasPrefix(target, "../") && !strings.HasPrefix(target, "/")
 	}
 	return !slices.ContainsFunc(strings.Split(strings.ReplaceAll(inside, `\`, "/"), "/"), func(element string) bool {

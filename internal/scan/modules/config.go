@@ -125,7 +125,7 @@ func (r *Resolver) readConfig(all *config, name string) configFile {
 		}
 	}
 	if err != nil {
-		r.note(name, Problem{"unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file."})
+		r.note(name, "unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file.")
 		if file == nil || bearsOnImports().MatchString(file.Text) {
 			all.unread = cmp.Or(all.unread, name)
 		}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -26,7 +27,7 @@ var (
 // relative follows a path, which for an import is a URL.
 func (r *Resolver) relative(dir, specifier string, how search) Target {
 	if !how.require {
-		specifier = unescape(urlPath(specifier))
+		specifier = plugin.Unescape(urlPath(specifier))
 	}
 	return r.path(dir, specifier, how)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -26,13 +27,13 @@ func (r *Resolver) importMaps() []mapping { return r.config().mappings }
 
 // isValid is false for an entry that sends Deno on to node_modules.
 func (m *mapping) isValid() bool {
-	scheme, _ := Scheme(m.value)
+	scheme, _ := plugin.CutScheme(m.value)
 	return (scheme != "" || isRelative(m.value) || strings.HasPrefix(m.value, "/")) && (!strings.HasSuffix(m.key, "/") || strings.HasSuffix(m.value, "/"))
 }
 
 // isBare reports whether a specifier is a name that an import map may give a meaning to.
 func isBare(specifier string) bool {
-	scheme, _ := Scheme(specifier)
+	scheme, _ := plugin.CutScheme(specifier)
 	return scheme == "" && !isRelative(specifier) && !strings.HasPrefix(specifier, "/") && !slices.Contains(builtinModules, specifier)
 }
 
@@ -52,7 +53,7 @@ func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, strin
 			key, name = r.pathKey(path.Dir(entry.file.Name), key), r.pathKey(path.Dir(from), name)
 		}
 		rest, matches := strings.CutPrefix(name, key)
-		scheme, _ := Scheme(entry.value)
+		scheme, _ := plugin.CutScheme(entry.value)
 		hasSubpaths := (scheme == lockfile.NPM || scheme == lockfile.JSR) && (entry.hasSubpaths || how.lenient)
 		if matches && (rest == "" || strings.HasSuffix(key, "/") || rest[0] == '/' && hasSubpaths) {
 			if entry.value == "" || !entry.isValid() && !how.lenient {
@@ -86,7 +87,7 @@ func (r *Resolver) throughMap(from, specifier string, how search) Target {
 		target := r.unmapped(path.Dir(from), specifier, how)
 		// Deno reads looser JSON than we do.
 		if unread := r.config().unread; unread != "" && target.Origin == Local && !how.require && isBare(specifier) && !source.IsInstalled(from) {
-			target.Problem = &Problem{"import-map", fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier), "Mend that file: see the notes."}
+			target.Problem = &plugin.Diagnostic{ID: "import-map", Message: fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier), Help: "Mend that file: see the notes."}
 		}
 		return target
 	}
@@ -98,8 +99,8 @@ func (r *Resolver) throughMap(from, specifier string, how search) Target {
 	target := r.unmapped(path.Dir(from), specifier, how)
 	if target.Origin != redirected.Origin || target.File != redirected.File || target.Builtin != redirected.Builtin || target.Origin == Remote {
 		redirected.Mapped, target.Also = mapped, &redirected
-		target.Problem = &Problem{"import-map", fmt.Sprintf("%s maps %q, which is a built-in, a path or a URL", entry.file.Name, entry.key),
-			"Map only a name of your own, such as `@std/path`, and import that."}
+		target.Problem = &plugin.Diagnostic{ID: "import-map", Message: fmt.Sprintf("%s maps %q, which is a built-in, a path or a URL", entry.file.Name, entry.key),
+			Help: "Map only a name of your own, such as `@std/path`, and import that."}
 	}
 	return target
 }

@@ -44,7 +44,7 @@ func (r *Resolver) readLocks() *locks {
 		if err == nil {
 			all.add(r.snapshot, path.Dir(name), lock)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			r.note(name, Problem{"unread-lockfile", "this lock pins nothing: " + cause(err), LockAdvice})
+			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), LockAdvice)
 		}
 	}
 	if entry, err := r.snapshot.File(source.Entry); err == nil {

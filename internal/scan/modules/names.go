@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -55,7 +56,7 @@ func (p *packageJSON) dependency(name string) (lockfile.Specifier, bool) {
 
 // asSpecifier reads a dependency of a package.json, which may be an alias.
 func asSpecifier(name, versions string) lockfile.Specifier {
-	if scheme, rest := Scheme(versions); scheme == lockfile.NPM || scheme == lockfile.JSR {
+	if scheme, rest := plugin.CutScheme(versions); scheme == lockfile.NPM || scheme == lockfile.JSR {
 		wanted, _ := lockfile.ParseSpecifier(scheme, rest)
 		return wanted
 	}
@@ -132,7 +133,7 @@ func (r *Resolver) privateImport(dir, specifier string, how search) Target {
 		return Target{Origin: Remote}
 	}
 	mapped := lookUp(around.imports, specifier, how)
-	switch scheme, _ := Scheme(mapped); {
+	switch scheme, _ := plugin.CutScheme(mapped); {
 	case strings.HasPrefix(mapped, "./"):
 		return r.mapped(around.dir, mapped, how)
 	case mapped == "" || mapped[0] == '#':

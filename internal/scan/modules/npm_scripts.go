@@ -20,7 +20,7 @@ func (p *Program) Scripts() (scripts []Script) {
 	if found == nil {
 		return nil
 	} else if found.fault != nil && p.unreadScripts() == nil {
-		p.note(PackageJSON, Problem{"unread-config", "this file is not read: " + found.fault.Reason, "Mend the file."})
+		p.note(PackageJSON, "unread-config", "this file is not read: "+found.fault.Reason, "Mend the file.")
 	}
 	commands := found.table("scripts")
 	for _, name := range slices.Sorted(maps.Keys(commands)) {

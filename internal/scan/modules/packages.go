@@ -108,7 +108,7 @@ func (r *Resolver) read(name string) (*source.File, error) {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Problem{Unfetched, opened.Unavailable(), FetchAdvice})
+			r.note(source.Entry, Unfetched, opened.Unavailable(), FetchAdvice)
 			return nil, source.FaultIn(name, opened.Unavailable(), FetchAdvice)
 		}
 		if size, found := opened.archive.Size(rest); found {
@@ -141,7 +141,7 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Problem{Unfetched, opened.Unavailable() + "; its installed files are judged as the plugin's own", FetchAdvice})
+			r.note(source.Entry, Unfetched, opened.Unavailable()+"; its installed files are judged as the plugin's own", FetchAdvice)
 			return nil
 		}
 		if size, found := opened.archive.Size(rest); found && size == int64(len(file.Raw)) && bytes.Equal(r.readArchive(opened, rest), file.Raw) {
@@ -153,8 +153,8 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 	}
 	if differs != nil && !r.edited[differs] {
 		r.edited[differs] = true
-		r.note(file.Name, Problem{"package-edited", fmt.Sprintf("this file is not as %s has it, so it is judged as the plugin's own, like any other that differs", differs.Pin),
-			"Unless it was changed on purpose, install the package again."})
+		r.note(file.Name, "package-edited", fmt.Sprintf("this file is not as %s has it, so it is judged as the plugin's own, like any other that differs", differs.Pin),
+			"Unless it was changed on purpose, install the package again.")
 	}
 	return nil
 }

@@ -99,9 +99,9 @@ func (p *Program) parse(ctx context.Context, file *source.File, owner *Package) 
 		entry = p.trees.For(file)
 	}
 	tree, err := p.parseOnce(ctx, file, entry)
-	if failure, ok := errors.AsType[*syntax.Error](err); ok {
-		span := source.Span{File: file, Start: failure.Start, End: failure.End}
-		return parsed{fault: &source.Fault{Span: span, Reason: failure.Reason, Remedy: failure.Remedy}, stopped: errors.Is(err, worker.ErrStopped)}
+	if fault, ok := errors.AsType[*source.Fault](err); ok {
+		fault.File = file
+		return parsed{fault: fault, stopped: errors.Is(err, worker.ErrStopped)}
 	} else if err != nil {
 		return parsed{err: err}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -48,22 +49,13 @@ type Target struct {
 	// Mapped is what an import map made of the specifier, and Wanted what it asks of a registry.
 	Mapped string
 	Wanted lockfile.Specifier
-	// Problem keeps the plugin from loading. Also is where an import map would send the import instead.
-	Problem *Problem
+	// Problem keeps the plugin from loading, and has no location yet. Also is where an import map would send the import instead.
+	Problem *plugin.Diagnostic
 	Also    *Target
 
 	// entered is the package that was asked for by name.
 	entered *packageJSON
 	subpath string
-}
-
-// Problem is something wrong with how a plugin names its packages.
-type Problem struct{ ID, Message, Help string }
-
-// Note is a Problem in a file that fails nothing.
-type Note struct {
-	File string
-	Problem
 }
 
 type importOf struct {
@@ -75,7 +67,7 @@ type importOf struct {
 // so a plugin cannot make the two disagree.
 type Resolver struct {
 	// Notes are about the files that say where packages are.
-	Notes []Note
+	Notes []plugin.Diagnostic
 
 	snapshot *source.Snapshot
 	archives Archives
@@ -90,14 +82,14 @@ type Resolver struct {
 	// owners has the files that were read from an archive.
 	owners map[*source.File]*Package
 	edited map[*Package]bool
-	noted  map[Note]bool
+	noted  map[plugin.Diagnostic]bool
 }
 
 // NewResolver returns a resolver that reads only snapshot and archives, which may be nil. Close it.
 func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
 	r := &Resolver{
 		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
-		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{}, noted: map[Note]bool{},
+		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{}, noted: map[plugin.Diagnostic]bool{},
 		manners: map[string]manner{},
 	}
 	r.config, r.locks = sync.OnceValue(r.readConfigs), sync.OnceValue(r.readLocks)
@@ -114,8 +106,8 @@ func (r *Resolver) Close() {
 	}
 }
 
-func (r *Resolver) note(file string, problem Problem) {
-	if note := (Note{file, problem}); !r.noted[note] {
+func (r *Resolver) note(file, id, message, help string) {
+	if note := plugin.NewDiagnostic(id, plugin.StartOf(file), message, help); !r.noted[note] {
 		r.noted[note], r.Notes = true, append(r.Notes, note)
 	}
 }
@@ -141,7 +133,7 @@ func (r *Resolver) Resolve(from, specifier string, require bool) Target {
 
 // builtin returns the "node:" name of the built-in module that specifier names, or "".
 func builtin(specifier string) string {
-	scheme, name := Scheme(specifier)
+	scheme, name := plugin.CutScheme(specifier)
 	if (scheme == "" || scheme == "node") && (slices.Contains(builtinModules, name) || slices.Contains(prefixedModules, name)) {
 		return "node:" + name
 	}
@@ -167,7 +159,7 @@ func (r *Resolver) unmapped(dir, specifier string, how search) Target {
 		return Target{Origin: Builtin, Builtin: name}
 	}
 	slashed := strings.ReplaceAll(specifier, `\`, "/")
-	switch scheme, rest := Scheme(specifier); {
+	switch scheme, rest := plugin.CutScheme(specifier); {
 	case scheme == "data" || scheme == "blob":
 		return Target{Origin: Inline}
 	case scheme == lockfile.NPM || scheme == lockfile.JSR:
@@ -200,22 +192,4 @@ func (r *Resolver) required(dir, specifier string, how search) Target {
 		return r.privateImport(dir, specifier, how)
 	}
 	return r.bare(dir, specifier, how)
-}
-
-// Scheme splits a URL as a browser would, which ignores case, tabs, line breaks and
-// leading spaces. The scheme is empty when there is none.
-func Scheme(text string) (scheme, rest string) {
-	if !strings.Contains(text, ":") {
-		return "", text
-	}
-	cleaned := text
-	for _, ignored := range []string{"\t", "\n", "\r"} {
-		cleaned = strings.ReplaceAll(cleaned, ignored, "")
-	}
-	scheme, rest, _ = strings.Cut(strings.TrimFunc(cleaned, func(r rune) bool { return r <= ' ' }), ":")
-	scheme = strings.ToLower(scheme)
-	if scheme == "" || scheme[0] < 'a' || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+.-") != "" {
-		return "", text
-	}
-	return scheme, rest
 }

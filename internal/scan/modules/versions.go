@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // holding returns the directory on disk that has a version which an npm: specifier allows, or "". What a package.json
@@ -84,9 +85,9 @@ func (r *Resolver) versioned(dir string, wanted lockfile.Specifier, subpath stri
 		if r.snapshot.Has(found.dir) {
 			holder = "node_modules holds"
 		}
-		target.Problem = &Problem{"version-mismatch",
-			fmt.Sprintf("the import asks for %s, but %s %s@%s", wanted, holder, cmp.Or(found.name, wanted.Name), found.version),
-			"Run `triggerfish plugin lock` on the plugin, or change the import's version."}
+		target.Problem = &plugin.Diagnostic{ID: "version-mismatch",
+			Message: fmt.Sprintf("the import asks for %s, but %s %s@%s", wanted, holder, cmp.Or(found.name, wanted.Name), found.version),
+			Help:    "Run `triggerfish plugin lock` on the plugin, or change the import's version."}
 	}
 	return target
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -26,7 +27,7 @@ type Wanted struct {
 func (p *Program) Wanted() (wanted Wanted) {
 	var needed, development []lockfile.Specifier
 	for _, entry := range p.importMaps() {
-		if scheme, rest := Scheme(entry.value); (scheme == lockfile.NPM || scheme == lockfile.JSR) && path.Dir(entry.file.Name) == "." {
+		if scheme, rest := plugin.CutScheme(entry.value); (scheme == lockfile.NPM || scheme == lockfile.JSR) && path.Dir(entry.file.Name) == "." {
 			specifier, _ := lockfile.ParseSpecifier(scheme, rest)
 			wanted.Imports = append(wanted.Imports, specifier)
 		}

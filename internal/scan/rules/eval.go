@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
@@ -37,7 +38,7 @@ var evalRule = Rule{
 
 func checkImportedCode(p *check.Pass) {
 	for _, unseen := range p.Imports {
-		if scheme, _ := modules.Scheme(unseen.Specifier); unseen.Origin == modules.Inline {
+		if scheme, _ := plugin.CutScheme(unseen.Specifier); unseen.Origin == modules.Inline {
 			p.Report(check.Finding{
 				Span: unseen.Span(), What: "code loaded from a " + scheme + ": URL",
 				Help: "Put the code in a file of the plugin, and import that file.",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -19,7 +20,7 @@ const (
 type Limits struct {
 	NoTrust bool
 	// HostBarredBy returns the key of the policy that leaves a host out, or "". It is nil if any host will do.
-	HostBarredBy func(manifest.Endpoint) string
+	HostBarredBy func(plugin.Endpoint) string
 	// DeniedAs returns the entry of deny_packages that a package may be, or "". It is nil if there is none.
 	DeniedAs func(lockfile.Specifier) string
 	// Registry is where the plugin was installed from, if the policy leaves that out.
@@ -70,7 +71,7 @@ func (l Limits) checkManifest(p *check.Pass) {
 	if list := written.Field("declaredEndpoints"); list != nil && l.HostBarredBy != nil {
 		for _, item := range list.Items {
 			entry, _ := item.Plain.(string)
-			if endpoint, err := manifest.ParseEndpoint(entry); err == nil && l.HostBarredBy(endpoint) != "" {
+			if endpoint, err := plugin.ParseEndpoint(entry); err == nil && l.HostBarredBy(endpoint) != "" {
 				report(item, fmt.Sprintf("the host %s, outside the policy's `%s`,", endpoint, l.HostBarredBy(endpoint)),
 					"Remove it from `manifest.declaredEndpoints`, and use only hosts that the operator allows.")
 			}
@@ -83,9 +84,9 @@ func (l Limits) checkRequests(p *check.Pass) {
 	if l.HostBarredBy == nil || p.Sandboxed() {
 		return
 	}
-	var declared manifest.Endpoints
+	var declared plugin.Endpoints
 	if p.Manifest != nil {
-		declared = manifest.ParseEndpoints(p.Manifest.DeclaredEndpoints)
+		declared = plugin.ParseEndpoints(p.Manifest.DeclaredEndpoints)
 	}
 	for _, request := range p.Requests {
 		if host := request.Endpoint; host != nil && !declared.Allow(*host) && l.HostBarredBy(*host) != "" {

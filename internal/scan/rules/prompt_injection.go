@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/text/intent"
@@ -60,7 +60,7 @@ func checkInjection(p *check.Pass) {
 func ownThings(p *check.Pass) (own intent.Plugin) {
 	if p.Manifest != nil {
 		own.Name = p.Manifest.Name
-		for _, endpoint := range manifest.ParseEndpoints(p.Manifest.DeclaredEndpoints) {
+		for _, endpoint := range plugin.ParseEndpoints(p.Manifest.DeclaredEndpoints) {
 			own.Hosts = append(own.Hosts, endpoint.Host)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
 
@@ -33,7 +33,7 @@ export const today = () => fetch("https://weather.example/today");`,
 		for _, request := range undeclaredRequests(p, p.Requests) {
 			host := request.Endpoint.String()
 			help := "Add \"" + request.Endpoint.URL() + "\" to `manifest.declaredEndpoints`, or remove the request."
-			if strings.Contains(host, manifest.AnySubdomain) {
+			if strings.Contains(host, plugin.AnySubdomain) {
 				help = "Add each subdomain that is used to `manifest.declaredEndpoints`, or remove the request."
 			}
 			finding := check.Finding{What: "a request to the undeclared host " + host, Help: help, Counts: request.OnImport}
@@ -49,11 +49,11 @@ export const today = () => fetch("https://weather.example/today");`,
 
 // notSandboxed goes by what can be read of the manifest. The rest declares nothing, and asks for nothing.
 func notSandboxed(p *check.Pass) bool {
-	return p.Readable == nil || p.Readable.Trust == manifest.Trusted
+	return p.Readable == nil || p.Readable.Trust == plugin.Trusted
 }
 
-func declaredEndpoints(p *check.Pass) manifest.Endpoints {
-	return manifest.ParseEndpoints(p.Readable.DeclaredEndpoints)
+func declaredEndpoints(p *check.Pass) plugin.Endpoints {
+	return plugin.ParseEndpoints(p.Readable.DeclaredEndpoints)
 }
 
 // undeclaredRequests returns those of the candidates that go to an undeclared host.
@@ -69,7 +69,7 @@ func undeclaredRequests(p *check.Pass, candidates []facts.Request) (requests []f
 		switch {
 		case request.Endpoint == nil || declared.Allow(*request.Endpoint):
 		case request.Tangled && configured[request.Site]:
-		case request.Reworked && slices.ContainsFunc(declared, func(e manifest.Endpoint) bool { return e.Host == request.Endpoint.Host }):
+		case request.Reworked && slices.ContainsFunc(declared, func(e plugin.Endpoint) bool { return e.Host == request.Endpoint.Host }):
 		default:
 			requests = append(requests, request)
 		}

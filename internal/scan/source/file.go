@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // Entry is the file that makes a directory a plugin.
@@ -88,13 +90,27 @@ type Span struct {
 	Start, End int
 }
 
+// Location returns the span's lines and columns. An empty span takes up one column.
+func (s Span) Location() plugin.Location {
+	start, end := s.File.Lines().Position(s.Start), s.File.Lines().Position(s.End)
+	if s.End <= s.Start {
+		end.Column++
+	}
+	return plugin.Location{File: s.File.Name, Line: start.Line, Column: start.Column, EndLine: end.Line, EndColumn: end.Column}
+}
+
 // Fault is a reason why part of a plugin could not be read.
 type Fault struct {
 	Span
 	Reason, Remedy string
 }
 
-func (f *Fault) Error() string { return f.File.Name + ": " + f.Reason }
+func (f *Fault) Error() string {
+	if f.File == nil { // a parser knows only the text
+		return f.Reason
+	}
+	return f.File.Name + ": " + f.Reason
+}
 
 // FaultIn is a fault of a whole file, which need not be readable.
 func FaultIn(name, reason, remedy string) *Fault {

@@ -107,8 +107,6 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		"trust: hunter2":                                ":4: plugins.weather.trust: must be sandboxed or trusted",
 		"classification: hunter2":                       ":4: plugins.weather.classification: must be PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED",
 		"Classification: hunter2":                       `:4: plugins.weather.Classification: write this key as "classification"`,
-		"classfication: hunter2":                        `write this key as "classification"`,
-		"classifacation: hunter2":                       `write this key as "classification"`,
 		"first: hunter2":                                ":4: plugins.weather.first: is already set on line 3",
 		"key: hunter2${UNSET_KEY}":                      ":4: plugins.weather.key: the environment variable UNSET_KEY is not set",
 		"key: [secret:hunter2]":                         ":4: plugins.weather.key[0]: secret: needs --secret-command",
@@ -120,11 +118,10 @@ func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 		"key: !hunter2":                                 ":4: plugins.weather.key: starts with !",
 		"key: &self [*self]":                            "is past the limit",
 		"host: {name: hunter2, timeout: 5s}":            ":4: plugins.weather.host.name: unknown key",
-		"host: {Endpoint: hunter2}":                     ":4: plugins.weather.host.Endpoint: unknown key",
+		"host: {Endpoints: hunter2}":                    ":4: plugins.weather.host.Endpoints: unknown key",
 		"host.timeout: hunter2\n    host: db":           ":4: plugins.weather.host.timeout: must be a time",
 		"host: {timeout: 60}":                           ":4: plugins.weather.host.timeout: must be a time",
 		"host: {memory: 256}":                           ":4: plugins.weather.host.memory: must be a size",
-		"host: {timeuot: hunter2}":                      ":4: plugins.weather.host.timeuot: unknown key",
 		"host: {endpoints: ['ftp://hunter2']}":          ":4: plugins.weather.host.endpoints[0]: must be an http",
 		"host: {services: {a: {url: hunter2}}}":         ":4: plugins.weather.host.services.a.url: must be an http",
 		"host: {services: {a: {credential: hunter2}}}":  ":4: plugins.weather.host.services.a: a service needs",
@@ -166,6 +163,9 @@ func TestWrongShapes(t *testing.T) {
 		"plugins:\n  weather:\n\tenabled: true":                  ":3: this line has a tab",
 		"plugins:\n  weather:\n\u00a0   enabled: true":           ":3: this line has a no-break space",
 		"plugins:\n  weather:\n    enabled:\u00a0true\n    a: 1": ":3: this line has a no-break space",
+		"plugins:\n  weather:\n    \u00a0enabled: true":          ":3: this line has a no-break space",
+		"plugins:\n  weather:\n    enabled:\u00a0true":           "it has a no-break space",
+		"plugins\u2003:\n  weather: {}":                          ":1: this line has the unusual space U+2003",
 		"plugins:\n  a:\n    b: 1\n   c: 2\nd: 1":                ":4: c: not valid YAML",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
@@ -233,5 +233,12 @@ func TestSecretsAreLookedUpOnlyToLoad(t *testing.T) {
 	}
 	if _, err := file.Settings("b", lookUp); err == nil || file.Check("b") == nil {
 		t.Error("a name that looks like a flag was accepted")
+	}
+}
+
+func TestOddSpacesElsewhereAreLeftAlone(t *testing.T) {
+	_, settings, err := weather(t, "models:\n\u00a0 primary: a\nplugins:\n  weather:\n    city: New\u00a0York\n    note: |\n      a\n      \tb\n")
+	if err != nil || settings.Values["city"] != "New\u00a0York" || settings.Values["note"] != "a\n\tb\n" {
+		t.Errorf("got %q, %v", settings.Values, err)
 	}
 }

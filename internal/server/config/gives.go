@@ -1,8 +1,6 @@
 package config
 
-import (
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
-)
+import "github.com/triggerfish/triggerfish/internal/plugin"
 
 // Gives returns the keys of an entry that any plugin installed under its name would gain by. It looks up no value.
 func (f *File) Gives(name string) (keys []string) {
@@ -10,7 +8,7 @@ func (f *File) Gives(name string) (keys []string) {
 	if e.grant.Enabled {
 		keys = append(keys, "enabled")
 	}
-	if e.grant.Trust == manifest.Trusted {
+	if e.grant.Trust == plugin.Trusted {
 		keys = append(keys, "trust")
 	}
 	if e.grant.Classification != "" {
@@ -35,5 +33,5 @@ func (f *File) SettingNames(name string) (names []string) {
 // Holds reports whether the named plugin's entry has anything that another plugin of that name should not get.
 func (f *File) Holds(name string) bool {
 	e := f.entries[name]
-	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == manifest.Trusted
+	return len(e.settings) > 0 || e.host != nil || e.grant.Trust == plugin.Trusted
 }

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 const (
@@ -53,33 +53,17 @@ func (e *entry) giveHostToPlugin() {
 	}
 }
 
-// isOwnSetting tells a plugin's own `host` from the loader's section. A key that is nearly one of ours is
-// more likely a slip, which must not silently drop a limit, unless ours are written out beside it.
+// isOwnSetting tells a plugin's own `host` from the loader's section, which has one of our keys unless those are written out beside it.
 func isOwnSetting(host yamlfile.Field, oursAreBeside bool) bool {
 	if host.Node.Kind != yaml.MappingNode {
 		return !host.IsNull()
 	}
 	fields, _ := host.Fields() // reading it as ours reports what is wrong
 	hasOther := slices.ContainsFunc(fields, func(f yamlfile.Field) bool { return !slices.Contains(hostKeys, f.Name) })
-	return hasOther && (oursAreBeside || !slices.ContainsFunc(fields, resemblesHostKey))
-}
-
-func resemblesHostKey(f yamlfile.Field) bool {
-	letters := strings.NewReplacer("_", "", "-", "").Replace
-	return slices.ContainsFunc(hostKeys, func(key string) bool {
-		typed, key := letters(strings.ToLower(f.Name)), letters(key)
-		return strings.TrimSuffix(typed, "s") == strings.TrimSuffix(key, "s") || isOneLetterOff(typed, key) || isSwapped(typed, key)
+	hasOurs := slices.ContainsFunc(fields, func(f yamlfile.Field) bool {
+		return slices.Contains(hostKeys, strings.ToLower(strings.TrimSpace(f.Name)))
 	})
-}
-
-// isSwapped reports whether typed is word with two neighbouring letters exchanged.
-func isSwapped(typed, word string) bool {
-	for i := range len(word) - 1 {
-		if typed == word[:i]+string([]byte{word[i+1], word[i]})+word[i+2:] {
-			return true
-		}
-	}
-	return false
+	return hasOther && (oursAreBeside || !hasOurs)
 }
 
 func (e entry) hostFields() ([]yamlfile.Field, error) {
@@ -120,7 +104,7 @@ func (r *reader) endpoints(list yamlfile.Field) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, err := manifest.ParseEndpoint(text); err != nil {
+		if _, err := plugin.ParseEndpoint(text); err != nil {
 			return nil, f.Errorf("must be an http or https URL, or a host name without wildcards")
 		}
 		endpoints = append(endpoints, text)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
@@ -92,7 +92,7 @@ func (r *reader) isAddress(text string) bool {
 	if err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "" || !plainPath().MatchString(address.Path) {
 		return false
 	}
-	return slices.ContainsFunc(r.hosts, func(host manifest.Endpoint) bool { return strings.EqualFold(host.Host, address.Hostname()) })
+	return slices.ContainsFunc(r.hosts, func(host plugin.Endpoint) bool { return strings.EqualFold(host.Host, address.Hostname()) })
 }
 
 // ReplaceSecrets returns the settings with each text or number that is in replacements replaced.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // These bound what anchors that repeat or contain each other can expand to.
@@ -59,7 +59,7 @@ func (e entry) read(r *reader) (Settings, error) {
 		settings.Host, err = r.host(fields)
 	}
 	if err == nil {
-		r.hosts = manifest.ParseEndpoints(settings.Host.Endpoints)
+		r.hosts = plugin.ParseEndpoints(settings.Host.Endpoints)
 		settings.Values, err = r.object(e.settings)
 	}
 	return settings, err
@@ -71,7 +71,7 @@ type reader struct {
 	dryRun  bool
 	secrets map[string]Secret
 	// hosts are the entry's host.endpoints.
-	hosts  manifest.Endpoints
+	hosts  plugin.Endpoints
 	values int
 }
 

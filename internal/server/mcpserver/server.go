@@ -16,9 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/report/version"
-	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
@@ -45,7 +45,7 @@ type server struct {
 
 // Serve loads the enabled plugins, and answers one client until it leaves or ctx ends.
 func Serve(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanner, log *slog.Logger, in io.Reader, out io.Writer) error {
-	dataDir, err := config.DataDir()
+	dataDir, err := datadir.Default()
 	if err != nil {
 		return err
 	}

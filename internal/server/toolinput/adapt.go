@@ -2,6 +2,7 @@ package toolinput
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,9 +13,12 @@ import (
 // adapter reads input as a model means it: null leaves an optional property out, "42" is a number
 // where no string is allowed, and an alias is its property. All else keeps its order and its spelling.
 type adapter struct {
-	*validator
+	*checker
 	fillDefaults bool
 }
+
+// kinds are JSON's types by their first byte, but for numbers.
+var kinds = map[byte]string{'[': "array", '{': "object", '"': "string", 't': "boolean", 'f': "boolean", 'n': "null"}
 
 // adapt takes valid JSON.
 func (a adapter) adapt(value json.RawMessage, s *schema) json.RawMessage {
@@ -34,8 +38,7 @@ func (a adapter) adapt(value json.RawMessage, s *schema) json.RawMessage {
 	for _, part := range s.AllOf {
 		value = a.adapt(value, part)
 	}
-	kind := map[byte]string{'[': "array", '{': "object"}[value[0]]
-	return a.alternative(value, slices.DeleteFunc(slices.Concat(s.AnyOf, s.OneOf), func(form *schema) bool { return !allows(form, kind) }))
+	return a.alternative(value, slices.DeleteFunc(slices.Clone(s.AnyOf), func(form *schema) bool { return !allows(form, kinds[value[0]]) }))
 }
 
 // alternative adapts a value to the first form that takes it as it is, else to the first that takes it once adapted.
@@ -43,15 +46,20 @@ func (a adapter) alternative(value json.RawMessage, forms []*schema) json.RawMes
 	if len(forms) == 1 {
 		return a.adapt(value, forms[0])
 	}
-	if i := slices.IndexFunc(forms, func(form *schema) bool { return a.accepts(form, decode(value)) }); i >= 0 {
+	if i := slices.IndexFunc(forms, func(form *schema) bool { return a.accepts(form, value) }); i >= 0 {
 		return a.adapt(value, forms[i])
 	}
 	for _, form := range forms {
-		if adapted := a.adapt(value, form); a.accepts(form, decode(adapted)) {
+		if adapted := a.adapt(value, form); a.accepts(form, adapted) {
 			return adapted
 		}
 	}
 	return value
+}
+
+func (c *checker) accepts(form *schema, value json.RawMessage) bool {
+	converted, err := decode(value)
+	return err == nil && c.faults(form, converted, nil) == nil
 }
 
 func unquoted(value json.RawMessage, s *schema) json.RawMessage {
@@ -70,12 +78,13 @@ func unquoted(value json.RawMessage, s *schema) json.RawMessage {
 
 // allows reports whether a schema takes some value of a type. An integer counts as a number.
 func allows(s *schema, kind string) bool {
+	isKind := func(name string) bool { return name == kind || name == "integer" && kind == "number" }
+	hasKind := func(value any) bool { return cmp.Or(kinds[encode(value)[0]], "number") == kind }
 	in := func(part *schema) bool { return allows(part, kind) }
 	switch {
-	case s.Type != nil && !slices.ContainsFunc(s.Type, func(name string) bool { return name == kind || name == "integer" && kind == "number" }),
-		!s.choices.allowsKind(kind), !s.constant.allowsKind(kind),
-		len(s.AnyOf) > 0 && !slices.ContainsFunc(s.AnyOf, in),
-		len(s.OneOf) > 0 && !slices.ContainsFunc(s.OneOf, in):
+	case s.Type != "" && !isKind(s.Type), s.Types != nil && !slices.ContainsFunc(s.Types, isKind),
+		s.Enum != nil && !slices.ContainsFunc(s.Enum, hasKind), s.Const != nil && !hasKind(*s.Const),
+		len(s.AnyOf) > 0 && !slices.ContainsFunc(s.AnyOf, in):
 		return false
 	}
 	return !slices.ContainsFunc(s.AllOf, func(part *schema) bool { return !in(part) })
@@ -84,7 +93,7 @@ func allows(s *schema, kind string) bool {
 func (a adapter) array(value json.RawMessage, s *schema) json.RawMessage {
 	out, decoder := []byte("["), opened(value)
 	for i := 0; decoder.More(); i++ {
-		out = append(append(out, a.adapt(next(decoder), s.item(i))...), ',')
+		out = append(append(out, a.adapt(next(decoder), itemOf(s, i))...), ',')
 	}
 	return append(bytes.TrimSuffix(out, []byte(",")), ']')
 }
@@ -106,10 +115,7 @@ func (a adapter) object(value json.RawMessage, s *schema) json.RawMessage {
 		if original, isAlias := originals[name]; isAlias {
 			name = original
 		}
-		property, declared := s.Properties[name]
-		if !declared && len(s.PatternProperties) == 0 {
-			property = s.AdditionalProperties
-		}
+		property, declared := propertyOf(s, name), s.Properties[name] != nil
 		if leftOut := declared && string(member) == "null" && !slices.Contains(s.Required, name) && !allows(property, "null"); !leftOut {
 			add(name, a.adapt(member, property))
 		}

@@ -1,6 +1,7 @@
 package toolinput
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -11,6 +12,14 @@ import (
 
 // maxValues bounds the time that checking one input takes.
 const maxValues = 1_000_000
+
+// decode takes valid JSON.
+func decode(text json.RawMessage) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return new(converter).convert(value)
+}
 
 // converter turns each json.Number into the float64 that the plugin will see, unless that is another integer.
 type converter struct {

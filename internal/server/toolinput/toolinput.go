@@ -3,17 +3,17 @@ package toolinput
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
-
-// patternTime is what the patterns get for one input. A pattern may backtrack without end.
-const patternTime = 2 * time.Second
 
 // Schema is the schema of one tool's input. It is safe for concurrent use.
 type Schema struct {
@@ -23,12 +23,12 @@ type Schema struct {
 	written json.RawMessage
 	aliases map[string]string
 
-	// mu is held through a check, since a pattern keeps its own deadline.
-	mu       sync.Mutex
-	compiled *schema
+	// mu is held through a check, since the patterns keep its deadline.
+	mu      sync.Mutex
+	checker *checker
 }
 
-// New reads a schema that is written as manifest.Tool.InputSchema is.
+// New reads a schema that is written as plugin.Tool.InputSchema is.
 func New(inputSchema json.RawMessage) (*Schema, error) {
 	served, aliases, err := manifest.ForClients(inputSchema)
 	return &Schema{Served: served, written: inputSchema, aliases: aliases}, err
@@ -48,42 +48,42 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	if err := s.compile(); err != nil {
 		return nil, fmt.Errorf("the tool's schema cannot be used: %w", err)
 	}
-	v := &validator{aliases: s.aliases, deadline: time.Now().Add(patternTime)}
-	input = adapter{validator: v}.adapt(input, s.compiled)
-	if err := v.validate(input, s.compiled); err != nil {
+	c := s.checker
+	c.deadline, c.tooSlow = time.Now().Add(patternTime), nil
+	input = adapter{checker: c}.adapt(input, c.root)
+	value, err := decode(input)
+	if err == nil {
+		if faults := c.faults(c.root, value, nil); faults != nil {
+			err = errors.New(describe(faults))
+		}
+	}
+	if err := cmp.Or(c.tooSlow, err); err != nil {
 		return nil, fmt.Errorf("invalid input: %w", err)
 	}
 	// Defaults come last, so that a caller is never blamed for one.
-	return adapter{validator: v, fillDefaults: true}.adapt(input, s.compiled), nil
+	return adapter{checker: c, fillDefaults: true}.adapt(input, c.root), nil
 }
 
 // compile waits for the first call, since most tools of a session get none.
 func (s *Schema) compile() error {
-	if s.compiled != nil {
+	if s.checker != nil {
 		return nil
 	}
-	compiled := new(schema)
-	err := json.Unmarshal(s.written, compiled)
-	if err == nil {
-		s.compiled = compiled
-	}
-	return err
-}
-
-func (v *validator) validate(input json.RawMessage, s *schema) error {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	decoder.UseNumber()
-	err := decoder.Decode(&value)
-	if err == nil {
-		value, err = new(converter).convert(value)
-	}
-	if err != nil {
+	c := &checker{aliases: s.aliases, resolved: map[*schema]*jsonschema.Resolved{}, exact: map[*schema]exactKeywords{}}
+	if err := json.Unmarshal(s.written, &c.root); err != nil {
+		return err
+	} else if err := c.prepare(c.root); err != nil {
 		return err
 	}
-	verdict := v.judge(s, value, false)
-	if v.tooSlow != nil || verdict.faults == nil {
-		return v.tooSlow
-	}
-	return errors.New(verdict.String())
+	s.checker = c
+	return nil
+}
+
+// encode takes a value that came from JSON, and so cannot fail.
+func encode(value any) json.RawMessage {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes())
 }

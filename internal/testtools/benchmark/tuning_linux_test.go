@@ -26,14 +26,13 @@ func without(b *testing.B, file, code string) string {
 
 // BenchmarkTuning shows what each trick gains. One that gains less than 5% is not worth its oddness.
 func BenchmarkTuning(b *testing.B) {
-	binary, large, small := build(b), corpus(b), b.TempDir()
+	binary, small := build(b), b.TempDir()
 	writeWeather(b, small, "weather", "")
 	for _, trick := range []struct {
 		name, file, code, dir string
 		exit                  int
 	}{
-		{"ballast", "internal/cli/collector.go", "ballast = make([]byte, 24<<20)", large, 1},
-		{"small-heap", "internal/cli/root.go", "collectLessOften()", small, 0},
+		{"small-heap", "internal/cli/root.go", "putOffCollection()", small, 0},
 		{"small-vocabulary", "internal/scan/text/intent/languages.go", "\tlatin()\n\tforModel()\n\tanywhere()\n", small, 0},
 	} {
 		b.Run(trick.name, func(b *testing.B) {

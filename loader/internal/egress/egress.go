@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 const (
@@ -48,7 +48,7 @@ type Policy struct {
 type Client struct {
 	policy    Policy
 	transport *http.Transport
-	// waiting holds a semaphore by manifest.Endpoint.
+	// waiting holds a semaphore by plugin.Endpoint.
 	waiting sync.Map
 }
 
@@ -150,12 +150,12 @@ func (r *Request) next(location string, from target) (target, error) {
 }
 
 // admit returns the endpoint of a request that the policy allows.
-func (c *Client) admit(to target, method string) (manifest.Endpoint, error) {
-	endpoint, err := manifest.EndpointOf(to.origin)
+func (c *Client) admit(to target, method string) (plugin.Endpoint, error) {
+	endpoint, err := plugin.EndpointOf(to.origin)
 	switch {
 	case err != nil:
 		return endpoint, err
-	case !manifest.Allowed(c.policy.Endpoints, endpoint):
+	case !plugin.Allowed(c.policy.Endpoints, endpoint):
 		return endpoint, errors.New("undeclared endpoint; " + c.policy.HowToDeclare)
 	case strings.EqualFold(method, http.MethodConnect):
 		return endpoint, errors.New("CONNECT would open a tunnel")

@@ -1,17 +1,11 @@
 package egress
 
 import (
-	"encoding/hex"
 	"errors"
 	"net/url"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/plaintext"
-)
-
-var (
-	urlParts = plaintext.Pattern(`(?s)^([^:/?#]+:)(?://(?:([^/?#]*)@)?([^/?#]*))?([^?#]*)(\?[^#]*)?`)
-	escape   = plaintext.Pattern(`%[0-9A-Fa-f]{2}`)
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // target is a URL whose path and query are sent as they are written. net/url would
@@ -24,18 +18,19 @@ type target struct {
 }
 
 func parseTarget(text string) (target, error) {
-	parts := urlParts().FindStringSubmatch(text)
-	if parts == nil {
+	parts := plugin.SplitURL(text)
+	if parts.Scheme == "" {
 		return target{}, errors.New("it has no scheme")
 	}
-	origin, err := url.Parse(parts[1] + "//" + parts[3])
+	origin, err := url.Parse(parts.Scheme + "://" + parts.Host)
 	if err != nil {
 		return target{}, errors.Unwrap(err)
 	}
-	if strings.ContainsFunc(parts[4]+parts[5], func(r rune) bool { return r <= ' ' || r == 0x7f }) {
-		return target{}, errors.New("it has a space or a control character")
+	// Deno has resolved these, so a URL that still has one was not made by fetch.
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == 0x7f }) || strings.HasPrefix(parts.Path, `\`) {
+		return target{}, errors.New("it has a space, a backslash or a control character")
 	}
-	return target{origin: origin, user: parts[2], path: parts[4], query: parts[5]}, nil
+	return target{origin: origin, user: parts.User, path: parts.Path, query: parts.Query}, nil
 }
 
 func (t target) String() string {
@@ -49,7 +44,7 @@ func (t target) String() string {
 func (t target) requestURL() *url.URL {
 	sent := *t.origin
 	sent.RawQuery, sent.ForceQuery = strings.CutPrefix(t.query, "?")
-	if sent.Path, sent.RawPath = unescape(t.path), t.path; sent.EscapedPath() == t.path {
+	if sent.Path, sent.RawPath = plugin.Unescape(t.path), t.path; sent.EscapedPath() == t.path {
 		return &sent
 	}
 	// After "//", net/http takes Opaque to start with a host, and sends the absolute form.
@@ -61,15 +56,7 @@ func (t target) requestURL() *url.URL {
 
 func (t target) credentials() (user, password string) {
 	user, password, _ = strings.Cut(t.user, ":")
-	return unescape(user), unescape(password)
-}
-
-// unescape keeps a "%" that starts no escape, as the URL standard does.
-func unescape(text string) string {
-	return escape().ReplaceAllStringFunc(text, func(escaped string) string {
-		decoded, _ := hex.DecodeString(escaped[1:])
-		return string(decoded)
-	})
+	return plugin.Unescape(user), plugin.Unescape(password)
 }
 
 // resolveURL is Request.Resolve for a request that no Deno made.

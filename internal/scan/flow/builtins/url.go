@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -78,10 +79,10 @@ func constant(c *call, text string) cell { return c.Heap().Only(c.Heap().NewText
 func resolveURL(f *heap.Fold, reference, base value) value {
 	h := f.Heap()
 	relative, absolute := strings.ReplaceAll(h.Text(reference).Value, `\`, "/"), h.Text(base).Value
-	if scheme, _ := modules.Scheme(relative); scheme != "" {
+	if scheme, _ := plugin.CutScheme(relative); scheme != "" {
 		return reference
 	}
-	scheme, _ := modules.Scheme(absolute)
+	scheme, _ := plugin.CutScheme(absolute)
 	inside, isOwn := strings.CutPrefix(absolute, modules.RootURL)
 	switch {
 	case strings.HasPrefix(relative, "//") && scheme != "":

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // Hole stands in a text for a part that is known only at run time. It is not valid UTF-8, so no source can spell it.
@@ -129,15 +129,8 @@ func (h *Heap) WidenText(v Value) Value {
 // Origin returns the scheme and host of a web URL, or "" if they are not known.
 // The host may start with Holes, as long as the domain that it is in is known.
 func Origin(text string) string {
-	scheme, rest := modules.Scheme(text[:min(len(text), maxCopiedText)])
-	if scheme != "http" && scheme != "https" && scheme != "ws" && scheme != "wss" {
-		return ""
-	}
-	host := strings.TrimLeft(rest, `/\`)
-	if end := strings.IndexAny(host, `/\?#`); end >= 0 {
-		host = host[:end]
-	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
+	url := plugin.SplitURL(text[:min(len(text), maxCopiedText)])
+	host := url.Host
 	// In `https://api.example${path}` the hole is taken for a path.
 	if whole, open := strings.CutSuffix(host, Hole); open {
 		if host = whole; !strings.Contains(host, ".") || strings.ContainsAny(host[len(host)-1:], ".-:") {
@@ -154,7 +147,7 @@ func Origin(text string) string {
 	if host == "" || strings.HasSuffix(host, ":") { // one URL after another
 		return ""
 	}
-	return scheme + "://" + host
+	return url.Scheme + "://" + host
 }
 
 // WidenedText is a text that a full cell turned away.

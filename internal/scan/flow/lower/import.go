@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -134,7 +135,7 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 		if v.In(heap.Texts) {
 			record.Specifier = h.Text(v).Value
 		}
-		if scheme, _ := modules.Scheme(record.Specifier); scheme == "data" || scheme == "blob" {
+		if scheme, _ := plugin.CutScheme(record.Specifier); scheme == "data" || scheme == "blob" {
 			record.Origin = modules.Inline
 		}
 		if v != heap.Stray || h.Holds(specifiers, heap.Strays|heap.Blurs) {

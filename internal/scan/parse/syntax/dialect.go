@@ -21,15 +21,15 @@ type reading struct {
 
 // read compiles a file in the first dialect that accepts it. The scan and the bundle both
 // choose that way, so they agree on what the file means.
-func read(name, text string, options api.TransformOptions, mend mender) (reading, *Tree, *Error) {
-	var furthest *Error
+func read(name, text string, options api.TransformOptions, mend mender) (reading, *Tree, *source.Fault) {
+	var furthest *source.Fault
 	for _, dialect := range dialects(name, text) {
 		options.Loader, options.TsconfigRaw = dialect.Loader, dialect.TsconfigRaw
 		r := reading{withoutMapComments(text), options}
 		tree, err := r.compileMending(mend)
 		switch {
 		case err == nil && source.Extension(name) == "" && options.Loader == api.LoaderJS && r.differsAsTypeScript():
-			return r, nil, &Error{
+			return r, nil, &source.Fault{
 				Reason: "it has no extension, and means one thing as JavaScript and another as TypeScript",
 				Remedy: "Give the file the extension of its language.",
 			}
@@ -84,7 +84,7 @@ func (r reading) differsAsTypeScript() bool {
 }
 
 // compileMending is compile, after mending r.text where esbuild refuses what Deno accepts.
-func (r *reading) compileMending(mend mender) (*Tree, *Error) {
+func (r *reading) compileMending(mend mender) (*Tree, *source.Fault) {
 	result := api.Transform(r.text, r.options)
 	if len(result.Errors) > 0 {
 		if mended := mend.apply(*r, result.Errors); mended != r.text {
@@ -95,9 +95,9 @@ func (r *reading) compileMending(mend mender) (*Tree, *Error) {
 	return r.outcome(result)
 }
 
-func (r reading) compile() (*Tree, *Error) { return r.outcome(api.Transform(r.text, r.options)) }
+func (r reading) compile() (*Tree, *source.Fault) { return r.outcome(api.Transform(r.text, r.options)) }
 
-func (r reading) outcome(result api.TransformResult) (*Tree, *Error) {
+func (r reading) outcome(result api.TransformResult) (*Tree, *source.Fault) {
 	if len(result.Errors) > 0 {
 		return nil, syntaxError(r.text, result.Errors[0])
 	}
@@ -113,8 +113,8 @@ func withoutMapComments(text string) string {
 	return text
 }
 
-func syntaxError(text string, message api.Message) *Error {
-	err := &Error{Reason: "syntax error: " + message.Text, Remedy: "Correct the syntax, or write the statement another way."}
+func syntaxError(text string, message api.Message) *source.Fault {
+	err := &source.Fault{Reason: "syntax error: " + message.Text, Remedy: "Correct the syntax, or write the statement another way."}
 	if strings.Contains(message.Text, `\x00`) {
 		err.Remedy = "The file may be UTF-16 without a byte-order mark. Save it as UTF-8."
 	}

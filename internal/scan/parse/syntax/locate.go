@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-sourcemap/sourcemap"
+
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -12,14 +14,15 @@ import (
 type Locator struct {
 	tree               *Tree
 	text               string
-	mappings           *mappings
+	mappings           *sourcemap.Consumer
 	compiled, original *source.Lines
 }
 
 // NewLocator indexes the source map of a tree that was parsed from text.
 func NewLocator(tree *Tree, text string) *Locator {
+	mappings, _ := sourcemap.Parse("", tree.SourceMap) // that of code with no token is refused, and stays nil
 	return &Locator{
-		tree: tree, text: text, mappings: newMappings(tree.SourceMap),
+		tree: tree, text: text, mappings: mappings,
 		compiled: source.NewLines(tree.Code, source.JavaScriptBreaks),
 		original: source.NewLines(text, source.JavaScriptBreaks),
 	}
@@ -55,12 +58,15 @@ func (t *Tree) startsWithChild(n ID) bool {
 }
 
 func (l *Locator) offset(compiled int) int {
+	if l.mappings == nil {
+		return 0
+	}
 	at := l.compiled.Position(compiled)
-	found, ok := l.mappings.find(at.Line-1, at.Column-1)
+	_, _, line, column, ok := l.mappings.Source(at.Line, at.Column-1)
 	if !ok {
 		return 0
 	}
-	return l.original.Offset(source.Position{Line: found.sourceLine + 1, Column: found.sourceColumn + 1})
+	return l.original.Offset(source.Position{Line: line, Column: column + 1})
 }
 
 // tokenEnd returns the end of the name, string or single character at start, within its line.

@@ -1,27 +1,23 @@
 package syntax
 
-import "github.com/evanw/esbuild/pkg/api"
+import (
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/triggerfish/triggerfish/internal/scan/source"
+)
 
 // LargeFile is the size from which collecting garbage is much of the work of parsing.
 const LargeFile = 2 << 20
 
-// Error is why a file has no tree. Start and End are byte offsets in its text.
-type Error struct {
-	Start, End     int
-	Reason, Remedy string
-}
-
-func (e *Error) Error() string { return e.Reason }
-
 // TooDeep is the error for code that nests beyond what can be read.
-func TooDeep() *Error {
-	return &Error{Reason: "the code is nested too deeply", Remedy: "Flatten it: 1,000 levels of nesting are always accepted."}
+func TooDeep() *source.Fault {
+	return &source.Fault{Reason: "the code is nested too deeply", Remedy: "Flatten it: 1,000 levels of nesting are always accepted."}
 }
 
 // Parse compiles a file's text with esbuild and parses the output. A JSON file
 // becomes a CommonJS module. Some inputs make esbuild overflow the
 // stack or run for ever; package worker contains that.
-func Parse(name, text string) (*Tree, *Error) {
+func Parse(name, text string) (*Tree, *source.Fault) {
 	r, tree, err := read(name, text, optionsFor(name), keepPositions)
 	if err == nil && hasAnonymousDefault(tree.Code) {
 		r.options.Format = api.FormatESModule // which gives it a name
@@ -49,12 +45,12 @@ func Parse(name, text string) (*Tree, *Error) {
 		if misread == 0 {
 			return tree, nil
 		}
-		err = &Error{Reason: "`yield` or `await` is used as a name", Remedy: "Rename it: in a module, these words are reserved."}
+		err = &source.Fault{Reason: "`yield` or `await` is used as a name", Remedy: "Rename it: in a module, these words are reserved."}
 		offset = int(tree.Nodes[misread].Start)
 	case failure.tooDeep:
 		err, offset = TooDeep(), failure.offset
 	default:
-		err = &Error{Reason: "the scanner cannot parse this code, although it may be valid", Remedy: "Write the statement another way."}
+		err = &source.Fault{Reason: "the scanner cannot parse this code, although it may be valid", Remedy: "Write the statement another way."}
 		offset = failure.offset
 	}
 	err.Start = NewLocator(tree, text).offset(offset)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // ErrStopped marks the failure of a file that passed one of the parser's limits.
@@ -46,7 +47,7 @@ type Job struct {
 	Rank int
 }
 
-// Parse is syntax.Parse. An error that is a *syntax.Error is the file's fault; any other is not.
+// Parse is syntax.Parse. An error that is a *source.Fault is the file's fault; any other is not.
 func (p *Pool) Parse(ctx context.Context, job Job) (*syntax.Tree, error) {
 	if err := p.turns.take(ctx, job.Rank, job.Allowance.memory); err != nil {
 		return nil, err
@@ -96,16 +97,16 @@ func (p *Pool) parseHere(ctx context.Context, job Job) (*syntax.Tree, error) {
 // blame holds a file to account only for a limit that its worker says it passed.
 func blame(end ending, job Job) error {
 	const remedy = "Simplify or split the file. Generated code that nests or repeats one construct is the usual cause."
-	var fault *syntax.Error
+	var fault *source.Fault
 	switch {
 	case end.code == exitOutOfTime:
-		fault = &syntax.Error{Reason: fmt.Sprintf("parsing took more than %.0f s of CPU time", cpuBudget(len(job.Text)).Seconds()), Remedy: remedy}
+		fault = &source.Fault{Reason: fmt.Sprintf("parsing took more than %.0f s of CPU time", cpuBudget(len(job.Text)).Seconds()), Remedy: remedy}
 	case (end.code == exitOutOfMemory || end.code == exitLargeTree) && job.Allowance != Most():
 		return ErrNeedsMore
 	case end.code == exitOutOfMemory:
-		fault = &syntax.Error{Reason: fmt.Sprintf("parsing took more than %d MiB of memory", maxMemory>>20), Remedy: remedy}
+		fault = &source.Fault{Reason: fmt.Sprintf("parsing took more than %d MiB of memory", maxMemory>>20), Remedy: remedy}
 	case end.code == exitLargeTree:
-		fault = &syntax.Error{Reason: fmt.Sprintf("its parsed form takes more than %d MiB", Most().Tree>>20), Remedy: remedy}
+		fault = &source.Fault{Reason: fmt.Sprintf("its parsed form takes more than %d MiB", Most().Tree>>20), Remedy: remedy}
 	case end.overflowedStack():
 		fault = syntax.TooDeep()
 	default:

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // endless takes esbuild longer than any limit.
@@ -83,7 +83,7 @@ func TestOnlyTheLargestAllowanceGivesAVerdict(t *testing.T) {
 		}
 	}
 	for _, code := range []int{exitOutOfMemory, exitLargeTree} {
-		if _, verdict := errors.AsType[*syntax.Error](blame(ending{code: code}, Job{Allowance: Most()})); !verdict {
+		if _, verdict := errors.AsType[*source.Fault](blame(ending{code: code}, Job{Allowance: Most()})); !verdict {
 			t.Errorf("exit code %d gave no verdict", code)
 		}
 	}

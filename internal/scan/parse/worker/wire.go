@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // greeting is a worker's first output. It changes whenever the messages do.
@@ -58,7 +59,7 @@ func readJob(r io.Reader) (Job, error) {
 // reply has a tree or a failure.
 type reply struct {
 	tree    *syntax.Tree
-	failure *syntax.Error
+	failure *source.Fault
 	// bloated is set by a worker that holds too much memory to be kept.
 	bloated bool
 }
@@ -90,7 +91,7 @@ func readReply(r io.Reader) (reply, error) {
 	}
 	answer := reply{bloated: len(fields[0]) > 0}
 	if len(fields[1]) > 0 {
-		answer.failure = new(syntax.Error)
+		answer.failure = new(source.Fault)
 		return answer, json.Unmarshal(fields[1], answer.failure)
 	}
 	answer.tree = syntax.Fields(fields[2:]).Tree()

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -56,10 +56,10 @@ type Outcome struct {
 // Options is what a rule knows besides the facts.
 type Options struct {
 	// Manifest is nil when it is missing or cannot be read statically.
-	Manifest *manifest.Manifest
+	Manifest *plugin.Manifest
 	// Readable is as much of it as can be read, and nil when it is missing.
-	Readable *manifest.Manifest
-	Tools    []manifest.Tool
+	Readable *plugin.Manifest
+	Tools    []plugin.Tool
 	// StrictPackages makes every use in a package count.
 	StrictPackages bool
 	// Unreached reports whether mod.ts can never load a file. It may be nil.
@@ -98,7 +98,7 @@ func Run(check func(*Pass), plugin *facts.Plugin, options Options) Outcome {
 }
 
 // Sandboxed reports whether the manifest is readable and does not ask for trust.
-func (p *Pass) Sandboxed() bool { return p.Manifest != nil && p.Manifest.Trust != manifest.Trusted }
+func (p *Pass) Sandboxed() bool { return p.Manifest != nil && p.Manifest.Trust != plugin.Trusted }
 
 // Spares reports whether owner is a package whose uses are only tallied.
 func (p *Pass) Spares(owner *modules.Package) bool {

@@ -1,4 +1,4 @@
-package manifest
+package plugin
 
 import (
 	"fmt"
@@ -8,6 +8,9 @@ import (
 )
 
 const (
+	// NameCharacters are those of a tool's name.
+	NameCharacters = lowerCase + upperCase + digits + "_.-"
+
 	lowerCase = "abcdefghijklmnopqrstuvwxyz"
 	upperCase = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	digits    = "0123456789"
@@ -39,8 +42,9 @@ func ParseVersion(version string) (*semver.Version, error) {
 // RegisteredName is the name under which the agent sees a plugin's tool.
 func RegisteredName(plugin, tool string) string { return "plugin_" + plugin + "_" + tool }
 
-func checkToolName(plugin, tool string) error {
-	if tool == "" || strings.Trim(tool, lowerCase+upperCase+digits+"_.-") != "" {
+// CheckToolName reports why a plugin cannot give a tool a name.
+func CheckToolName(plugin, tool string) error {
+	if tool == "" || strings.Trim(tool, NameCharacters) != "" {
 		return fmt.Errorf("%q is not a tool name: use letters, digits, '_', '.' and '-'", tool)
 	}
 	if name := RegisteredName(plugin, tool); len(name) > maxToolName {

@@ -1,4 +1,4 @@
-package manifest
+package plugin
 
 import (
 	"fmt"
@@ -123,3 +123,15 @@ func (list Endpoints) Allow(target Endpoint) bool {
 
 // Allowed reports whether one of the entries permits a request to target.
 func Allowed(entries []string, target Endpoint) bool { return ParseEndpoints(entries).Allow(target) }
+
+// EndpointSet returns declaredEndpoints as a sorted set, with one spelling for each.
+func EndpointSet(declared []string) []string {
+	set := slices.Clone(declared)
+	for i, entry := range set {
+		if endpoint, err := ParseEndpoint(entry); err == nil {
+			set[i] = endpoint.String()
+		}
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}

@@ -1,5 +1,6 @@
-// Package manifest defines what a plugin says about itself, and validates it.
-package manifest
+// Package plugin says what a plugin is: its manifest, its endpoints, its digest, and what can be said about it.
+// Every layer uses these types, so it imports nothing else of ours.
+package plugin
 
 import "encoding/json"
 
@@ -21,7 +22,7 @@ type Tool struct {
 	Description string
 	// Parameters are in the order the author wrote them.
 	Parameters []Parameter
-	// InputSchema is Parameters as valid JSON Schema, with all their keywords.
+	// InputSchema is Parameters as valid JSON Schema, with all their keywords. It is nil if the tool has a problem.
 	InputSchema json.RawMessage
 	// Annotations is MCP's object of that name, or nil.
 	Annotations json.RawMessage

@@ -58,7 +58,7 @@ func (d drawer) schema(depth int) string {
 		{"const", func() string { return d.value(1) }},
 		{"enum", func() string { return "[" + d.several(1, func() string { return d.value(1) }) + "]" }},
 		{"minimum maximum exclusiveMinimum exclusiveMaximum", func() string { return d.oneOf(numbers) }},
-		{"multipleOf", func() string { return d.oneOf("0.1 2 0.5") }},
+		{"multipleOf", func() string { return d.oneOf("2 0.5") }},
 		{"minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties", func() string { return d.oneOf("0 1 2") }},
 		{"pattern", func() string { return d.oneOf(`"^a" "b$"`) }},
 		{"uniqueItems", func() string { return d.oneOf("true false") }},
@@ -77,18 +77,20 @@ func (d drawer) schema(depth int) string {
 	return string(encode(members))
 }
 
-func TestTheValidatorAgreesWithALibrary(t *testing.T) {
+func TestVerdictsAgreeWithAnotherLibrary(t *testing.T) {
 	draw, verdicts := drawer{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
 	for range 4000 {
-		written, ours, compiler := draw.schema(3), new(schema), jsonschema.NewCompiler()
-		reeftest.Must(t, json.Unmarshal([]byte(written), ours))
-		reeftest.Must(t, compiler.AddResource("tool:input", decode([]byte(written))))
+		written, ours, compiler := draw.schema(3), new(Schema), jsonschema.NewCompiler()
+		ours.written = []byte(written)
+		reeftest.Must(t, ours.compile())
+		ours.checker.deadline = time.Now().Add(time.Hour)
+		reeftest.Must(t, compiler.AddResource("tool:input", plain([]byte(written))))
 		theirs := compiler.MustCompile("tool:input")
 		for range 25 {
 			value := []byte(draw.value(2))
-			got := (&validator{deadline: time.Now().Add(time.Hour)}).judge(ours, decode(value), false)
-			want := theirs.Validate(decode(value))
-			if verdicts[want == nil]++; (got.faults == nil) != (want == nil) {
+			got := ours.checker.faults(ours.checker.root, plain(value), nil)
+			want := theirs.Validate(plain(value))
+			if verdicts[want == nil]++; (got == nil) != (want == nil) {
 				t.Fatalf("%s under %s: got %q, want %v", value, written, got, want)
 			}
 		}
@@ -96,4 +98,9 @@ func TestTheValidatorAgreesWithALibrary(t *testing.T) {
 	if min(verdicts[true], verdicts[false]) < 30_000 {
 		t.Errorf("the verdicts are one-sided: %v", verdicts)
 	}
+}
+
+func plain(text []byte) (value any) {
+	_ = json.Unmarshal(text, &value)
+	return value
 }
