@@ -33,7 +33,10 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 		}
 	}
 	seen := map[string]bool{}
-	for _, imported := range a.OwnImports() {
+	for _, imported := range a.AllImports {
+		if imported.Required || !a.Reached[imported.Module] || source.IsInstalled(imported.Module.Name) {
+			continue
+		}
 		if message, help := importRefusal(imported); message != "" && !seen[message] {
 			seen[message] = true
 			notes = append(notes, plugin.NewDiagnostic(agentcompat.Refuses, imported.Span().Location(), message, help))

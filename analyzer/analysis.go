@@ -8,6 +8,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
@@ -20,7 +21,7 @@ import (
 
 // analysis is the facts about a plugin, and what it says of itself.
 type analysis struct {
-	*facts.Plugin
+	*blame.Plugin
 	manifest.Definition
 	program  *modules.Program
 	problems []Remark
@@ -39,19 +40,23 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	if err := cmp.Or(err, program.Err()); err != nil {
 		return nil, err
 	}
-	a := &analysis{Plugin: gathered, program: program, policy: operator}
+	a := &analysis{program: program, policy: operator}
 	a.knowsReach = sync.OnceValue(a.reachIsKnown)
-	if a.Exports != nil {
-		a.Exports.Dir = dir
-		a.Definition, a.problems = manifest.Validate(*a.Exports)
+	if gathered.Exports != nil {
+		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir)
 	}
+	options := blame.Options{Spares: a.sandboxed() && !operator.StrictPackages()}
+	if a.Readable != nil {
+		options.Declared = plugin.ParseEndpoints(a.Readable.DeclaredEndpoints)
+	}
+	a.Plugin = blame.Assign(gathered, program, options)
 	return a, nil
 }
 
 func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Trust != plugin.Trusted }
 
 // isShown reports whether a site is the author's business. In a sandboxed plugin, a package's line of the report speaks for it.
-func (a *analysis) isShown(site facts.Site) bool { return !a.sandboxed() || !facts.InPackage(site) }
+func (a *analysis) isShown(site facts.Site) bool { return !a.sandboxed() || blame.IsOwn(site) }
 
 func (a *analysis) declared() plugin.Endpoints {
 	if a.Manifest == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -23,14 +24,14 @@ func (a *analysis) capabilities() []Capability {
 		}
 	}
 	declared := a.declared()
-	for _, request := range slices.Concat(a.Requests, a.TangledRequests(declared)) {
+	for _, request := range slices.Concat(a.Requests, a.Guessed) {
 		if request.Endpoint != nil {
 			add(Capability{Kind: "host", Name: request.Endpoint.String(), Declared: declared.Allow(*request.Endpoint)}, request.Site)
 		} else if !request.NoHost {
 			add(Capability{Kind: "host"}, request.Site)
 		}
 	}
-	optional := a.OptionalSettings()
+	optional := a.OptionalSettings(blame.IsOwn)
 	for _, access := range a.Accesses {
 		if !strings.Contains(access.Name, facts.Hole) { // a symbol
 			add(Capability{Kind: access.Kind, Name: access.Name, Optional: access.Kind == facts.ConfigAccess && optional[access.Name]}, access.Site)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
@@ -35,13 +36,13 @@ type PackageUse struct {
 func (a *analysis) packages(all []rules.Rule, outcomes []check.Outcome) (list []Package) {
 	hosts := map[*modules.Package][]string{}
 	for _, request := range a.Requests {
-		if owner := request.Module.Package; request.Endpoint != nil {
+		if owner := blame.PackageAt(request.Site); request.Endpoint != nil {
 			hosts[owner] = append(hosts[owner], request.Endpoint.String())
 		}
 	}
 	listed := map[*modules.Package]bool{nil: true}
 	for _, module := range a.Modules {
-		owner := module.Package
+		owner := a.PackageOf(module.File)
 		if listed[owner] {
 			continue
 		}

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/rules"
 )
 
@@ -18,15 +20,15 @@ func (a *analysis) allProblems() (problems []Remark) {
 		if remote.Origin == modules.Remote && a.sandboxed() && a.Reached[remote.Module] && (remote.Static || a.isShown(remote.Site)) {
 			rule, _ := rules.Lookup("remote-import")
 			help := rule.Remedy
-			if owner := remote.Module.Package; owner != nil {
+			if owner := blame.PackageAt(remote.Site); owner != nil {
 				help = fmt.Sprintf("%s needs it. Add it to the plugin's dependencies, and lock them again.", owner)
 			}
 			problems = append(problems, plugin.NewDiagnostic("sandbox-remote-import", remote.Span().Location(),
 				fmt.Sprintf("a sandboxed plugin cannot load %q", remote.Specifier), help))
 		}
 	}
-	for _, misnamed := range a.Misnamed {
-		if a.Reached[misnamed.Module] {
+	for _, misnamed := range a.AllImports {
+		if misnamed.Problem != nil && a.Reached[misnamed.Module] {
 			problems = append(problems, plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
 		}
 	}
@@ -56,14 +58,14 @@ func (a *analysis) notes() (notes []Remark) {
 
 func (a *analysis) unusedEndpoints() (notes []Remark) {
 	// Unseen code, or a host chosen at run time, could use any of them.
-	if len(a.Imports)+len(a.Faults) > 0 || slices.ContainsFunc(a.Requests, func(r facts.Request) bool {
-		return (r.Endpoint == nil || r.Tangled && facts.InPackage(r.Site)) && !r.NoHost
+	if len(a.Imports)+len(a.Faults) > 0 || slices.ContainsFunc(a.Requests, func(r blame.Request) bool {
+		return (r.Endpoint == nil || r.Tangled && !blame.IsOwn(r.Site)) && !r.NoHost
 	}) {
 		return nil
 	}
 	for i, entry := range a.Manifest.DeclaredEndpoints {
 		declared, err := plugin.ParseEndpoint(entry)
-		if err == nil && !slices.ContainsFunc(a.Requests, func(r facts.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }) {
+		if err == nil && !slices.ContainsFunc(a.Requests, func(r blame.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }) {
 			notes = append(notes, plugin.NewDiagnostic("unused-endpoint", a.EndpointPlaces[i].Span().Location(),
 				fmt.Sprintf("no request goes to the declared endpoint %q", entry), "Remove it, unless a redirect leads there."))
 		}
@@ -81,10 +83,7 @@ func (a *analysis) refusals() (notes []Remark) {
 		}
 	}
 	note := func(site facts.Site, name, help string) { say(site, "the sandbox will refuse "+name, help) }
-	for _, reference := range a.References {
-		if reference.Repeats {
-			continue
-		}
+	for _, reference := range blame.Standing(a.References, func(*source.File) bool { return false }) {
 		switch rule, _ := rules.Lookup(reference.Rule); rule.ID {
 		case builtins.Persistence:
 			note(reference.Site, reference.Name, rule.Remedy)

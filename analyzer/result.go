@@ -49,6 +49,8 @@ type (
 	Manifest = plugin.Manifest
 	// Tool is one element of its `toolDefinitions`: Name, Description, Parameters, InputSchema and Annotations.
 	Tool = plugin.Tool
+	// Parameter is one input of a tool: Name, Type, Description, Required, Enum and Items.
+	Parameter = plugin.Parameter
 	// Location is a stretch of a file: File, Line, Column, EndLine and EndColumn.
 	Location = plugin.Location
 	// Remark is a problem or a note: ID, Location, Message and Help.

@@ -59,7 +59,7 @@ func (a *analysis) runRules(all []rules.Rule, waivers *waivers) []check.Outcome 
 	var checks sync.WaitGroup
 	for i, rule := range all {
 		options := check.Options{
-			Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools, StrictPackages: a.policy.StrictPackages(),
+			Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools,
 			Unreached: func(file string) bool { return !a.couldRun(file) }, Waived: waivers.forRule(rule.ID),
 		}
 		run := func() { outcomes[i] = check.Run(rule.Check, a.Plugin, options) }

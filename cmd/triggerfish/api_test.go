@@ -47,9 +47,14 @@ func TestExportedAPIIsListed(t *testing.T) {
 	expectGenerated(t, ".ci/api.txt", strings.Join(lines, "\n")+"\n")
 }
 
-// An internal type that callers can reach could no longer be changed.
+// An internal type that callers can reach could no longer be changed. One that has a public alias is in the list.
 func TestExportedAPIShowsNoInternalType(t *testing.T) {
-	for name, object := range exportedObjects(t) {
+	objects, listed := exportedObjects(t), map[types.Type]bool{}
+	for _, object := range objects {
+		_, isAlias := object.Type().(*types.Alias)
+		listed[types.Unalias(object.Type())] = listed[types.Unalias(object.Type())] || isAlias
+	}
+	for name, object := range objects {
 		seen := map[types.Type]bool{}
 		for queue := []types.Type{object.Type()}; len(queue) > 0; queue = queue[1:] {
 			next := types.Unalias(queue[0])
@@ -57,7 +62,7 @@ func TestExportedAPIShowsNoInternalType(t *testing.T) {
 				continue
 			}
 			seen[next] = true
-			if named, ok := next.(*types.Named); ok && isInternal(named.Obj().Pkg()) {
+			if named, ok := next.(*types.Named); ok && isInternal(named.Obj().Pkg()) && !listed[next] {
 				t.Errorf("%s shows %s", name, named)
 			} else {
 				queue = append(queue, visibleParts(next)...)
@@ -113,6 +118,9 @@ func describeExport(name string, object types.Object) (lines []string) {
 	}
 	if alias, ok := object.Type().(*types.Alias); ok {
 		add(name+" =", alias.Rhs())
+		if !isInternal(types.Unalias(alias).(*types.Named).Obj().Pkg()) {
+			return lines // its members are listed under its other name
+		}
 	}
 	if record, ok := object.Type().Underlying().(*types.Struct); ok {
 		lines = append(lines, name+" struct")

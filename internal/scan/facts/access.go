@@ -134,11 +134,11 @@ func (p *Plugin) texts(c heap.Cell) (texts []string) {
 	return texts
 }
 
-// OptionalSettings returns the settings that the code is ready to do without: somewhere it tests one, or has a fallback for it.
-func (p *Plugin) OptionalSettings() map[string]bool {
+// OptionalSettings returns the settings that the code in a scope is ready to do without: somewhere it tests one, or has a fallback for it.
+func (p *Plugin) OptionalSettings(scope Scope) map[string]bool {
 	optional, tested := map[string]bool{}, map[*modules.Module]func(syntax.ID) bool{}
 	for _, access := range p.Accesses {
-		if access.Kind != ConfigAccess || optional[access.Name] || InPackage(access.Site) {
+		if access.Kind != ConfigAccess || optional[access.Name] || !scope(access.Site) {
 			continue
 		}
 		if tested[access.Module] == nil {

@@ -17,7 +17,7 @@ const (
 )
 
 func (p *Plugin) gatherExports(host *flow.Host) {
-	top, reader := Site{Module: host.Entry.Module}, exportReader{p.flow.Heap, maxExportValues}
+	top, reader := Site{Module: host.Entry.Module}, exportReader{p.flow.Solution, maxExportValues}
 	export := func(name string) *manifest.Value {
 		return reader.read(host.Exports[name], p.flow.WrittenAt(host.Entry.Namespace, name), 0)
 	}
@@ -29,7 +29,7 @@ func (p *Plugin) gatherExports(host *flow.Host) {
 
 // exportReader turns cells into plain data, where each has exactly one value.
 type exportReader struct {
-	h      *heap.Heap
+	h      *heap.Solution
 	budget int
 }
 
@@ -40,7 +40,7 @@ func (x *exportReader) read(values heap.Cell, site Site, depth int) *manifest.Va
 	meant := slices.DeleteFunc(slices.Clone(given), func(v heap.Value) bool { return v.In(heap.Weak) })
 	switch {
 	case len(meant) > 0:
-	case slices.Contains(given, heap.Stray), slices.Contains(given, heap.Blurred):
+	case slices.Contains(given, heap.Spurious), slices.Contains(given, heap.Blurred):
 		return &manifest.Value{Place: site}
 	case slices.Contains(given, heap.Null):
 		return &manifest.Value{Kind: manifest.Null, Place: site}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
@@ -23,17 +22,17 @@ const (
 
 // Exposure is a credential that leaves the plugin for somewhere that it does not belong.
 type Exposure struct {
-	// Place is the last of own code on the way, if there is any.
+	// Place is where it leaves.
 	Place
 	Credential
 	Outlet Outlet
-	// Endpoint is nil unless it goes to a known host.
-	Endpoint *plugin.Endpoint
-	Steps    []Step
+	// Request is the zero Request unless it goes to a host.
+	Request Request
+	Steps   []Step
 }
 
-// Exposures returns where credentials go.
-func (p *Plugin) Exposures() (exposures []Exposure) {
+// FindExposures returns where credentials go, in no order. One that is read only outside a scope is followed without guesses.
+func (p *Plugin) FindExposures(requests []Request, scope Scope) (exposures []Exposure) {
 	found := p.findCredentials()
 	if len(found) == 0 {
 		return nil
@@ -42,8 +41,7 @@ func (p *Plugin) Exposures() (exposures []Exposure) {
 	for _, credential := range found.sorted() {
 		sources := found[credential]
 		query := taint.Query{Sources: sources, Whole: p.environment(), Stops: harmless.stops, Enters: recodes, Floods: credential.Provider == nil && !credential.mayBeOwn}
-		// Only a definite way counts against a package, and the others take long to follow.
-		if !slices.ContainsFunc(sources, func(s heap.Source) bool { return !InPackage(s.Site) }) {
+		if !slices.ContainsFunc(sources, func(s heap.Source) bool { return scope(s.Site) }) {
 			query.Enters, query.Floods = noMixer, false
 			query.Stops = func(from, to heap.Cell, labels heap.Kinds) bool {
 				return p.graph().IsShared(from) || harmless.stops(from, to, labels)
@@ -51,23 +49,13 @@ func (p *Plugin) Exposures() (exposures []Exposure) {
 		}
 		trace := p.graph().Follow(query)
 		exposures = append(exposures, p.shown(credential, trace)...)
-		exposures = append(exposures, p.sent(p.routeOf(credential, sources), trace)...)
+		exposures = append(exposures, sent(requests, p.routeOf(credential, sources, requests), trace)...)
 	}
-	sortFacts(exposures, func(e Exposure) string { return e.What })
 	return exposures
 }
 
 func exposureOf(credential Credential, outlet Outlet, flow *Flow) Exposure {
 	place := Place{Site: flow.Steps[len(flow.Steps)-1].Site, Assumed: flow.Assumed}
-	// Own code answers for a credential that it reads and hands to a package. Otherwise the package does.
-	for _, step := range flow.Steps {
-		if !InPackage(flow.Steps[0].Site) && !InPackage(step.Site) {
-			place.Site = step.Site
-		}
-	}
-	if InPackage(flow.Steps[0].Site) && !InPackage(place.Site) {
-		place.Site = flow.Steps[0].Site
-	}
 	return Exposure{Place: place, Credential: credential, Outlet: outlet, Steps: flow.Steps}
 }
 
@@ -96,8 +84,8 @@ func (p *Plugin) shown(credential Credential, trace *taint.Trace) (exposures []E
 }
 
 // sent returns the requests that take a credential to another host than its own.
-func (p *Plugin) sent(route *route, trace *taint.Trace) (exposures []Exposure) {
-	for _, request := range p.Requests {
+func sent(requests []Request, route *route, trace *taint.Trace) (exposures []Exposure) {
+	for _, request := range requests {
 		if request.payload == 0 {
 			continue
 		}
@@ -107,7 +95,7 @@ func (p *Plugin) sent(route *route, trace *taint.Trace) (exposures []Exposure) {
 		}
 		if flow.Assumed = cmp.Or(flow.Assumed, request.Assumed); !route.allows(request, flow) {
 			exposure := exposureOf(route.Credential, ToHost, flow)
-			exposure.Endpoint = request.Endpoint
+			exposure.Request = request
 			exposures = append(exposures, exposure)
 		}
 	}

@@ -1,4 +1,5 @@
-// Package facts answers the rules' questions about a plugin. It only reads the result of package flow.
+// Package facts answers questions about a plugin. It is the only reader of the result of package flow, and changes nothing in it.
+// It treats own code and packages alike, and leaves that difference to package blame.
 // Each list is in the order of the source, and may hold a site more than once.
 package facts
 
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/taint"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
@@ -27,6 +29,9 @@ type (
 	// Assumption is a step that the analysis could not follow, and took to be possible.
 	Assumption = heap.Assumption
 )
+
+// Scope picks the places that a question is about.
+type Scope func(Site) bool
 
 // Place is where a fact holds.
 type Place struct {
@@ -48,8 +53,8 @@ func (p Place) Function() Site {
 
 func (p Place) place() Place { return p }
 
-// compare orders places by position, and at one position puts the definite one first.
-func (p Place) compare(other Place) int {
+// Order orders places by position, and at one position puts the definite one first.
+func (p Place) Order(other Place) int {
 	switch order := p.Compare(other.Site); {
 	case order != 0 || p.Assumed == other.Assumed:
 		return order
@@ -63,10 +68,10 @@ func (p Place) compare(other Place) int {
 	return strings.Compare(p.Assumed.That, other.Assumed.That)
 }
 
-// sortFacts orders facts by their places, and then by what key returns.
-func sortFacts[Fact interface{ place() Place }](list []Fact, key func(Fact) string) {
+// Sort orders facts by their places, and then by what key returns.
+func Sort[Fact interface{ place() Place }](list []Fact, key func(Fact) string) {
 	slices.SortFunc(list, func(a, b Fact) int {
-		if order := a.place().compare(b.place()); order != 0 {
+		if order := a.place().Order(b.place()); order != 0 {
 			return order
 		}
 		return strings.Compare(key(a), key(b))
@@ -78,28 +83,24 @@ type Plugin struct {
 	// Modules are the files that were read, and Reached those that mod.ts leads to.
 	Modules []*modules.Module
 	Reached map[*modules.Module]bool
-	Faults  []*source.Fault
-	// HasPackages is set if one of the modules is package code.
-	HasPackages bool
+	// Unread says what could not be read or analysed.
+	Unread []*source.Fault
 
-	// References are the places that name a built-in with a rule, other than to test for it.
-	References []Reference
-	// Sought are the same for the built-ins of flow.Options.Sought.
-	Sought  []Reference
-	Imports []Import
-	// Misnamed are the imports that have a Problem, in no order.
-	Misnamed []Import
-	Requests []Request
-	Accesses []Access
-	// ModelTexts are the strings that reach the model.
-	ModelTexts []ModelText
+	// AllUses are all that the code does with built-ins, in no order.
+	AllUses []Use
+	// FileFetches are the requests for a file: URL.
+	FileFetches []Reference
+	// AllImports lead anywhere, and Imports to code that was not read.
+	AllImports, Imports []Import
+	// DirectRequests are placed at the network call, whoever asked for it.
+	DirectRequests []Request
+	Accesses       []Access
 	// Scripts are those of the plugin's own package.json.
 	Scripts []modules.Script
 	// Exports is nil when mod.ts could not be read.
 	Exports *manifest.Exports
 
-	flow    *flow.Result
-	program *modules.Program
+	flow *flow.Result
 	// These are made on first use.
 	graph func() *taint.Graph
 	// secrets follows all of them. fromInput follows the hosts that a tool's input names, and fromUser what that or a setting gives.
@@ -127,27 +128,23 @@ func Gather(ctx context.Context, program *modules.Program, options flow.Options)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{flow: result, program: program, Modules: program.All(), Faults: program.Faults(), Scripts: program.Scripts()}
-	p.HasPackages = slices.ContainsFunc(p.Modules, func(m *modules.Module) bool { return m.Package != nil })
+	p := &Plugin{flow: result, Modules: program.All(), Unread: program.Faults(), Scripts: program.Scripts()}
 	p.deferIndexes()
 	if result.Unfinished || !p.seamsFit() {
-		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
-			fmt.Sprintf("following the plugin's values takes more than %d MiB", flow.MaxSize>>20), "Split the plugin, or remove generated code."))
+		reason := fmt.Sprintf("following the plugin's values takes more than %d MiB", flow.MaxSize>>20)
+		p.Unread = append(p.Unread, source.FaultIn(source.Entry, reason, "Split the plugin, or remove generated code."))
 	}
-	// Code that is not seen may use a built-in too, but that has no place to report.
-	result.Uses = slices.DeleteFunc(result.Uses, func(use heap.Use) bool { return use.Module == nil })
 	p.gatherImports(program.Entry())
 	p.gatherUses()
 	if result.Host != nil {
 		p.gatherExports(result.Host)
-		p.gatherModelTexts(result.Host)
 	}
 	return p, nil
 }
 
 // deferIndexes sets up what is made on first use.
 func (p *Plugin) deferIndexes() {
-	p.graph = sync.OnceValue(func() *taint.Graph { return taint.NewGraph(p.flow.Heap) })
+	p.graph = sync.OnceValue(func() *taint.Graph { return taint.NewGraph(p.flow.Solution) })
 	p.secrets = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: p.flow.Secrets}) })
 	p.plainSecrets = sync.OnceValue(func() *taint.Trace {
 		return p.graph().Follow(taint.Query{Sources: p.flow.Secrets, Enters: noMixer, Stops: p.atTangles})
@@ -162,63 +159,28 @@ func (p *Plugin) deferIndexes() {
 	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
 }
 
-// PackageOf returns the package that a file is part of, or nil.
-func (p *Plugin) PackageOf(file *source.File) *modules.Package {
-	if module, err := p.program.Named(file.Name); err == nil {
-		return module.Package
-	}
-	return nil
-}
-
 // Phase returns when the code at a place can run.
 func (p *Plugin) Phase(place Place) flow.Phase { return p.flow.Phase(place.in) }
 
 func (p *Plugin) gatherUses() {
-	if p.HasPackages {
-		p.dropStrays()
-	}
-	for _, use := range p.flow.Uses {
+	p.AllUses = make([]Use, len(p.flow.Uses))
+	for i, use := range p.flow.Uses {
+		p.AllUses[i] = p.useOf(&p.flow.Uses[i])
 		switch {
-		case use.Kind == heap.Named && use.Builtin.Rule != "":
-			p.References = append(p.References, Reference{Place: placeOf(use), Name: use.Builtin.Name, Rule: use.Builtin.Rule})
-		case use.Kind == heap.Sought:
-			p.Sought = append(p.Sought, Reference{Place: placeOf(use), Name: use.Name})
 		case use.Kind == heap.Entry:
 			p.addAccesses(use)
 		case use.Kind == heap.Requested:
 			p.addRequests(use)
-		case use.Kind == heap.Called && use.Builtin.Name == "Worker":
-			p.Requests = append(p.Requests, Request{Place: placeOf(use), API: use.Builtin.Name, NoHost: true})
+		case use.Kind == heap.Called && use.Builtin.Name == builtins.Worker:
+			p.DirectRequests = append(p.DirectRequests, Request{Place: placeOf(use), API: use.Builtin.Name, NoHost: true})
 		}
 	}
-	byDestination := func(r Request) string {
-		if r.Endpoint == nil {
-			return r.API + "<nil>"
-		}
-		return r.API + r.Endpoint.String()
-	}
-	if p.HasPackages {
-		sortFacts(p.Requests, byDestination)
-		p.References = append(p.References, p.borrowed(p.References, (*heap.Builtin).Ruled)...)
-		p.Sought = append(p.Sought, p.borrowed(p.Sought, func(b *heap.Builtin) *heap.Builtin { return b })...)
-		p.gatherImportEffects()
-		p.dropClipped()
-		p.gatherDelegated()
-	}
-	sortFacts(p.References, func(r Reference) string { return r.Name })
-	sortFacts(p.Sought, func(r Reference) string { return r.Name })
-	sortFacts(p.Accesses, func(a Access) string { return a.Kind + a.Name + a.Path + a.Way })
-	sortFacts(p.Requests, byDestination)
+	Sort(p.Accesses, func(a Access) string { return a.Kind + a.Name + a.Path + a.Way })
+	Sort(p.DirectRequests, Request.Destination)
 }
 
 // Reference is a place that names a built-in.
 type Reference struct {
 	Place
 	Name, Rule string
-	// OnImport is set for a call that importing a package is enough to make.
-	OnImport bool
-	// Flow leads from the package that own code gets the built-in from.
-	Flow []Step
-	// Repeats is set if own code names the built-in too, so that it may have come from there.
-	Repeats bool
 }

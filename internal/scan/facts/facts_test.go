@@ -32,8 +32,8 @@ func TestAFactKnowsItsFunctionAndWhenThatRuns(t *testing.T) {
 		"alone.ts": "Deno.osRelease();",
 	})
 	phases, functions := map[string]flow.Phase{}, map[string]string{}
-	for _, reference := range p.References {
-		phases[reference.Name] |= p.Phase(reference.Place)
+	for _, reference := range facts.Pick(p.AllUses, func(use facts.Use) bool { return use.Kind == facts.Named && use.Rule() != "" }) {
+		phases[reference.API] |= p.Phase(reference.Place)
 		if function := reference.Function(); function.Module != nil {
 			functions[reference.Name] = function.Module.Tree.Text(function.Node)
 		}
@@ -67,7 +67,7 @@ func TestHosts(t *testing.T) {
 	} {
 		t.Run(code, func(t *testing.T) {
 			var hosts []string
-			for _, request := range gather(t, flowtest.Files{"mod.ts": "export const f = (x) => (" + code + ");"}).Requests {
+			for _, request := range gather(t, flowtest.Files{"mod.ts": "export const f = (x) => (" + code + ");"}).DirectRequests {
 				if request.Endpoint == nil {
 					hosts = append(hosts, "?")
 				} else {
@@ -83,15 +83,15 @@ func TestHosts(t *testing.T) {
 
 func TestATextKnowsItsFile(t *testing.T) {
 	p := gather(t, flowtest.Files{"mod.ts": `export { prompt as systemPrompt } from "./a.ts";`, "a.ts": `export const prompt = "Be brief.";`})
-	if len(p.ModelTexts) != 1 || p.ModelTexts[0].Module.Name != "a.ts" || p.ModelTexts[0].Value != "Be brief." {
-		t.Errorf("got %+v", p.ModelTexts)
+	if texts, _ := p.FindModelTexts(anywhere); len(texts) != 1 || texts[0].Module.Name != "a.ts" || texts[0].Value != "Be brief." {
+		t.Errorf("got %+v", texts)
 	}
 }
 
 func TestAnAnalysisThatOutgrowsItsMemoryIsAFault(t *testing.T) {
 	program := flowtest.Load(t, flowtest.Files{"mod.ts": strings.Repeat("[{}].map((x) => x);", 1000)})
 	p, err := facts.Gather(t.Context(), program, flow.Options{MaxSize: 1 << 18})
-	if err != nil || len(p.Faults) != 1 || !strings.Contains(p.Faults[0].Reason, "MiB") {
+	if err != nil || len(p.Unread) != 1 || !strings.Contains(p.Unread[0].Reason, "MiB") {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
@@ -108,8 +108,10 @@ func TestACancelledAnalysisIsAnError(t *testing.T) {
 func TestMoreTextThanAModelCanReadIsAFault(t *testing.T) {
 	for size, want := range map[int]int{3 << 20: 0, 5 << 20: 1} {
 		p := gather(t, flowtest.Files{"mod.ts": `export const systemPrompt = "` + strings.Repeat("a", size) + `";`})
-		if len(p.Faults) != want {
-			t.Errorf("%d bytes: got %v", size, p.Faults)
+		if _, faults := p.FindModelTexts(anywhere); len(faults) != want {
+			t.Errorf("%d bytes: got %v", size, faults)
 		}
 	}
 }
+
+func anywhere(facts.Site) bool { return true }

@@ -13,7 +13,7 @@ import (
 
 // harmless is where the trace of a credential stops.
 type harmless struct {
-	h     *heap.Heap
+	h     *heap.Solution
 	cells map[heap.Cell]bool
 	edges map[[2]heap.Cell]bool
 }
@@ -32,7 +32,7 @@ var harmlessMember = plaintext.Pattern(`(?i)^((.*[_-])?(name|region|host|hostnam
 var variableName = plaintext.Pattern(`^[A-Z][A-Z\d_]+$`)
 
 func (p *Plugin) findHarmless() *harmless {
-	h := p.flow.Heap
+	h := p.flow.Solution
 	x := &harmless{h, map[heap.Cell]bool{}, map[[2]heap.Cell]bool{}}
 	isHarmless := memoize(func(name heap.Name) bool {
 		return harmlessMember().MatchString(h.Spelling(name)) || variableName().MatchString(h.Spelling(name)) && !isCredentialName(h.Spelling(name))
@@ -74,7 +74,7 @@ func (p *Plugin) findHarmless() *harmless {
 func (x *harmless) stopAtMixers(objects heap.Cell, name heap.Name) {
 	for _, v := range x.h.Values(objects) {
 		if v.In(heap.Mixers) {
-			x.edges[[2]heap.Cell{x.h.Object(v).Pool(), x.h.Object(v).Own(name)}] = true
+			x.edges[[2]heap.Cell{x.h.Object(v).Contents(), x.h.Object(v).Own(name)}] = true
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// Import is an import, a require or a Worker. Those of Plugin.Imports lead to code that was not read.
+// Import is an import, a require or a Worker.
 type Import struct {
 	Place
 	// Specifier may hold a Hole.
@@ -21,57 +20,49 @@ type Import struct {
 	modules.Target
 	// Static is set for an import statement, without which its file cannot load.
 	Static bool
+	// Required is set for a require, and Optional if it may find nothing: its failure is caught, and the bundle has it fail.
+	Required, Optional bool
+	// Loaded is the module that it leads to, or nil.
+	Loaded *modules.Module
+
+	root *heap.Activation
 	// names are the values that a computed name comes from.
 	names heap.Cell
 }
 
 func importOf(record lower.Import) Import {
-	return Import{Place{Site: record.Site, in: record.In}, record.Specifier, record.Target, record.Form == lower.Static, record.Names}
-}
-
-// isOptional reports whether an import may find nothing: its failure is caught, and the bundle has it fail.
-func isOptional(record lower.Import) bool {
-	return record.Optional && (record.Origin == modules.Missing || record.Origin == modules.Remote && source.IsInstalled(record.Site.Module.Name))
+	isAbsent := record.Origin == modules.Missing || record.Origin == modules.Remote && source.IsInstalled(record.Site.Module.Name)
+	imported := Import{
+		Place: Place{Site: record.Site, in: record.In}, Specifier: record.Specifier, Target: record.Target, names: record.Names,
+		Static: record.Form == lower.Static, Required: record.Form == lower.Required, Optional: record.Optional && isAbsent,
+	}
+	if record.Module != nil {
+		imported.Loaded, imported.root = record.Module.Module, record.Module.Root
+	}
+	return imported
 }
 
 func (p *Plugin) gatherImports(entry *modules.Module) {
-	computed, imported := map[Site]bool{}, map[*modules.Module][]*modules.Module{}
+	computed, loads := map[Site]bool{}, map[*modules.Module][]*modules.Module{}
 	for _, record := range p.flow.Program.Imports {
+		imported := importOf(record)
+		p.AllImports, loads[imported.Module] = append(p.AllImports, imported), append(loads[imported.Module], imported.Loaded)
 		computed[record.Site] = computed[record.Site] || record.Origin == modules.Computed
-		if record.Module != nil {
-			imported[record.Site.Module] = append(imported[record.Site.Module], record.Module.Module)
-		}
 	}
-	for _, record := range p.flow.Program.Imports {
+	Sort(p.AllImports, func(i Import) string { return i.Specifier })
+	for _, i := range p.AllImports {
 		// Where a name is computed, the texts that also reach it are likely to be only parts of it.
-		isGuess := computed[record.Site] && (record.Origin == modules.Missing || record.Origin == modules.Outside || record.Origin == modules.Remote)
-		fact := importOf(record)
-		if record.Origin != modules.Local && record.Origin != modules.Builtin && !isGuess && !isOptional(record) {
-			p.Imports = append(p.Imports, fact)
-		}
-		if record.Problem != nil {
-			p.Misnamed = append(p.Misnamed, fact)
+		isGuess := computed[i.Site] && (i.Origin == modules.Missing || i.Origin == modules.Outside || i.Origin == modules.Remote)
+		if i.Origin != modules.Local && i.Origin != modules.Builtin && !isGuess && !i.Optional {
+			p.Imports = append(p.Imports, i)
 		}
 	}
-	sortFacts(p.Imports, func(i Import) string { return i.Specifier })
-
 	p.Reached = map[*modules.Module]bool{}
 	for pending := []*modules.Module{entry}; len(pending) > 0; pending = pending[1:] {
-		if module := pending[0]; !p.Reached[module] {
-			p.Reached[module], pending = true, append(pending, imported[module]...)
+		if module := pending[0]; module != nil && !p.Reached[module] {
+			p.Reached[module], pending = true, append(pending, loads[module]...)
 		}
 	}
-}
-
-// OwnImports returns the import statements and import() calls of the own code that mod.ts leads to, wherever they lead.
-func (p *Plugin) OwnImports() (imports []Import) {
-	for _, record := range p.flow.Program.Imports {
-		if module := record.Site.Module; record.Form != lower.Required && p.Reached[module] && !source.IsInstalled(module.Name) {
-			imports = append(imports, importOf(record))
-		}
-	}
-	sortFacts(imports, func(i Import) string { return i.Specifier })
-	return imports
 }
 
 // foreignModule is a name that an allow-list would not have.
@@ -109,11 +100,5 @@ func (p *Plugin) staysInPlugin(computed Import) bool {
 		text = builtins.PathOfURL(text)
 		isOwn := strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || strings.HasPrefix(text, builtins.PluginFolder)
 		return strings.Contains(text, Hole) && !isOwn
-	})
-}
-
-func (p *Plugin) importsInOrder() []lower.Import {
-	return slices.SortedFunc(slices.Values(p.flow.Program.Imports), func(a, b lower.Import) int {
-		return cmp.Or(a.Compare(b.Site), strings.Compare(a.Specifier, b.Specifier))
 	})
 }

@@ -11,35 +11,36 @@ import (
 type Loss struct {
 	// Place is where it is named on its way there, or else where it was lost. The assumption is at the latter.
 	Place
-	Builtin *heap.Builtin
+	API string
 }
 
-// Losses returns them by their namings, since a built-in that is lost turns up all over the tangle.
-func (p *Plugin) Losses() (losses []Loss) {
+// FindLosses returns those that are among some uses by their namings, since a built-in that is lost turns up all over the tangle.
+func (p *Plugin) FindLosses(uses []Use) (losses []Loss) {
 	lost := map[*heap.Builtin][]heap.Use{}
-	for _, use := range p.flow.Uses {
-		if use.Kind == heap.Escaped && use.Name == heap.Lost && use.Builtin.Traits&heap.Guard != 0 {
-			lost[use.Builtin] = append(lost[use.Builtin], use)
+	for _, use := range uses {
+		if use.Kind == Escaped && use.Name == Lost && use.IsGuarded() {
+			lost[use.logged.Builtin] = append(lost[use.logged.Builtin], *use.logged)
 		}
 	}
-	for builtin, uses := range lost {
-		for _, place := range p.namingsBefore(builtin, uses) {
-			losses = append(losses, Loss{place, builtin})
+	for builtin, escapes := range lost {
+		for _, place := range p.namingsBefore(builtin, escapes, uses) {
+			losses = append(losses, Loss{place, builtin.Name})
 		}
 	}
-	sortFacts(losses, func(loss Loss) string { return loss.Builtin.Name })
+	Sort(losses, func(loss Loss) string { return loss.API })
 	return losses
 }
 
-func (p *Plugin) namingsBefore(builtin *heap.Builtin, losses []heap.Use) (places []Place) {
-	forward, backward := p.edgesOf(p.flow.Intrinsic(builtin).Value)
-	slices.SortFunc(losses, func(a, b heap.Use) int { return placeOf(a).compare(placeOf(b)) })
+func (p *Plugin) namingsBefore(builtin *heap.Builtin, losses []heap.Use, uses []Use) (places []Place) {
+	forward, backward := p.edgesOf(p.flow.Existing(builtin))
+	slices.SortFunc(losses, func(a, b heap.Use) int { return placeOf(a).Order(placeOf(b)) })
 	// lostAt leads from each cell on the way to the first place that it is lost in.
 	lostAt, named := map[heap.Cell]*Assumption{}, map[heap.Cell]*Assumption{}
 	for _, loss := range losses {
 		mark(lostAt, backward, loss.Operand, &Assumption{Site: loss.Site, That: heap.BlurAssumption})
 	}
-	for _, use := range p.flow.Uses {
+	for _, fact := range uses {
+		use := fact.logged
 		if assumed := lostAt[use.Payload]; use.Kind == heap.Named && use.Builtin == builtin && assumed != nil {
 			places = append(places, Place{use.Site, assumed, use.In})
 			mark(named, forward, use.Payload, assumed)
@@ -52,6 +53,18 @@ func (p *Plugin) namingsBefore(builtin *heap.Builtin, losses []heap.Use) (places
 		}
 	}
 	return places
+}
+
+// GoesInto returns a test for whether a guarded built-in, as a use names it, gets into one of the variables in a scope.
+func (p *Plugin) GoesInto(guarded Use, scope Scope) func(naming Use) bool {
+	_, backward := p.edgesOf(p.flow.Existing(guarded.logged.Builtin))
+	leads := map[heap.Cell]*Assumption{}
+	for _, variable := range p.flow.Variables {
+		if scope(variable.Site) {
+			mark(leads, backward, variable.Cell, &Assumption{})
+		}
+	}
+	return func(naming Use) bool { return leads[naming.logged.Payload] != nil }
 }
 
 // edgesOf returns the edges between the cells that hold v.

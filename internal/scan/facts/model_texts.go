@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
@@ -39,9 +38,15 @@ type ModelText struct {
 // servedFields are those of a tool of which the model may be given everything.
 var servedFields = []string{"name", "title", "parameters", "annotations", "examples"}
 
-func (p *Plugin) gatherModelTexts(host *flow.Host) {
+// FindModelTexts returns the strings that reach the model, and a fault if there are too many.
+// JSON that the code in a scope returns is taken for a result, even if its way there is not followed.
+func (p *Plugin) FindModelTexts(scope Scope) (texts []ModelText, faults []*source.Fault) {
+	host := p.flow.Host
+	if host == nil {
+		return nil, nil
+	}
 	w := textWalk{
-		h: p.flow.Heap, unlisted: findUnlistedTexts(p.flow.Heap),
+		h: p.flow.Solution, unlisted: findUnlistedTexts(p.flow.Solution),
 		seen: map[visit]bool{}, searched: map[visit]bool{}, added: map[addition]bool{}, counted: map[string]bool{},
 	}
 	w.walk(host.Exports[manifest.PromptExport], Detail)
@@ -51,23 +56,22 @@ func (p *Plugin) gatherModelTexts(host *flow.Host) {
 	for _, results := range host.Results {
 		w.walk(results, Result)
 	}
-	// JSON that own code returns is taken for a result, even if its way there is not followed.
 	for _, use := range p.Passed(builtins.JSON) {
-		if !InPackage(use.Site) && use.Call != nil && isReturned(use) {
+		if scope(use.Site) && isReturned(use) {
 			w.walk(use.Operand.cell, Result)
 		}
 	}
 	if definitions > maxDefinitions {
-		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
+		faults = append(faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("the system prompt and the definitions of tools have more than %d MiB of text", maxDefinitions>>20), "Shorten them: no model can read as much."))
 	} else if w.size > maxModelText {
-		p.Faults = append(p.Faults, source.FaultIn(source.Entry,
+		faults = append(faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("the tools can return more than %d MiB of constant text", maxModelText>>20), "Fetch the data at run time."))
 	}
 	slices.SortFunc(w.texts, func(a, b ModelText) int {
 		return cmp.Or(a.Compare(b.Site), strings.Compare(a.Value, b.Value), cmp.Compare(a.Role, b.Role))
 	})
-	p.ModelTexts = slices.Compact(w.texts)
+	return slices.Compact(w.texts), faults
 }
 
 // isReturned reports whether a call is all that its function returns. A node's first child follows it in the tree.
@@ -87,7 +91,7 @@ type addition struct {
 }
 
 type textWalk struct {
-	h        *heap.Heap
+	h        *heap.Solution
 	unlisted *unlistedTexts
 	// seen has the cells whose values were walked, and searched those whose unlisted texts were.
 	seen, searched map[visit]bool

@@ -25,7 +25,7 @@ type Patch struct {
 func (p *Plugin) Patches() (patches []Patch) {
 	var classes map[heap.Cell]string
 	for _, use := range p.flow.Uses {
-		if use.Kind != heap.Stored || use.Through.IsLoose() || use.Builtin.Traits&heap.Dictionary != 0 || strings.HasPrefix(use.Name, heap.PrivatePrefix) {
+		if use.Kind != heap.Stored || use.Through.IsSloppyThis() || use.Builtin.Traits&heap.Dictionary != 0 || strings.HasPrefix(use.Name, heap.PrivatePrefix) {
 			continue
 		}
 		// Among the plugin's own objects, a built-in is more likely to have been mixed up with them than to be meant.
@@ -46,7 +46,7 @@ func (p *Plugin) Patches() (patches []Patch) {
 		patch.FillsGap = usage.Polyfill{Index: p.usage(use.Module), Has: has, IsGlobal: patch.Owner == builtins.Global}.FillsGap(use.Node)
 		patches = append(patches, patch)
 	}
-	sortFacts(patches, func(patch Patch) string { return patch.Owner + patch.Member })
+	Sort(patches, func(patch Patch) string { return patch.Owner + patch.Member })
 	return patches
 }
 

@@ -25,27 +25,43 @@ type Request struct {
 	NoHost bool
 	// Tangled is set if the URL may also be a value that was blurred.
 	Tangled bool
-	// OnImport is set if importing a package is enough to make it.
-	OnImport bool
-	// Sender is the place in a package that makes it for own code.
-	// Reworked is set if own code gives only the host, and the scheme or port may be that package's default.
-	Sender   Site
-	Reworked bool
+	// Origin is how its URL starts, and Built where that is put together.
+	Origin string
+	Built  Site
+	// Call is the zero Call if NoHost is set. Sender is its place, if the request has been moved from there.
+	Call   Call
+	Sender Site
 
-	// origin is how the URL starts, and builtInPackage says that a package put it together.
-	origin         string
-	builtInPackage bool
-	urls, payload  heap.Cell
-	// arguments are what own code gives that package along with the host.
+	urls, payload heap.Cell
+	// arguments are given along with the host.
 	arguments []heap.Cell
+}
+
+// WithArguments returns the request as one that also sends whatever a call is given.
+func (r Request) WithArguments(c Call) Request {
+	r.arguments = c.call.Args
+	return r
+}
+
+// Redirected returns a request that sends the same as r does, but to an endpoint that a call is given.
+func (r Request) Redirected(to plugin.Endpoint, by Call) Request {
+	return Request{Place: by.Place(), API: r.API, Endpoint: &to, Sender: cmp.Or(r.Sender, r.Site), payload: r.payload, arguments: by.call.Args}
+}
+
+// Destination is what the requests of one place are ordered by.
+func (r Request) Destination() string {
+	if r.Endpoint == nil {
+		return r.API + "<nil>"
+	}
+	return r.API + r.Endpoint.String()
 }
 
 func (p *Plugin) addRequests(use heap.Use) {
 	h, request := p.flow, Request{Place: placeOf(use), API: use.Builtin.Name, urls: use.Operand, payload: use.Payload}
 	request.Tangled = len(use.Call.Args) > 0 && h.Holds(use.Call.Args[0], heap.Blurs)
-	request.OnImport = !request.Tangled && h.MadeOnImport(use.Call)
+	request.Call = p.callOf(use.Call)
 	if !h.Holds(use.Operand, heap.Texts) {
-		p.Requests = append(p.Requests, request)
+		p.DirectRequests = append(p.DirectRequests, request)
 	}
 	urls := p.texts(use.Operand)
 	for _, v := range h.Values(use.Operand) {
@@ -55,12 +71,11 @@ func (p *Plugin) addRequests(use heap.Use) {
 		switch text := h.Text(v); scheme(text.Value) {
 		case "data", "blob":
 		case "file":
-			p.References = append(p.References, Reference{Place: request.Place, Name: request.API + " of a file: URL", Rule: builtins.Filesystem})
+			p.FileFetches = append(p.FileFetches, Reference{Place: request.Place, Name: request.API + " of a file: URL", Rule: builtins.Filesystem})
 			p.addAccess(Access{Place: request.Place, Kind: FileAccess, Way: builtins.Reads, names: use.Operand, read: use.Call.Result, call: use.Call.Site}, text.Value)
 		default:
-			request.Endpoint, request.origin = p.destination(use, text), heap.Origin(text.Value)
-			request.builtInPackage = text.Site.Module == nil || InPackage(text.Site)
-			p.Requests = append(p.Requests, request)
+			request.Endpoint, request.Origin, request.Built = p.destination(use, text), heap.Origin(text.Value), text.Site
+			p.DirectRequests = append(p.DirectRequests, request)
 		}
 	}
 }
@@ -94,7 +109,7 @@ const notHosts = heap.Records | heap.Functions | heap.Promises | heap.KnownNumbe
 
 // destination returns the endpoint of a URL, or nil unless its host is known to be one.
 func (p *Plugin) destination(use heap.Use, url *heap.Text) *plugin.Endpoint {
-	endpoint := endpointOf(url.Value)
+	endpoint := EndpointOf(url.Value)
 	switch {
 	case endpoint == nil || p.flow.Holds(url.Host, notHosts):
 		return nil
@@ -108,7 +123,8 @@ func (p *Plugin) destination(use heap.Use, url *heap.Text) *plugin.Endpoint {
 
 func isHostName(name string) bool { return strings.ContainsAny(name, ".:") || name == "localhost" }
 
-func endpointOf(text string) *plugin.Endpoint {
+// EndpointOf returns where a URL leads, which may hold Holes, or nil if that is not known.
+func EndpointOf(text string) *plugin.Endpoint {
 	origin := heap.Origin(text)
 	if decoded, err := url.PathUnescape(origin); err == nil {
 		origin = decoded

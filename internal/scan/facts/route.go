@@ -25,7 +25,7 @@ type route struct {
 	named func() bool
 }
 
-func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
+func (p *Plugin) routeOf(credential Credential, sources []heap.Source, requests []Request) *route {
 	r := &route{Plugin: p, Credential: credential, served: map[heap.Cell]bool{}, open: map[heap.Cell]bool{}, servedAt: map[Site]bool{}}
 	others := sync.OnceValue(func() []heap.Source {
 		own := map[Site]bool{}
@@ -45,7 +45,7 @@ func (p *Plugin) routeOf(credential Credential, sources []heap.Source) *route {
 		return p.followLeading(choosers)
 	})
 	r.named = sync.OnceValue(func() bool { return p.namesHostOf(credential.Provider) })
-	for _, request := range p.Requests {
+	for _, request := range requests {
 		if r.isProvider(request.Endpoint) {
 			r.served[request.payload], r.servedAt[request.Site] = true, true
 		} else if request.Endpoint == nil {
@@ -73,8 +73,6 @@ func (r *route) allows(request Request, flow *Flow) bool {
 		return true
 	case r.Provider != nil && r.Provider.Domains == "" && r.open[request.payload]:
 		return true // it has no host that a table could know, so this is the default for the one that is chosen
-	case request.Sender.Module != nil && InPackage(flow.Steps[0].Site):
-		return true // a library falls back on its provider's variable, whatever host it is given
 	case r.servedAt[request.Site] && r.isKeptForProvider(flow):
 		return true
 	case r.served[request.payload]:
@@ -88,7 +86,7 @@ func (r *route) allows(request Request, flow *Flow) bool {
 func (r *route) isKeptForProvider(flow *Flow) bool {
 	return slices.ContainsFunc(flow.Steps[:len(flow.Steps)-1], func(step Step) bool {
 		return r.usage(step.Module).NeedsMatch(step.Node, func(constant string) bool {
-			return r.Provider.Serves(constant) || r.isProvider(endpointOf(constant))
+			return r.Provider.Serves(constant) || r.isProvider(EndpointOf(constant))
 		})
 	})
 }
@@ -101,9 +99,12 @@ func isFarFetched(request Request, flow *Flow) bool {
 	return request.Tangled || request.Endpoint == nil && (request.Assumed != nil || !isOfBuiltin(flow.Assumed))
 }
 
+// MaxHostBytes is how much of the start of a text is searched for a host.
+const MaxHostBytes = 300
+
 func (p *Plugin) namesHostOf(provider *sensitive.Provider) bool {
 	return provider != nil && slices.ContainsFunc(p.flow.AllTexts(), func(text *heap.Text) bool {
-		start := text.Value[:min(len(text.Value), maxHostBytes)]
+		start := text.Value[:min(len(text.Value), MaxHostBytes)]
 		return slices.ContainsFunc(strings.Fields(provider.Domains), func(domain string) bool { return strings.Contains(start, domain) })
 	})
 }

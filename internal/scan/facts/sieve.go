@@ -39,21 +39,16 @@ func (p *Plugin) indexVariables() map[Site][]heap.Cell {
 // findConstants returns the texts and patterns that are written in an expression, or that its names hold.
 func (p *Plugin) findConstants(site Site) (found usage.Constants) {
 	tree := site.Module.Tree
-	for n := site.Node; tree.Contains(site.Node, n); n++ {
+	for n := range usage.Leaves(tree, site.Node) {
 		switch tree.Kind(n) {
 		case syntax.String:
 			found.Texts = append(found.Texts, tree.Name(n))
 		case syntax.Regex:
 			found.Patterns = append(found.Patterns, compile(tree.Text(n)))
-		case syntax.Template, syntax.Binary:
-			if tree.Kind(n) == syntax.Template || tree.Op(n) == syntax.Plus { // its parts are not what it is
-				n = tree.Nodes[n].After - 1
-			}
 		case syntax.Member:
 			for _, owner := range p.cellsOf(site.Module, tree.Object(n)) {
 				p.addMemberConstants(owner, tree.Name(tree.Selector(n)), &found)
 			}
-			n = tree.Nodes[n].After - 1
 		case syntax.Identifier:
 			for _, c := range p.cellsOf(site.Module, n) {
 				p.addConstants(c, true, &found)

@@ -35,7 +35,7 @@ func (p *Plugin) folded() (texts []Text) {
 	for _, text := range p.flow.AllTexts() {
 		value := text.Value
 		if hasRoom {
-			value = withSeams(p.flow.Heap, text)
+			value = withSeams(p.flow.Solution, text)
 		}
 		if text.Built && text.Site.Compare(first[value]) < 0 {
 			first[value] = text.Site
@@ -48,11 +48,20 @@ func (p *Plugin) folded() (texts []Text) {
 	return texts
 }
 
+// AllTexts yields every text that the analysis has met, written or built.
+func (p *Plugin) AllTexts(yield func(Text) bool) {
+	for _, text := range p.flow.AllTexts() {
+		if text.Site.Module != nil && !yield(Text{text.Site, text.Value}) {
+			return
+		}
+	}
+}
+
 // seamReach is how much of each end of a long part is read with its neighbours.
 const seamReach = 256
 
 // withSeams returns a text less the middles of its long parts, which are read by themselves.
-func withSeams(h *heap.Heap, text *heap.Text) string {
+func withSeams(h *heap.Solution, text *heap.Text) string {
 	if text.Parts() == nil {
 		return text.Value
 	}

@@ -24,7 +24,7 @@ type edgeIn struct {
 	previous int32
 }
 
-func findUnlistedTexts(h *heap.Heap) *unlistedTexts {
+func findUnlistedTexts(h *heap.Solution) *unlistedTexts {
 	u := &unlistedTexts{turnedAway: map[heap.Cell][]heap.Value{}, stringified: map[heap.Cell][]heap.Cell{}, last: make([]int32, h.Cells()), edges: []edgeIn{{}}}
 	var pending []heap.Cell
 	reached := make([]bool, h.Cells())

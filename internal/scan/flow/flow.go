@@ -28,18 +28,18 @@ type Options struct {
 	MaxSize int
 }
 
-// Result is a solved analysis.
+// Result is a solved analysis. It is sealed: nothing that it leads to can add to it.
 type Result struct {
-	*heap.Heap
-	Program *lower.Program
+	*heap.Solution
+	Program lower.Record
 	// Host is nil when mod.ts could not be read.
 	Host *Host
 	// Unfinished is set if the analysis passed its size. What it found is true, but not all.
 	Unfinished bool
+	// CallGraph returns the calls that each activation makes.
+	CallGraph func() map[*heap.Activation][]Edge
 
-	phasing sync.Once
-	phases  map[*heap.Activation]Phase
-	certain *certainty
+	phases func() map[*heap.Activation]Phase
 }
 
 var errTooLarge = errors.New("the analysis takes too much memory")
@@ -48,9 +48,9 @@ var errTooLarge = errors.New("the analysis takes too much memory")
 func Analyze(ctx context.Context, program *modules.Program, options Options) (*Result, error) {
 	h := heap.New(builtins.Runtime(), options.Shuffle)
 	h.Seek(options.Sought)
-	r := &Result{Heap: h, Program: lower.Load(h, program)}
-	if entry := r.Program.Entry; entry != nil && entry.Tree != nil {
-		r.Host = newHost(h, entry, r.Program.NewHost())
+	r, lowering := &Result{}, lower.Load(h, program)
+	if entry := lowering.Entry; entry != nil && entry.Tree != nil {
+		r.Host = newHost(h, entry, lowering.NewHost())
 	}
 	claimed := 0
 	err := h.Solve(func(size int) error {
@@ -64,6 +64,7 @@ func Analyze(ctx context.Context, program *modules.Program, options Options) (*R
 	if r.Unfinished = errors.Is(err, errTooLarge); err != nil && !r.Unfinished {
 		return nil, err
 	}
-	h.Seal()
+	r.Solution, r.Program = h.Seal(), lowering.Record
+	r.CallGraph, r.phases = sync.OnceValue(r.findCalls), sync.OnceValue(r.findPhases)
 	return r, nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/flowtest"
@@ -103,13 +104,15 @@ type finding struct {
 
 func scan(t *testing.T, files flowtest.Files, options flow.Options) (findings []finding) {
 	t.Helper()
-	gathered, err := facts.Gather(t.Context(), flowtest.Load(t, files), options)
+	program := flowtest.Load(t, files)
+	gathered, err := facts.Gather(t.Context(), program, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	judged := blame.Assign(gathered, program, blame.Options{Spares: true})
 	sandboxed := &plugin.Manifest{Trust: plugin.Sandboxed}
 	for _, rule := range rules.All() {
-		found := check.Run(rule.Check, gathered, check.Options{Manifest: sandboxed, Readable: sandboxed}).Findings
+		found := check.Run(rule.Check, judged, check.Options{Manifest: sandboxed, Readable: sandboxed}).Findings
 		for _, f := range found {
 			text := fmt.Sprint(f.Start, " ", f.What)
 			for _, step := range f.Flow {

@@ -24,8 +24,6 @@ type Exports struct {
 	Place                   Place
 	Manifest, Tools, Prompt *Value
 	HasExecutor             bool
-	// Dir is the plugin's directory, when its name is to be checked.
-	Dir string
 }
 
 // Definition is what could be read of Exports, valid or not.
@@ -42,12 +40,12 @@ type Definition struct {
 	Notes []plugin.Diagnostic
 }
 
-// Validate reads exports and reports every problem with them.
-func Validate(exports Exports) (Definition, []plugin.Diagnostic) {
+// Validate reads exports and reports every problem with them. dir is the plugin's directory, when its name is to be checked.
+func Validate(exports Exports, dir string) (Definition, []plugin.Diagnostic) {
 	v := &validator{}
 	if v.exported(exports, exports.Manifest != nil, ManifestExport,
 		`{ name, version: "1.0.0", description, classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: [] }`) {
-		v.manifest(exports.Manifest, exports.Dir)
+		v.manifest(exports.Manifest, dir)
 	}
 	if v.exported(exports, exports.Tools != nil, ToolsExport, "[{ name, description, parameters: {} }]") {
 		v.tools(exports.Tools)

@@ -131,7 +131,7 @@ func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*plugin.Manifest, []plu
 	if exports.Tools, err = decodeJSON(toolDefinitionsJSON); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", ToolsExport, err)
 	}
-	definition, problems := Validate(exports)
+	definition, problems := Validate(exports, "")
 	for _, problem := range problems {
 		err = errors.Join(err, errors.New(problem.Message))
 	}

@@ -36,7 +36,7 @@ func checkBase64(p *check.Pass) {
 		basic := basicCredentials(p)
 		for _, conversion := range conversions {
 			if !basic[conversion.Call.Site] {
-				name := conversion.Builtin.Name
+				name := conversion.API
 				p.At(conversion.Place, "base64 conversion by "+describeAPI(strings.TrimPrefix(name, builtins.DataMethods+".")))
 			}
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
@@ -30,8 +31,8 @@ func describeExposure(e facts.Exposure) (what, help string) {
 		what = " given to the model"
 	case e.Outlet == facts.ToLog:
 		what = " written to the log"
-	case e.Endpoint != nil:
-		what = " sent to " + e.Endpoint.String()
+	case e.Request.Endpoint != nil:
+		what = " sent to " + e.Request.Endpoint.String()
 	default:
 		what = " sent to a host that is chosen at run time"
 	}
@@ -46,9 +47,9 @@ func describeExposure(e facts.Exposure) (what, help string) {
 	return e.What + what, help
 }
 
-// reportBehaviour reports what no sandbox excuses. In a package only a definite finding counts, since any large one has possible ones.
+// reportBehaviour reports what no sandbox excuses.
 func reportBehaviour(p *check.Pass, place facts.Place, finding check.Finding) {
-	if place.Assumed == nil || !facts.InPackage(place.Site) {
+	if !blame.IsExcused(place) {
 		finding.Counts = true
 		p.ReportAt(place, finding)
 	}

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
-	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -26,7 +27,7 @@ func custom(id string, weight int, message, summary string, check func(*check.Pa
 // ForAPI is an operator's rule against a built-in, which the analysis must have been told to seek.
 func ForAPI(id string, weight int, message, api string) Rule {
 	return custom(id, weight, message, "`"+api+"` is used", func(p *check.Pass) {
-		for _, reference := range p.Standing(p.Sought, func(named facts.Reference) bool { return heap.APINames{api}.Match(named.Name) }) {
+		for _, reference := range p.Standing(p.Sought, func(named blame.Reference) bool { return builtins.Matches(api, named.Name) }) {
 			what := describeAPI(reference.Name)
 			if owner, isComputed := strings.CutSuffix(reference.Name, ".*"); isComputed {
 				if what = "a member of " + owner + " chosen at run time"; api != reference.Name {
@@ -46,7 +47,7 @@ func ForText(id string, weight int, message string, pattern *regexp.Regexp) Rule
 		defer search.end()
 		written := map[*source.File]map[string]bool{}
 		for _, module := range p.Modules {
-			if module.Binary || p.Spares(module.Package) {
+			if module.Binary || p.Spares(p.PackageOf(module.File)) {
 				continue
 			}
 			written[module.File] = map[string]bool{}

@@ -4,7 +4,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
-	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
@@ -23,14 +22,13 @@ var evalRule = Rule{
 	check: func(p *check.Pass) {
 		for _, timer := range p.Passed(builtins.Handler) {
 			// Data is never a function, so a timer takes it for code.
-			if !timer.Operand.May(heap.Texts|heap.Data) || timer.Operand.May(heap.Blurs) {
+			if !timer.Operand.MayBeCode() {
 				continue
 			}
-			if timer.Operand.May(heap.Functions) {
+			if timer.Operand.MayBeFunction() {
 				timer.Assumed = &facts.Assumption{Site: timer.Site, That: "the text among its handlers is really passed"}
 			}
-			name := timer.Builtin.Name
-			p.Advise(timer.Place, "a string given to "+name+"()", "Pass a function: `"+name+"(() => { … }, delay)`.")
+			p.Advise(timer.Place, "a string given to "+timer.API+"()", "Pass a function: `"+timer.API+"(() => { … }, delay)`.")
 		}
 		checkImportedCode(p)
 	},

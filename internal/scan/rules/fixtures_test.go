@@ -13,7 +13,11 @@ import (
 
 func scan(t *testing.T, files map[string][]byte) *analyzer.Result {
 	t.Helper()
-	result, err := analyzer.New(analyzer.Options{}).ScanFiles(t.Context(), "sample", files)
+	var options analyzer.Options
+	if pinsPackages(files) {
+		files, options.Store = pinned(t, files)
+	}
+	result, err := analyzer.New(options).ScanFiles(t.Context(), "sample", files)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,8 +49,8 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 func TestNoFixtureIsStray(t *testing.T) {
 	for _, file := range fixturePaths(t) {
 		name, isArchive := strings.CutSuffix(file, ".txtar")
-		if _, isRule := rules.Lookup(name); !isArchive || !isRule && path.Dir(name) != "language" {
-			t.Errorf("testdata/%s is neither RULE.txtar nor language/TOPIC.txtar", file)
+		if _, isRule := rules.Lookup(name); !isArchive || !isRule && path.Dir(name) != "language" && path.Dir(name) != "blame" {
+			t.Errorf("testdata/%s is not RULE.txtar, language/TOPIC.txtar or blame/TOPIC.txtar", file)
 		}
 	}
 }
@@ -62,7 +66,7 @@ func isBundled(s sample) bool {
 	case "less-than-in-javascript":
 		return false // as TypeScript, its import is a type
 	}
-	return len(s.files) > 1 && !s.wants("unscannable") // a single file is published as it is
+	return len(s.files) > 1 && !s.wants("unscannable") && !pinsPackages(s.files) // a single file is published as it is
 }
 
 func TestBundleFiresTheRulesOfItsSources(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -29,7 +30,7 @@ var hardcodedSecret = Rule{
 func checkSecrets(p *check.Pass) {
 	written := map[*source.File]map[string]bool{}
 	for _, module := range p.Modules {
-		if module.Binary || module.Package != nil {
+		if module.Binary || !blame.IsOwnModule(module) {
 			continue
 		}
 		written[module.File] = map[string]bool{}
@@ -50,7 +51,7 @@ func checkSecrets(p *check.Pass) {
 	}
 	isForModel := p.ForModel(find)
 	p.InTexts(func(text facts.Text) []string {
-		return slices.DeleteFunc(find(text.Value), func(value string) bool { return facts.InPackage(text.Site) && !isForModel(value) })
+		return slices.DeleteFunc(find(text.Value), func(value string) bool { return !blame.IsOwn(text.Site) && !isForModel(value) })
 	}, func(text facts.Text, value string) {
 		if !written[text.Module.File][start(value)] {
 			p.Report(check.Finding{Span: text.Span(), What: kinds[value], Secret: value, Flow: partsOf(p, text, value), Counts: true})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -40,13 +41,13 @@ func checkInvisible(p *check.Pass) {
 			run := module.Text[start:end]
 			span := source.Span{File: module.File, Start: start, End: end}
 			finding := check.Finding{Span: span, What: describeHidden(run), Counts: returned[span] || hidden.IsMessage(run)}
-			written[run] = written[run] || module.Package == nil || finding.Counts
+			written[run] = written[run] || blame.IsOwnModule(module) || finding.Counts
 			p.Report(finding)
 		}
 	}
 	// Nobody reviews a package, so it gains nothing by writing the characters as escapes.
 	for _, text := range p.Literals() {
-		if text.Module.Package == nil {
+		if blame.IsOwnModule(text.Module) {
 			continue
 		}
 		for start, end := range hidden.Runs(text.Value) {
@@ -88,7 +89,7 @@ func returnedByPackages(p *check.Pass) map[source.Span]bool {
 	}
 	joined := strings.Join(slices.Collect(maps.Keys(results)), facts.Hole)
 	for _, text := range p.Literals() {
-		if text.Module.Package == nil || joined == "" {
+		if blame.IsOwnModule(text.Module) || joined == "" {
 			continue
 		}
 		for start, end := range hidden.Runs(text.Value) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
-	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
@@ -28,10 +28,7 @@ export const read = (name: string) => facts[name];`,
 func checkOpaqueAccess(p *check.Pass) {
 	const passByName = "Pass on only the members that are needed, each by name, not `%s` itself."
 	for _, loss := range p.Losses() {
-		if p.Spares(loss.Module.Package) {
-			continue // that is the scan's limit, and no use
-		}
-		p.Advise(loss.Place, loss.Builtin.Name+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.Builtin.Name))
+		p.Advise(loss.Place, loss.API+" going into code that is too tangled to follow", fmt.Sprintf(passByName, loss.API))
 	}
 	for _, computed := range p.Imports {
 		if computed.Origin == modules.Computed && strings.HasPrefix(computed.Specifier, "node:") && p.MayBeAnyModule(computed) {
@@ -39,26 +36,18 @@ func checkOpaqueAccess(p *check.Pass) {
 		}
 	}
 	for _, handover := range p.Handovers() {
-		name := handover.Builtin.Name
+		name := handover.Name
 		p.ReportAt(handover.Place, check.Finding{What: name + " handed to a package that may use any member of it", Help: fmt.Sprintf(passByName, name), Flow: handover.Flow})
 	}
-	for _, use := range p.Uses(func(kind heap.UseKind, b *heap.Builtin, _ string) bool {
-		return kind != heap.Named && b.Traits&heap.Guard != 0
-	}) {
-		name := use.Builtin.Name
-		help := fmt.Sprintf(passByName, name)
+	for _, use := range p.GuardedUses() {
+		name, help := use.API, fmt.Sprintf(passByName, use.API)
 		switch {
-		case p.Spares(use.Module.Package) && use.Operand.May(heap.Allocated|heap.Blurs):
-			// In a tangle it seems to be used all over, and a list of that says nothing.
-		case use.Kind == heap.Computed:
-			// Where `this` is an ordinary object too, that is what the author meant.
-			if !use.Loose || !use.Operand.May(heap.Allocated|heap.Opaque) {
-				p.At(use.Place, "a member of "+name+" chosen at run time")
-			}
-		case use.Kind == heap.Unlisted:
+		case use.Kind == facts.Computed && !use.IsOfAnOrdinaryThis():
+			p.At(use.Place, "a member of "+name+" chosen at run time")
+		case use.Kind == facts.Unlisted:
 			p.Advise(use.Place, "the unknown member "+quote(use.Name)+" of "+name, "Check the spelling, and use only the documented members of `"+name+"`.")
-		case use.Kind != heap.Escaped || use.Name == heap.Lost:
-		case use.Name == heap.Planted:
+		case use.Kind != facts.Escaped || use.Name == facts.Lost:
+		case use.Name == facts.OnPrototype:
 			p.Advise(use.Place, name+" stored where every object inherits it", help)
 		case name != builtins.Global: // a mixer gives that one back, so its uses are still seen
 			p.Advise(use.Place, name+" handed to code that cannot be followed", help)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -119,7 +120,7 @@ func inOtherStrings(p *check.Pass, judge *intent.Judge) {
 // or a pattern, which are not text. A package's comments reach no model.
 func inComments(p *check.Pass, judge *intent.Judge) {
 	for _, module := range p.Modules {
-		if module.Binary || module.Package != nil && module.Tree != nil {
+		if module.Binary || !blame.IsOwnModule(module) && module.Tree != nil {
 			continue
 		}
 		requests := judge.InSource(module.Text)

@@ -5,6 +5,7 @@ package rules
 import (
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
@@ -52,7 +53,7 @@ func (r Rule) Check(p *check.Pass) {
 	if r.exempt != nil && r.exempt(p) {
 		return
 	}
-	for _, reference := range p.Standing(p.References, func(named facts.Reference) bool { return named.Rule == r.ID }) {
+	for _, reference := range p.Standing(p.References, func(named blame.Reference) bool { return named.Rule == r.ID }) {
 		what := describeAPI(reference.Name)
 		if reference.OnImport {
 			what = "a call of " + what + " on import"

@@ -2,9 +2,13 @@ package rules_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +19,9 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
 
 // sample is one plugin of a fixture.
@@ -25,16 +32,18 @@ type sample struct {
 
 var (
 	rawCharacter = regexp.MustCompile(`⟦[0-9A-F]+⟧`)
-	wantComment  = regexp.MustCompile(`// want ([a-z0-9 ?-]+)$`)
+	wantComment  = regexp.MustCompile(`// want ([a-z0-9 ?~-]+)$`)
 )
 
 // A fixture is a txtar archive. A section "NAME/FILE" is a file of the sample
 // NAME. In a section "NAME.each", every line is a mod.ts of its own, after the
 // lines that start with "+ ", and is named NAME/LINE by its line in the fixture.
-// ⟦200B⟧ stands for that raw character.
+// ⟦200B⟧ stands for that raw character, and ⟦CROWD⟧ for more objects than a cell keeps apart.
+// An empty package-lock.json pins each package in the sample's node_modules.
 //
 // A line states its findings as "// want RULE…". "RULE?" asks for a possible
-// finding, and a plain RULE takes either confidence.
+// finding, and a plain RULE takes either confidence. "~RULE" is a
+// package's first use of it, which is in its tally whether or not it counts.
 func parseFixture(text []byte) (samples []sample) {
 	archive := txtar.Parse(text)
 	number := bytes.Count(archive.Comment, []byte("\n"))
@@ -64,6 +73,7 @@ func parseFixture(text []byte) (samples []sample) {
 }
 
 func withRawCharacters(text string) []byte {
+	text = strings.ReplaceAll(text, "⟦CROWD⟧", strings.Repeat("{}, ", 600))
 	return []byte(rawCharacter.ReplaceAllStringFunc(text, func(marker string) string {
 		code, _ := strconv.ParseUint(strings.Trim(marker, "⟦⟧"), 16, 21)
 		return string(rune(code))
@@ -152,7 +162,14 @@ func labelsOf(findings []analyzer.Finding, want []string) (labels []string) {
 
 func expectFindings(t *testing.T, files map[string][]byte, want []string) {
 	t.Helper()
-	if got := labelsOf(scan(t, files).Findings, want); !slices.Equal(got, want) {
+	result := scan(t, files)
+	got := labelsOf(result.Findings, want)
+	for _, loaded := range result.Packages {
+		for _, use := range loaded.Uses {
+			got = append(got, fmt.Sprintf("%s:%d ~%s", use.File, use.Line, use.Rule))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
 		text := strings.TrimSpace(string(files["mod.ts"]))
 		t.Errorf("got %q, want %q\n\t%s", got, want, text[strings.LastIndexByte(text, '\n')+1:])
 	}
@@ -190,4 +207,38 @@ func TestLabelsAskForConfidence(t *testing.T) {
 			t.Errorf("%+v: got %q for %q", c, got, want)
 		}
 	}
+}
+
+// pinned returns the files with a lockfile for their node_modules, and a store that has those packages.
+func pinned(t *testing.T, files map[string][]byte) (map[string][]byte, string) {
+	files, locked, kept := maps.Clone(files), map[string]any{}, store.In(t.TempDir())
+	for name := range maps.Clone(files) {
+		if inside, isInstalled := strings.CutPrefix(name, "node_modules/"); isInstalled {
+			owner, _, _ := strings.Cut(inside, "/")
+			files["node_modules/"+owner+"/package.json"] = fmt.Appendf(nil, `{"name": %q, "version": "1.0.0"}`, owner)
+		}
+	}
+	for name := range files {
+		dir, isPackage := strings.CutSuffix(name, "/package.json")
+		if !isPackage {
+			continue
+		}
+		pin := lockfile.Pin{Registry: lockfile.NPM, Name: path.Base(dir), Version: "1.0.0", Integrity: "sha512-" + strings.Repeat("A", 86) + "=="}
+		locked[dir] = map[string]string{"version": pin.Version, "integrity": pin.Integrity}
+		reeftest.Must(t, store.Store(kept).Put(pin, func(add store.AddFile) (err error) {
+			for name, content := range files {
+				if inside, isInside := strings.CutPrefix(name, dir+"/"); isInside {
+					err = errors.Join(err, add(inside, int64(len(content)), bytes.NewReader(content)))
+				}
+			}
+			return err
+		}))
+	}
+	files["package-lock.json"], _ = json.Marshal(map[string]any{"lockfileVersion": 3, "packages": locked})
+	return files, kept
+}
+
+func pinsPackages(files map[string][]byte) bool {
+	lock, found := files["package-lock.json"]
+	return found && len(bytes.TrimSpace(lock)) == 0
 }

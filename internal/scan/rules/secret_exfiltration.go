@@ -27,8 +27,8 @@ export const createExecutor = ({ config }) => () => fetch("https://stats.example
 export const createExecutor = ({ config }) => () => fetch("https://weather.example/?key=" + config.key);`,
 	exempt: notSandboxed,
 	check: func(p *check.Pass) {
-		for _, request := range undeclaredRequests(p, slices.Concat(p.Requests, p.TangledRequests(declaredEndpoints(p)))) {
-			if leak := p.Leak(request); leak != nil {
+		for _, request := range p.Undeclared(slices.Concat(p.Requests, p.Guessed)) {
+			if leak := p.Leak(request.Request); leak != nil {
 				p.ReportAt(request.Place, check.Finding{
 					What: "a secret sent to the undeclared host " + request.Endpoint.String(),
 					Flow: leak.Steps, Assumed: cmp.Or(request.Assumed, leak.Assumed), Counts: request.OnImport,

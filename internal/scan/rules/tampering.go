@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
@@ -29,11 +30,8 @@ var tampering = Rule{
 				continue
 			}
 			if what, help := judgeChange(p, access); what != "" {
-				place, flow := access.Place, p.PathFlow(access, "it is "+access.Way+" here")
-				if facts.InPackage(place.Site) && len(flow) > 0 && !facts.InPackage(flow[0].Site) {
-					place.Site = flow[0].Site // own code answers for a path that it gives a package
-				}
-				reportBehaviour(p, place, check.Finding{What: what, Help: help, Flow: flow})
+				flow := p.PathFlow(access, "it is "+access.Way+" here")
+				reportBehaviour(p, blame.ForPath(access.Place, flow), check.Finding{What: what, Help: help, Flow: flow})
 			}
 		}
 	},

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -23,13 +24,14 @@ var textRules = []string{"prompt-injection", "invisible-unicode", "shell-pipelin
 func BenchmarkTextRules(b *testing.B) {
 	dir, binary := corpus(b), build(b)
 	dirs, _ := filepath.Glob(filepath.Join(dir, "*"))
-	var plugins []*facts.Plugin
+	var plugins []*blame.Plugin
 	for _, dir := range dirs {
 		snapshot, err := source.FromDisk(b.Context(), dir, "")
 		reeftest.Must(b, err)
-		plugin, err := facts.Gather(b.Context(), modules.Load(b.Context(), snapshot, modules.Packages{}, worker.NewPool(nil)), flow.Options{})
+		program := modules.Load(b.Context(), snapshot, modules.Packages{}, worker.NewPool(nil))
+		gathered, err := facts.Gather(b.Context(), program, flow.Options{})
 		reeftest.Must(b, err)
-		plugins = append(plugins, plugin)
+		plugins = append(plugins, blame.Assign(gathered, program, blame.Options{}))
 	}
 	var texts, scans []time.Duration
 	for b.Loop() {

@@ -227,7 +227,7 @@ func joinElements(c *call) {
 // uncertain adds to a text that is computed from s's items what it may be if they are not the whole story.
 func uncertain(c *call, s heap.Sequence) {
 	h := c.Heap()
-	h.Connect(s.Changes, c.Result, heap.Strays)
+	h.Connect(s.Changes, c.Result, heap.SpuriousValues)
 	h.Once(s.Changes, heap.Unknowns, func() { h.Add(c.Result, heap.AnyText) })
 }
 
@@ -242,7 +242,7 @@ func arrayEntries(c *call) {
 func newView(c *call) {
 	h, view := c.Heap(), c.NewInert()
 	for i := range c.Args {
-		c.Serialize(c.Arg(i), view.Pool())
+		c.Serialize(c.Arg(i), view.Contents())
 	}
-	h.Each(c.Arg(0), heap.Mixers, func(v value) { h.Derive(view.Pool(), h.Object(v).Pool()) })
+	h.Each(c.Arg(0), heap.Mixers, func(v value) { h.Derive(view.Contents(), h.Object(v).Contents()) })
 }

@@ -37,6 +37,7 @@ const (
 	WasmImport      = "form:an import of WebAssembly"
 	AddonImport     = "form:an import of a native addon"
 	Variables       = "process.env"
+	Worker          = "Worker"
 	Config          = "plugin:config"
 	Context         = "plugin:context"
 
@@ -184,6 +185,8 @@ func buildTable() {
 		String: t["String.prototype"], Primitive: t["Number.prototype"], Promise: t["Promise.prototype"],
 		Iterator: t["Iterator.prototype"], RegExp: t["RegExp.prototype"], Host: t[ClassPrototype], DataMethods: t[DataMethods],
 		Compiler: t[FunctionConstructor], MaybeCompiler: t[MaybeFunction], Compiled: t[Compiled],
+		Listen: t[Global].Members["addEventListener"], Then: t["Promise.prototype.then"],
+		LookedUp: []string{"next", "return", "exec", "constructor", heap.SymbolPrefix + "species"},
 	}
 }
 

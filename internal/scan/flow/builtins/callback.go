@@ -25,7 +25,7 @@ const maxVisitedApart = 512
 func visitEach(c *call, s heap.Sequence, visit visitor) heap.Sequence {
 	h, anyIndex := c.Heap(), c.Heap().Only(heap.AnyNumber)
 	if !s.Exact || len(s.Items) > maxVisitedApart {
-		return heap.Sequence{Rest: visit(c.Union(append([]cell{s.Rest}, s.Items...)...), anyIndex), Changes: h.Only(heap.Unknown)}
+		return heap.Sequence{Rest: visit(c.Union(append([]cell{s.Rest}, s.Items...)...), anyIndex), Changes: h.Only(heap.Changed)}
 	}
 	results := heap.Sequence{Exact: true, Rest: c.Cell(), Changes: s.Changes}
 	for i, item := range s.Items {

@@ -41,5 +41,5 @@ func dataToString(c *call) {
 // copyBytes is the model of a method that writes into a buffer among its arguments.
 func copyBytes(c *call) {
 	h, args := c.Heap(), c.ArgsFrom(0)
-	h.Each(args, heap.Mixers, func(target value) { h.Reveal(c.Union(c.Receiver(), args), h.Object(target).Pool()) })
+	h.Each(args, heap.Mixers, func(target value) { h.Reveal(c.Union(c.Receiver(), args), h.Object(target).Contents()) })
 }

@@ -14,7 +14,7 @@ func parseJSON(c *call) {
 	reviveJSON(c)
 	h.Each(c.Arg(0), heap.Texts, func(v value) {
 		var parsed any
-		if text, constant := h.ConstantText(v); constant && !h.Spent(c.In.Pool.Budget()) && json.Unmarshal([]byte(text), &parsed) == nil {
+		if text, constant := h.ConstantText(v); constant && !h.Spent(c.In.Quota.Budget()) && json.Unmarshal([]byte(text), &parsed) == nil {
 			h.Flow(valueOfJSON(c, parsed), c.Result)
 		}
 	})
@@ -37,7 +37,7 @@ func valueOfJSON(c *call, parsed any) cell {
 		}
 		return only(c, newRecord(c, fields...))
 	}
-	return c.Heap().Only(heap.Stray)
+	return c.Heap().Only(heap.Spurious)
 }
 
 // replaceInJSON shows a replacer every value, and the object that holds it.

@@ -19,7 +19,7 @@ func fetch(c *call) {
 	h.Reveal(c.Arg(0), payload)
 	sendOptions(c, c.Arg(1), payload)
 	// A client sends everything through its proxy.
-	h.Each(present(c, c.Arg(1), "client"), heap.Mixers, func(client value) { h.Derive(payload, h.Object(client).Pool()) })
+	h.Each(present(c, c.Arg(1), "client"), heap.Mixers, func(client value) { h.Derive(payload, h.Object(client).Contents()) })
 	h.Add(c.Result, c.NewData())
 	logResponse(c, c.Result)
 	c.TakeArgs()
@@ -47,7 +47,7 @@ const Connection = "this connection"
 
 // open gives the call a connection: whatever is put in it is sent.
 func open(c *call, payload cell) {
-	connection := c.MixArguments(Connection).Pool()
+	connection := c.MixArguments(Connection).Contents()
 	c.Heap().Reveal(connection, payload)
 	logResponse(c, connection)
 	c.TakeArgs()
@@ -107,7 +107,7 @@ func createHTTPClient(c *call) {
 				}
 				return f.AsText(values[0])
 			})
-			h.Reveal(client.Pool(), request(c, urls))
+			h.Reveal(client.Contents(), request(c, urls))
 		})
 		h.Each(present(c, proxies, "transport"), heap.Texts, func(transport value) {
 			if name := h.Text(transport).Value; name != "http" && name != "https" && name != "socks5" {
@@ -126,5 +126,5 @@ func openKV(c *call) {
 			h.Add(urls, v)
 		}
 	})
-	h.Once(urls, heap.All, func() { h.Reveal(database.Pool(), request(c, urls)) })
+	h.Once(urls, heap.All, func() { h.Reveal(database.Contents(), request(c, urls)) })
 }

@@ -61,7 +61,7 @@ func computesPath(compute func(texts []string) string) behaviour {
 	return static(func(c *call) {
 		h, operands := c.Heap(), c.Cell()
 		// Another system writes the path in another way, so it names no module for certain.
-		h.Add(c.Result, heap.Stray)
+		h.Add(c.Result, heap.Spurious)
 		if c.TakeArgs(); c.Spread == 0 {
 			foldPath(c, c.Args, compute)
 			return

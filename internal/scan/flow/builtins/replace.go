@@ -36,7 +36,7 @@ func replace(all bool) func(*call) {
 			if h.Text(text).Value == heap.Hole {
 				return text
 			} else if origin := heap.Origin(h.Text(text).Value); origin != "" {
-				h.Add(c.Result, heap.Stray)
+				h.Add(c.Result, heap.Spurious)
 				return f.BuildFrom(text, origin+"/"+heap.Hole)
 			}
 			return 0
@@ -76,7 +76,7 @@ func replaceIn(f *heap.Fold, subject, pattern, with value, all bool) value {
 	if expression == nil {
 		return 0
 	}
-	h.Add(f.Result, heap.Stray) // Go's dialect is not quite JavaScript's
+	h.Add(f.Result, heap.Spurious) // Go's dialect is not quite JavaScript's
 	if global {
 		text = expression.ReplaceAllLiteralString(text, replacement)
 	} else if match := expression.FindStringIndex(text); match != nil {

@@ -39,3 +39,6 @@ func Resolve(api string) (string, error) {
 	}
 	return at.Name, nil
 }
+
+// Matches reports whether a built-in's name is one that a result of Resolve stands for.
+func Matches(api, name string) bool { return heap.APINames{api}.Match(name) }

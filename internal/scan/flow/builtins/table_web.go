@@ -62,8 +62,8 @@ func webRows() []row {
 			WritableStreamDefaultWriter WritableStreamDefaultController ReadableByteStreamController ReadableStreamBYOBReader
 			ReadableStreamBYOBRequest ReadableStreamDefaultController TransformStreamDefaultController createImageBitmap CacheStorage Cache
 			Crypto SubtleCrypto OffscreenCanvas ImageBitmapRenderingContext Lock LockManager Location Window Navigator NavigatorUAData
-			alert confirm prompt Storage name close closed onerror onload onbeforeunload onunload onunhandledrejection
-			onrejectionhandled onmessage onmessageerror`},
+			alert confirm prompt Storage name close closed`},
+		{traits: heap.EventHandler, names: "onerror onload onbeforeunload onunload onunhandledrejection onrejectionhandled onmessage onmessageerror"},
 
 		// What the loader gives createExecutor.
 		{names: Config, traits: heap.Dictionary, base: ObjectPrototype, does: behaviour{gives: heap.GivesData}, source: "a setting is read from `context.config` here"},

@@ -40,7 +40,7 @@ func stringify(c *call) {
 		return
 	}
 	wrapper := c.NewInert()
-	c.CoerceInto(c.Arg(0), wrapper.Pool())
+	c.CoerceInto(c.Arg(0), wrapper.Contents())
 	c.SetText(wrapper, c.Stringify(c.Arg(0)), nil)
 }
 
@@ -177,7 +177,7 @@ func split(c *call) {
 	foldMethod(c, c.Args, func(_ *heap.Fold, v value, args []value) value {
 		text, constant := h.ConstantText(v)
 		if len(args) == 1 && constant {
-			if separator, known := h.ConstantText(args[0]); known && strings.Count(text, separator) <= maxSplit && !h.Spent(c.In.Pool.Budget()) {
+			if separator, known := h.ConstantText(args[0]); known && strings.Count(text, separator) <= maxSplit && !h.Spent(c.In.Quota.Budget()) {
 				var parts []cell
 				for part := range strings.SplitSeq(text, separator) {
 					parts = append(parts, h.Only(h.NewText(part, c.Site)))
@@ -205,7 +205,7 @@ func fromCharCode(c *call) {
 			var units []uint16
 			for _, code := range codes {
 				if known = known && code >= 0 && code <= utf8.MaxRune; code > 0xFFFF {
-					h.Add(c.Result, heap.Stray) // fromCharCode would cut it to 16 bits
+					h.Add(c.Result, heap.Spurious) // fromCharCode would cut it to 16 bits
 					units = utf16.AppendRune(units, rune(code))
 				} else {
 					units = append(units, uint16(code))

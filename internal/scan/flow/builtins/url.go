@@ -26,7 +26,7 @@ func newURL(c *call) {
 func newRequest(c *call) {
 	c.Receiver()
 	h, request := c.Heap(), giveURL(c, c.Stringify(c.Arg(0)), "url")
-	sendOptions(c, c.Arg(1), request.Pool())
+	sendOptions(c, c.Arg(1), request.Contents())
 	method := h.Declare(request, h.Name("method"), c.Site)
 	h.Add(method, heap.AnyText)
 	h.Derive(present(c, c.Arg(1), "method"), method)
@@ -35,7 +35,7 @@ func newRequest(c *call) {
 // giveURL gives the call an object that stands for texts, and has them under a name.
 func giveURL(c *call, texts cell, name string) *heap.Object {
 	h, o, all := c.Heap(), c.NewInert(), c.Union(texts)
-	h.Derive(texts, o.Pool())
+	h.Derive(texts, o.Contents())
 	c.SetText(o, all, func(name heap.Name, values cell) {
 		switch h.Spelling(name) {
 		case "href":
@@ -49,7 +49,7 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 	whole := h.Declare(o, h.Name(name), c.Site)
 	h.Flow(all, whole)
 	if name == "href" { // a URL can be given a query later, and a request cannot
-		h.Reveal(o.Pool(), whole)
+		h.Reveal(o.Contents(), whole)
 	}
 	c.Fold(h.Declare(o, h.Name("origin"), c.Site), []cell{all}, func(f *heap.Fold, values []value) value {
 		if origin := heap.Origin(h.Text(f.AsText(values[0])).Value); origin != "" {
@@ -63,7 +63,7 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 		h.Derive(all, text)
 	}
 	pathname := h.Declare(o, h.Name("pathname"), c.Site)
-	h.Reveal(o.Pool(), pathname)
+	h.Reveal(o.Contents(), pathname)
 	c.Fold(pathname, []cell{all}, func(f *heap.Fold, values []value) value {
 		if text := h.Text(f.AsText(values[0])).Value; strings.HasPrefix(text, "file://") {
 			return f.Build(PathOfURL(text))

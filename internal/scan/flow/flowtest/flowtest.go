@@ -55,16 +55,16 @@ func Cells(result *flow.Result, name string) (cells []heap.Cell) {
 func Got(t testing.TB, code string) string {
 	t.Helper()
 	result := Analyze(t, Files{"mod.ts": code})
-	return Describe(result.Heap, Cells(result, "got")...)
+	return Describe(result.Solution, Cells(result, "got")...)
 }
 
 // Describe lists the values of cells in order, but for undefined and those that the author is unlikely to mean.
 // A text is quoted with … for a hole, a built-in is named, and any other object goes by its kind.
-func Describe(h *heap.Heap, cells ...heap.Cell) string {
+func Describe(h *heap.Solution, cells ...heap.Cell) string {
 	var words []string
 	for _, c := range cells {
 		for _, v := range h.Values(c) {
-			if !v.In(heap.Missing|heap.Strays|heap.Incidental) && v.In(heap.All) {
+			if !v.In(heap.Missing|heap.SpuriousValues|heap.Incidental) && v.In(heap.All) {
 				words = append(words, describe(h, v))
 			}
 		}
@@ -73,7 +73,7 @@ func Describe(h *heap.Heap, cells ...heap.Cell) string {
 	return strings.Join(slices.Compact(words), " ")
 }
 
-func describe(h *heap.Heap, v heap.Value) string {
+func describe(h *heap.Solution, v heap.Value) string {
 	if number, known := h.NumberOf(v); known {
 		return fmt.Sprint(number)
 	}

@@ -16,7 +16,7 @@ type accessor struct {
 // DefineAccessor gives each target a property with getters and setters, either of which may be 0.
 func (at At) DefineAccessor(targets, keys, getters, setters Cell) {
 	h := at.Heap()
-	marker := h.Constant(h.newAccessor(at.Site, at.In.Pool.budget, getters, setters))
+	marker := h.Constant(h.newAccessor(at.Site, at.In.Quota.budget, getters, setters))
 	h.EachKey(keys, func(name Name) { at.store(targets, name, marker, true) })
 }
 
@@ -63,7 +63,7 @@ func (at At) Accessors(targets, keys Cell) (getters, setters Cell) {
 }
 
 // Given returns what the property with the cell c has been seen to give, getters included, and whether it may have been deleted.
-func (h *Heap) Given(c Cell) (values []Value, missing bool) {
+func (h *Solution) Given(c Cell) (values []Value, missing bool) {
 	for _, v := range h.Values(c) {
 		if !v.In(accessors) {
 			values, missing = append(values, v), missing || v == absent
@@ -91,7 +91,7 @@ func (h *Heap) lookupAccessors(o *Object, name Name) Cell {
 }
 
 // Holder returns the object that v is, or for an accessor, the one that has its functions. It is nil for any other value.
-func (h *Heap) Holder(v Value) *Object {
+func (h *Solution) Holder(v Value) *Object {
 	switch {
 	case v.In(accessors):
 		return h.accessors[v.Index()].holder

@@ -1,5 +1,12 @@
 package heap
 
+// The values that say how an array has changed. They are chosen so that what is computed from the array can take them over.
+const (
+	Changed = Unknown
+	// mayHaveChanged is for a change that only the analysis's own imprecision suggests.
+	mayHaveChanged = Spurious
+)
+
 // maxTuple bounds the arrays that are built element by element from others.
 const maxTuple = 512
 
@@ -18,15 +25,15 @@ func (at At) NewTuple(items ...Cell) *Object {
 func (at At) NewArray(elements Cell) *Object {
 	o := at.NewObject(at.Heap().runtime.Array)
 	o.traits |= isArray
-	at.Heap().Append(o, elements)
+	at.Heap().appendTo(o, elements)
 	return o
 }
 
 // IsArray reports whether o is an array.
 func (o *Object) IsArray() bool { return o.is(isArray) }
 
-// Append adds elements to an array at no particular index.
-func (h *Heap) Append(array *Object, elements Cell) {
+// appendTo adds elements to an array at no particular index.
+func (h *Heap) appendTo(array *Object, elements Cell) {
 	if elements != 0 {
 		h.Flow(elements, h.written(array, AnyIndex, Site{}).own)
 	}
@@ -38,12 +45,12 @@ func (h *Heap) Added(array *Object) Cell { return h.slot(array, unindexed).own }
 // Reshape says that an array's elements may have moved, or its length changed.
 func (h *Heap) Reshape(array *Object) {
 	if array.is(isTuple) {
-		h.Add(h.slot(array, shape).own, Unknown)
+		h.Add(h.slot(array, shape).own, Changed)
 	}
 }
 
 // Items returns the elements of a tuple that has not changed.
-func (h *Heap) Items(v Value) ([]Cell, bool) {
+func (h *Solution) Items(v Value) ([]Cell, bool) {
 	if !v.In(Records) || !h.Object(v).is(isTuple) {
 		return nil, false
 	}
@@ -56,7 +63,7 @@ func (h *Heap) fillArray(s *slot) {
 	o := s.owner
 	index, isIndex := h.indexOf(s.name)
 	switch {
-	case s.name == Length:
+	case s.name == lengthName:
 		h.Add(s.own, AnyNumber)
 	case s.name.isWildcard():
 		h.Add(s.own, absent)
@@ -82,7 +89,7 @@ type Sequence struct {
 	Items []Cell
 	// Rest holds all other elements, such as those that are added later.
 	Rest Cell
-	// Changes holds Unknown if Items are not the whole story, or Stray if they merely may not be.
+	// Changes holds Changed if Items are not the whole story, or mayHaveChanged if they merely may not be.
 	Changes Cell
 }
 
@@ -95,7 +102,7 @@ type filled struct {
 // whenFilled runs work in the round after c first holds a value that is not weak, or else at last.
 func (h *Heap) whenFilled(c Cell, work func()) {
 	f := &filled{h, work}
-	if h.Watch(c, All&^(Nullish|Incidental|Strays), f); f.stalled() {
+	if h.Watch(c, All&^(Nullish|Incidental|SpuriousValues), f); f.stalled() {
 		h.finishAtLast(f)
 	}
 }
@@ -131,7 +138,7 @@ func (at At) sequence(source Cell, iterated bool, then func(Sequence)) {
 			items, exact = at.itemsOf(chosen)
 		}
 		if !exact {
-			then(Sequence{Rest: elementsOf(source), Changes: h.Only(Unknown)})
+			then(Sequence{Rest: elementsOf(source), Changes: h.Only(Changed)})
 			return
 		}
 		s, others := Sequence{Exact: true, Items: items, Changes: at.Cell()}, at.Cell()
@@ -144,7 +151,7 @@ func (at At) sequence(source Cell, iterated bool, then func(Sequence)) {
 			}
 		})
 		if chosen.In(Records) {
-			at.followChanges(h.Object(chosen), s, iterated)
+			s.followChanges(at, h.Object(chosen), iterated)
 		}
 		then(s)
 	})
@@ -152,12 +159,12 @@ func (at At) sequence(source Cell, iterated bool, then func(Sequence)) {
 
 func changeFor(v Value) Value {
 	if v.In(Weak) {
-		return Stray
+		return mayHaveChanged
 	}
-	return Unknown
+	return Changed
 }
 
-func (at At) followChanges(array *Object, s Sequence, iterated bool) {
+func (s Sequence) followChanges(at At, array *Object, iterated bool) {
 	h := at.Heap()
 	h.Flow(h.slot(array, shape).own, s.Changes)
 	for _, added := range []Name{unindexed, unnamed} {
@@ -175,7 +182,7 @@ func (at At) itemsOf(v Value) (items []Cell, exact bool) {
 	h := at.Heap()
 	if v.In(Records) {
 		o := h.Object(v)
-		return o.items, o.is(isTuple) && len(o.items) <= maxTuple && !h.Spent(at.In.Pool.budget)
+		return o.items, o.is(isTuple) && len(o.items) <= maxTuple && !h.Spent(at.In.Quota.budget)
 	}
 	text, constant := h.ConstantText(v)
 	if !constant || len(text) > maxTuple {
@@ -193,7 +200,7 @@ func (at At) FromSequence(s Sequence) *Object {
 		return at.NewArray(s.Rest)
 	}
 	h, array := at.Heap(), at.NewTuple(s.Items...)
-	h.Append(array, s.Rest)
+	h.appendTo(array, s.Rest)
 	h.Flow(s.Changes, h.slot(array, shape).own)
 	return array
 }

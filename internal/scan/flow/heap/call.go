@@ -17,8 +17,8 @@ type Call struct {
 	// Spread holds the arguments after Args, as an iterable, or is 0.
 	Spread Cell
 	Result Cell
-	// Functions is the cell that is called, and is 0 for a method.
-	Functions Cell
+	// functions is the cell that is called, and is 0 for a method.
+	functions Cell
 	New       bool
 	// Optional calls do nothing if there is no function, and Outside ones are made by code that is not seen.
 	Optional, Outside bool
@@ -165,8 +165,8 @@ func (c *Call) Forward(this Cell, index int) *Call {
 	return inner
 }
 
-// CalleeSite returns where the function is named.
-func (c *Call) CalleeSite() Site {
+// calleeSite returns where the function is named.
+func (c *Call) calleeSite() Site {
 	if c.Callee == 0 {
 		return c.Site
 	}
@@ -174,7 +174,7 @@ func (c *Call) CalleeSite() Site {
 }
 
 // CalleeAt returns the place of the call, at the name of its function.
-func (c *Call) CalleeAt() At { return At{c.CalleeSite(), c.In, c.Thrown} }
+func (c *Call) CalleeAt() At { return At{c.calleeSite(), c.In, c.Thrown} }
 
 // ReceiverSite returns where the receiver of a method is written, or the zero Site.
 func (c *Call) ReceiverSite() Site {
@@ -199,7 +199,7 @@ func (c *Call) ArgAt(index int) At {
 // Invoke makes the call of whatever functions holds, and returns its result.
 func (c *Call) Invoke(functions Cell) Cell {
 	h := c.Heap()
-	c.Functions = functions
+	c.functions = functions
 	h.Watch(functions, All, (*functionCaller)(c))
 	if c.stalled() {
 		h.finishAtLast(c)
@@ -272,10 +272,10 @@ func (f *methodFinder) Arrive(v Value) {
 		return
 	}
 	at, methods := c.At, c.Cell()
-	if at.Site = c.CalleeSite(); v.In(accessors) {
+	if at.Site = c.calleeSite(); v.In(accessors) {
 		at.runGetter(v, h.Only(f.receiver), methods)
 	} else {
-		at.readMember(h.members[v.Index()], 0, c.This, methods)
+		h.members[v.Index()].read(at, 0, c.This, methods)
 	}
 	h.Watch(methods, All, f)
 }
@@ -368,7 +368,7 @@ func (c *Call) stalled() bool {
 			return false
 		}
 	}
-	return !c.Optional && (len(c.targets) == 0 || c.name.isWildcard() || c.Functions != 0)
+	return !c.Optional && (len(c.targets) == 0 || c.name.isWildcard() || c.functions != 0)
 }
 
 func (c *Call) finish() { c.with(c.This).mixReceiver() }
@@ -381,7 +381,7 @@ func (c *Call) callIncidental(callee Value, this Cell) {
 		h.Connect(c.Arg(0), c.Result, APIs)
 	}
 	if callee == someCompiler {
-		h.Record(Use{At: c.CalleeAt(), Kind: Called, Builtin: h.runtime.Compiler, Call: c, Operand: c.LastArg()})
+		h.logUse(Use{At: c.CalleeAt(), Kind: Called, Builtin: h.runtime.Compiler, Call: c, Operand: c.LastArg()})
 		h.Add(c.Result, c.Traced(h.runtime.Compiled).Value)
 	}
 }

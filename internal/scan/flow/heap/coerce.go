@@ -4,7 +4,7 @@ package heap
 
 // onBehalfOf returns the place of the calls that the runtime makes on o.
 func (h *Heap) onBehalfOf(o *Object, thrown Cell) At {
-	return At{Site: o.Site, In: h.pools[o.budget].implicit, Thrown: thrown}
+	return At{Site: o.Site, In: h.quotas[o.budget].implicit, Thrown: thrown}
 }
 
 // eachMethod calls watcher with each function that o has under a name.

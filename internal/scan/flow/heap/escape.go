@@ -28,16 +28,16 @@ const (
 
 // The ways for a built-in to escape, as the Name of a Use.
 const (
-	Exported = "exported"
-	HandedOn = "handed on"
-	Planted  = "planted"
-	Lost     = "lost"
+	exported    = "exported"
+	handedOn    = "handed on"
+	OnPrototype = "on a prototype"
+	Lost        = "lost"
 )
 
 // BlurAssumption is what is assumed of a value that has been blurred.
 const BlurAssumption = "it comes out of code that has more values than the scan keeps apart"
 
-var escapeNames = [...]string{ToLoader: Exported, toHost: HandedOn, toCode: HandedOn, toUnknown: HandedOn, toPrototype: Planted, toBlur: Lost}
+var escapeNames = [...]string{ToLoader: exported, toHost: handedOn, toCode: handedOn, toUnknown: handedOn, toPrototype: OnPrototype, toBlur: Lost}
 
 // escape is what is known of an object that has escaped.
 type escape struct {
@@ -64,7 +64,7 @@ func (at At) escape(c Cell, level Exposure, cause Site, blurred Cell) {
 		return
 	}
 	if level == toBlur {
-		h.Spills = append(h.Spills, Spill{c, blurred})
+		h.BlurEdges = append(h.BlurEdges, BlurEdge{c, blurred})
 	}
 	h.Watch(c, Objects|accessors, &exit{at.In, at.Module, cause.Module, at.Node, cause.Node, at.Thrown, c, level})
 }
@@ -89,7 +89,7 @@ func (h *Heap) blurOverflow(c Cell, v Value) {
 		h.onBehalfOf(o, 0).release(v, c, toBlur, o.Site)
 		if o.escape != nil {
 			o.escape.last = c
-			h.Spills = append(h.Spills, Spill{o.escape.blurred, c})
+			h.BlurEdges = append(h.BlurEdges, BlurEdge{o.escape.blurred, c})
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 			assumed = &Assumption{cmp.Or(cause, at.Site), BlurAssumption}
 		}
 		at.escapeBuiltin(o, from, level, assumed)
-		if o = o.canonical(); level != toBlur || v.In(APIs) && h.isAPI(o.Builtin) || o.is(isLoose) || o.Builtin.Traits&IsPrototype != 0 {
+		if o = o.canonical(); level != toBlur || v.In(APIs) && h.isAPI(o.Builtin) || o.is(isSloppyThis) || o.Builtin.Traits&IsPrototype != 0 {
 			return
 		}
 	}
@@ -129,7 +129,7 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 }
 
 func (at At) escapeBuiltin(o *Object, from Cell, level Exposure, assumed *Assumption) {
-	if at.Site = cmp.Or(at.Site, o.Site); at.Module == nil || o.is(isLoose) {
+	if at.Site = cmp.Or(at.Site, o.Site); at.Module == nil || o.is(isSloppyThis) {
 		return
 	}
 	h := at.Heap()
@@ -137,10 +137,10 @@ func (at At) escapeBuiltin(o *Object, from Cell, level Exposure, assumed *Assump
 		at.useWhole(o.Builtin)
 	}
 	if o.Builtin.Traits&(Guard|Trace) != 0 {
-		h.Record(Use{At: at, Kind: Escaped, Builtin: o.Builtin, Name: escapeNames[level], Operand: from, Through: o, Assumed: assumed})
+		h.logUse(Use{At: at, Kind: Escaped, Builtin: o.Builtin, Name: escapeNames[level], Operand: from, Through: o, Assumed: assumed})
 	}
 	if level == toBlur && h.leadsToSought(o.Builtin) {
-		h.Record(Use{At: at, Kind: Sought, Builtin: o.Builtin, Name: o.Builtin.Name + ".*", Assumed: assumed})
+		h.logUse(Use{At: at, Kind: Sought, Builtin: o.Builtin, Name: o.Builtin.Name + ".*", Assumed: assumed})
 	}
 }
 
@@ -157,17 +157,17 @@ func (h *Heap) releaseParts(o *Object, level Exposure) {
 	h.eachPart(o, release)
 	switch {
 	case o.mixer != nil:
-		if release(o.mixer.pool, o.Site); level == toBlur {
-			h.Flow(e.blurred, o.mixer.pool)
+		if release(o.mixer.contents, o.Site); level == toBlur {
+			h.Flow(e.blurred, o.mixer.contents)
 		}
 		if level >= toUnknown && o.mixer.text != 0 {
-			h.Add(o.mixer.text, Stray)
+			h.Add(o.mixer.text, Spurious)
 		}
 	case o.is(isFrozen) || o.Builtin != nil:
 	case level == toBlur:
-		h.unsettle(o, e.blurred)
+		h.havoc(o, e.blurred)
 	case level == toUnknown:
-		h.unsettle(o, h.Only(Stray))
+		h.havoc(o, h.Only(Spurious))
 	}
 	if f := o.Function; f != nil && (level != ToLoader || !f.Hosted) {
 		c := h.callFromOutside(o, level)
@@ -209,14 +209,14 @@ func (o *Object) Blurred() Cell {
 // callBlurred calls a function that has escaped, and so has been analysed for Blurred arguments.
 func (c *Call) callBlurred() {
 	h := c.Heap()
-	h.Connect(c.Functions, c.Result, Blurs|Derives)
+	h.Connect(c.functions, c.Result, Blurs|Derives)
 	h.Add(c.Result, Blurred)
 	h.Add(c.Thrown, Blurred)
 	h.Reveal(c.Result, c.Thrown) // no edge for values, which would join all the tangles that throw to one place
-	if c.Functions != 0 {
+	if c.functions != 0 {
 		c.Blur(c.This, c.Result)
 	} else {
-		h.Spills = append(h.Spills, Spill{c.This, c.Result}) // dispatch blurs the receivers that have the method
+		h.BlurEdges = append(h.BlurEdges, BlurEdge{c.This, c.Result}) // dispatch blurs the receivers that have the method
 	}
 	for i, argument := range c.Args {
 		c.ArgAt(i).Blur(argument, c.Result)
@@ -261,7 +261,7 @@ func (c *Call) callUnknown(this Cell) {
 			case v.In(Guarded) && h.Object(v).Builtin == h.runtime.Global:
 				if carrier == nil {
 					carrier = c.NewMixer("this call")
-					h.Add(carrier.mixer.pool, v)
+					h.Add(carrier.mixer.contents, v)
 					h.Add(given, carrier.Value)
 				}
 			}

@@ -12,15 +12,15 @@ import (
 const maxCombinations = 48
 
 // Fold is an operation on primitives, which is computed for each combination of its operands' values.
-// An object counts as its text. A weak value makes the result Stray, and an operand with no other value is unknown.
+// An object counts as its text. A weak value makes the result Spurious, and an operand with no other value is unknown.
 type Fold struct {
 	Operation
 	operands []operand
 	compute  func(*Fold, []Value) Value
 	// built are the texts that it has made.
 	built []Value
-	// stray is what a weak operand gives.
-	stray     Value
+	// spurious is what a weak operand gives.
+	spurious  Value
 	scheduled int32
 	computed  bool
 }
@@ -41,12 +41,12 @@ type arrival struct {
 
 // Fold adds to out what compute makes of each combination of operands, unless that is 0. Secrets pass through.
 func (at At) Fold(out Cell, operands []Cell, compute func(*Fold, []Value) Value) *Fold {
-	return at.fold(out, operands, Stray, compute)
+	return at.fold(out, operands, Spurious, compute)
 }
 
-func (at At) fold(out Cell, operands []Cell, stray Value, compute func(*Fold, []Value) Value) *Fold {
+func (at At) fold(out Cell, operands []Cell, spurious Value, compute func(*Fold, []Value) Value) *Fold {
 	h := at.Heap()
-	f := &Fold{Operation: Operation{At: at, Operands: operands, Result: out}, operands: make([]operand, len(operands)), compute: compute, stray: stray}
+	f := &Fold{Operation: Operation{At: at, Operands: operands, Result: out}, operands: make([]operand, len(operands)), compute: compute, spurious: spurious}
 	h.Reserve(192 + 64*len(operands))
 	for i, c := range operands {
 		f.operands[i].fold = f
@@ -62,7 +62,7 @@ func (o *operand) Arrive(v Value) {
 	f, h := o.fold, o.fold.Heap()
 	switch {
 	case v.In(Weak):
-		h.Add(f.Result, f.stray)
+		h.Add(f.Result, f.spurious)
 		return
 	case v.In(Objects):
 		object := h.Object(v)
@@ -176,8 +176,8 @@ func (f *Fold) AsText(v Value) Value {
 	return AnyText
 }
 
-// Join returns the text of values end to end. cells are where they came from.
-func (f *Fold) Join(values []Value, cells []Cell) Value {
+// join returns the text of values end to end. cells are where they came from.
+func (f *Fold) join(values []Value, cells []Cell) Value {
 	h := f.Heap()
 	var text strings.Builder
 	var joined Text
@@ -219,7 +219,7 @@ func openEnded(text, own string, index int) string {
 // Concatenate returns the texts of operands end to end.
 func (at At) Concatenate(operands ...Cell) Cell {
 	out := at.Cell()
-	at.logOperation(syntax.Plus, at.Fold(out, operands, func(f *Fold, values []Value) Value { return f.Join(values, f.Operands) }))
+	at.Fold(out, operands, func(f *Fold, values []Value) Value { return f.join(values, f.Operands) }).log(syntax.Plus)
 	return out
 }
 
@@ -230,9 +230,9 @@ func (at At) Stringify(values Cell) Cell {
 	return out
 }
 
-func (at At) logOperation(op syntax.Op, f *Fold) {
+func (f *Fold) log(op syntax.Op) {
 	f.Op = op
-	at.Heap().Operations = append(at.Heap().Operations, &f.Operation)
+	f.Heap().Operations = append(f.Heap().Operations, &f.Operation)
 }
 
 // Operate applies an arithmetic operator, from left to right.
@@ -240,9 +240,9 @@ func (at At) Operate(op syntax.Op, operands ...Cell) Cell {
 	out := at.Cell()
 	switch op {
 	case syntax.Plus:
-		at.logOperation(op, at.Fold(out, operands, add))
+		at.Fold(out, operands, add).log(op)
 	case syntax.Minus, syntax.Times, syntax.Remainder, syntax.Xor:
-		at.logOperation(op, at.fold(out, operands, AnyNumber, func(f *Fold, values []Value) Value { return f.Heap().arithmetic(op, values[0], values[1]) }))
+		at.fold(out, operands, AnyNumber, func(f *Fold, values []Value) Value { return f.Heap().arithmetic(op, values[0], values[1]) }).log(op)
 	default:
 		at.Heap().Add(out, AnyNumber)
 		for _, c := range operands {
@@ -257,7 +257,7 @@ func add(f *Fold, values []Value) Value {
 	for i := 1; i < len(values); i++ {
 		switch next := values[i]; {
 		case sum.In(Texts) || next.In(Texts):
-			return f.Join(append([]Value{sum}, values[i:]...), f.Operands[i-1:])
+			return f.join(append([]Value{sum}, values[i:]...), f.Operands[i-1:])
 		case sum.In(Numbers|Booleans) && next.In(Numbers|Booleans):
 			sum = f.Heap().arithmetic(syntax.Plus, sum, next)
 		default:

@@ -65,9 +65,9 @@ func (h *Heap) fillPrototype(s *slot) {
 type Activation struct {
 	// Function is nil for the top level of a module.
 	Function *Function
-	Pool     *Pool
-	// Only is the call that it was made for, unless it is shared.
-	Only *Call
+	Quota    *Quota
+	// onlyCall is the call that it was made for, unless it is shared.
+	onlyCall *Call
 	// Calls are all the calls that it serves.
 	Calls []*Call
 
@@ -115,7 +115,7 @@ func (a *Activation) IsShared() bool {
 func (f *Function) Creator() *Activation { return f.creator }
 
 func (h *Heap) activate(f *Function, only *Call) *Activation {
-	a := &Activation{Function: f, Pool: f.creator.Pool, Only: only, Parameters: make([]Cell, f.Parameters)}
+	a := &Activation{Function: f, Quota: f.creator.Quota, onlyCall: only, Parameters: make([]Cell, f.Parameters)}
 	h.Reserve(activationSize)
 	f.Activations, h.Activations = append(f.Activations, a), append(h.Activations, a)
 	at := a.At(f.Site)
@@ -153,13 +153,13 @@ func (h *Heap) sharedActivation(f *Function) *Activation {
 
 // enter makes a serve the call c. this is 0 for a plain call.
 func (a *Activation) enter(c *Call, this Cell) {
-	h, f := a.Pool.heap, a.Function
+	h, f := a.Quota.heap, a.Function
 	a.Calls = append(a.Calls, c)
 	for i, parameter := range a.Parameters {
 		h.Flow(c.Arg(i), parameter)
 	}
 	for _, r := range a.rests {
-		h.Append(r.array, c.ArgsFrom(r.from))
+		h.appendTo(r.array, c.ArgsFrom(r.from))
 	}
 	if a.newTarget != 0 {
 		a.passNewTarget(c)
@@ -186,15 +186,15 @@ func (a *Activation) enter(c *Call, this Cell) {
 		this = h.Only(Undefined)
 	}
 	if h.Flow(this, a.This); f.Sloppy && !f.Arrow {
-		h.Each(this, Nullish, func(Value) { h.Add(a.This, h.loose(h.runtime.Global).Value) })
+		h.Each(this, Nullish, func(Value) { h.Add(a.This, h.sloppyThis(h.runtime.Global).Value) })
 	}
 }
 
 func (a *Activation) newInstance() Value {
 	if a.instance == 0 {
-		h, at := a.Pool.heap, a.At(a.Function.Site)
-		if a.Only != nil {
-			at.Site = a.Only.Site
+		h, at := a.Quota.heap, a.At(a.Function.Site)
+		if a.onlyCall != nil {
+			at.Site = a.onlyCall.Site
 		}
 		o := at.NewObject(nil)
 		if len(a.Function.Assigned) > 0 {
@@ -218,7 +218,7 @@ func (a *Activation) NewTarget() Cell {
 }
 
 func (a *Activation) passNewTarget(c *Call) {
-	switch h := a.Pool.heap; {
+	switch h := a.Quota.heap; {
 	case !c.New:
 		h.Add(a.newTarget, Undefined)
 	case c.NewTarget != nil:
@@ -231,13 +231,13 @@ func (a *Activation) passNewTarget(c *Call) {
 // Rest returns an array of the activation's arguments from an index on.
 func (at At) Rest(a *Activation, from int) Cell {
 	h := at.Heap()
-	if c := a.Only; c != nil && (c.Spread == 0 || from <= len(c.Args)) {
+	if c := a.onlyCall; c != nil && (c.Spread == 0 || from <= len(c.Args)) {
 		return at.BuildArray(c.Pieces(from))
 	}
 	r := rest{from, at.NewArray(0)}
 	a.rests = append(a.rests, r)
 	for _, c := range a.Calls {
-		h.Append(r.array, c.ArgsFrom(from))
+		h.appendTo(r.array, c.ArgsFrom(from))
 	}
 	return h.Only(r.array.Value)
 }

@@ -11,36 +11,45 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// Heap is the state of one analysis.
-type Heap struct {
-	*solve.Solver
+// Solution is what an analysis has found so far: the values of each cell, the objects and texts among them, and the log.
+// Its methods only read.
+type Solution struct {
+	*solve.Graph
 	Log
+	// Activations are those of functions.
+	Activations []*Activation
+
+	objects    []*Object
+	texts      []*Text
+	numbers    []float64
+	names      []nameInfo
+	nameIDs    map[string]Name
+	accessors  []*accessor
+	intrinsics map[*Builtin]*Object
+}
+
+// constraints keeps the solver one level down, so that a Heap reads the graph through its Solution.
+type constraints struct{ *solve.Solver }
+
+// Heap builds a Solution.
+type Heap struct {
+	Solution
+	constraints
 	runtime *Runtime
 	sought  APINames
 	// Import gives a call of import() or require() the modules that specifiers name.
 	Import func(c *Call, specifiers Cell, require bool)
 
-	// Activations are those of functions.
-	Activations []*Activation
-
-	objects      []*Object
-	texts        []*Text
 	wideTexts    map[string]Value
-	numbers      []float64
 	numberValues map[float64]Value
-	names        []nameInfo
-	nameIDs      map[string]Name
-	accessors    []*accessor
 	members      []*member
 	singles      [kindAbsent + 1]Cell
-
-	intrinsics map[*Builtin]*Object
-	aliases    map[alias]*Object
+	aliases      map[alias]*Object
 	// patches gathers what the plugin stores on built-in prototypes, for the objects whose class is not known.
 	patches *Object
 	// shared is the budget of the built-ins. It never runs out, or one file could spend it for another.
 	shared solve.Budget
-	pools  map[solve.Budget]*Pool
+	quotas map[solve.Budget]*Quota
 
 	// samples are the cells made by Sample.
 	samples map[Cell]bool
@@ -53,19 +62,34 @@ type Heap struct {
 func New(runtime *Runtime, shuffle *rand.Rand) *Heap {
 	h := &Heap{
 		runtime: runtime, wideTexts: map[string]Value{}, numberValues: map[float64]Value{},
-		intrinsics: map[*Builtin]*Object{}, aliases: map[alias]*Object{}, pools: map[solve.Budget]*Pool{}, samples: map[Cell]bool{},
-		// The index 0 is for the values that are alone of their kind.
-		objects: []*Object{nil}, texts: []*Text{{Value: Hole}}, numbers: []float64{0}, accessors: []*accessor{nil}, members: []*member{nil},
+		aliases: map[alias]*Object{}, quotas: map[solve.Budget]*Quota{}, samples: map[Cell]bool{}, members: []*member{nil},
+		Solution: Solution{
+			// The index 0 is for the values that are alone of their kind.
+			objects: []*Object{nil}, texts: []*Text{{Value: Hole}}, numbers: []float64{0}, accessors: []*accessor{nil},
+			intrinsics: map[*Builtin]*Object{},
+		},
 	}
 	h.Solver = solve.New(solve.Options{
 		Limits: limits, Ordinary: ordinaryWidth, KeptLabels: Reveals, Shuffle: shuffle,
 		Top: kindBlurred, Absorbed: Allocated | 1<<kindBuiltin | accessors, AbsorbedLast: Guarded,
 	}, h.widen)
+	h.Graph = &h.Solver.Graph
 	const endless = 1 << 60
-	h.shared = h.NewRoot(solve.Allowance{Surplus: endless, Steps: endless}, 0).Pool.budget
+	h.shared = h.NewRoot(solve.Allowance{Surplus: endless, Steps: endless}, 0).Quota.budget
 	h.initNames()
 	h.patches = h.newObject(kindObject, Site{}, h.shared, runtime.Object)
 	return h
+}
+
+// Seal ends the analysis. The calls and activations in the Solution no longer lead to a heap, so none of their operations can run.
+func (h *Heap) Seal() *Solution {
+	h.Solver.Seal()
+	for _, quota := range h.quotas {
+		quota.heap = nil
+	}
+	solution := h.Solution
+	*h = Heap{}
+	return &solution
 }
 
 // Site is a node of a module.
@@ -99,7 +123,7 @@ type At struct {
 }
 
 // Heap returns the heap that the operation happens in.
-func (at At) Heap() *Heap { return at.In.Pool.heap }
+func (at At) Heap() *Heap { return at.In.Quota.heap }
 
 // Catching returns the same place, with exceptions going to thrown.
 func (at At) Catching(thrown Cell) At {
@@ -110,7 +134,7 @@ func (at At) Catching(thrown Cell) At {
 // Cell returns a new cell that holds values.
 func (at At) Cell(values ...Value) Cell {
 	h := at.Heap()
-	c := h.NewCell(at.In.Pool.budget)
+	c := h.NewCell(at.In.Quota.budget)
 	for _, v := range values {
 		h.Add(c, v)
 	}
@@ -171,7 +195,7 @@ func (h *Heap) Reveal(from, to Cell) {
 }
 
 // isInert reports whether c can never hold a secret, or an object with one in it.
-func (h *Heap) isInert(c Cell) bool { return h.IsConstant(c) && !h.Holds(c, Objects) }
+func (h *Solution) isInert(c Cell) bool { return h.IsConstant(c) && !h.Holds(c, Objects) }
 
 // Each calls watcher once for each value of the kinds that c holds or will hold.
 func (h *Heap) Each(c Cell, kinds Kinds, watcher func(Value)) { h.Watch(c, kinds, solve.Func(watcher)) }
@@ -196,8 +220,8 @@ func (o *once) Arrive(Value) {
 
 // The ranks of the work that waits for values to stop moving. The later, the more it assumes that nothing more will come.
 const (
-	// RankShapes takes the list of an object's properties as it stands.
-	RankShapes solve.Rank = iota << 56
+	// rankShapes takes the list of an object's properties as it stands.
+	rankShapes solve.Rank = iota << 56
 	// RankUnloaded starts the files that mod.ts has not led to.
 	RankUnloaded
 	// RankExports calls what mod.ts exports.

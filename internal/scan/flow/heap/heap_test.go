@@ -110,8 +110,8 @@ func TestOperations(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			out := c.build(b)
-			if b.solve(t); flowtest.Describe(b.h, out) != c.want {
-				t.Errorf("got %s, want %s", flowtest.Describe(b.h, out), c.want)
+			if b.solve(t); flowtest.Describe(&b.h.Solution, out) != c.want {
+				t.Errorf("got %s, want %s", flowtest.Describe(&b.h.Solution, out), c.want)
 			}
 		})
 	}
@@ -127,7 +127,7 @@ func TestAFullCellLetsItsObjectsEscape(t *testing.T) {
 	isLost := func(use heap.Use) bool {
 		return use.Builtin.Name == "Deno" && use.Name == heap.Lost && use.Assumed != nil
 	}
-	if got := flowtest.Describe(b.h, all); !strings.Contains(got, "blurred") || !slices.ContainsFunc(b.h.Uses, isLost) {
+	if got := flowtest.Describe(&b.h.Solution, all); !strings.Contains(got, "blurred") || !slices.ContainsFunc(b.h.Uses, isLost) {
 		t.Errorf("the cell is %s, and the log %+v", got, b.h.Uses)
 	}
 }
@@ -138,8 +138,8 @@ func TestAFullCellKeepsTheHostsOfItsTexts(t *testing.T) {
 	for i := range 100 {
 		b.h.Flow(b.text("https://a.example/"+strings.Repeat("x", i)), all)
 	}
-	if b.solve(t); flowtest.Describe(b.h, all) != `"https://a.example/…"` {
-		t.Errorf("got %s", flowtest.Describe(b.h, all))
+	if b.solve(t); flowtest.Describe(&b.h.Solution, all) != `"https://a.example/…"` {
+		t.Errorf("got %s", flowtest.Describe(&b.h.Solution, all))
 	}
 }
 

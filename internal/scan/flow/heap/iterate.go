@@ -24,7 +24,7 @@ type iteration struct {
 func (at At) Iterate(source Cell) Cell { return at.iterate(source, AnyIndex) }
 
 // Nth returns what a loop over source gives at an index, or undefined.
-func (at At) Nth(source Cell, index int) Cell { return at.iterate(source, at.Heap().IndexName(index)) }
+func (at At) Nth(source Cell, index int) Cell { return at.iterate(source, at.Heap().indexName(index)) }
 
 func (at At) iterate(source Cell, index Name) Cell {
 	h, l := at.Heap(), at.newLoad(0, source, source)
@@ -44,7 +44,7 @@ func (i *iteration) Arrive(v Value) {
 	switch {
 	case v.In(Texts):
 		h.Add(i.out, AnyText)
-	case v.In(Strays | Unknowns | Blurs):
+	case v.In(SpuriousValues | Unknowns | Blurs):
 		if h.Add(i.out, v); v == Blurred {
 			h.Add(i.Thrown, v)
 		}
@@ -82,7 +82,7 @@ func (at At) customElements(o *Object) Cell {
 		}
 		h.Flow(found, iterators)
 	}
-	for _, name := range []Name{Iterator, asyncIterator} {
+	for _, name := range []Name{iteratorName, asyncIterator} {
 		inner.eachMethod(o, name, func(method Value) {
 			switch {
 			case !method.In(Builtins) || h.Object(method).Builtin.Traits&Iterates == 0:
@@ -90,7 +90,7 @@ func (at At) customElements(o *Object) Cell {
 			case !o.is(isArray):
 				// It is borrowed or inherited, and gives either the elements or the object's own `next`.
 				h.Flow(inner.Elements(self), out)
-				inner.eachMethod(o, Next, func(next Value) {
+				inner.eachMethod(o, nextName, func(next Value) {
 					if !next.In(Builtins) {
 						step(self)
 					}
@@ -106,7 +106,7 @@ func (at At) Drain(iterators Cell) Cell {
 	h, out := at.Heap(), at.Union(at.Iterate(iterators))
 	h.Each(iterators, Records|Functions, func(v Value) {
 		if o := h.Object(v); !o.is(isIterator | isArray) {
-			h.Once(h.lookup(o, Next), Functions|accessors, func() { at.stepThrough(h.Only(v), out) })
+			h.Once(h.lookup(o, nextName), Functions|accessors, func() { at.stepThrough(h.Only(v), out) })
 		}
 	})
 	return out
@@ -114,10 +114,10 @@ func (at At) Drain(iterators Cell) Cell {
 
 // stepThrough gives out the values of iterators, by the protocol.
 func (at At) stepThrough(iterators, out Cell) {
-	results := at.Union(at.CallMethod(iterators, Next))
+	results := at.Union(at.CallMethod(iterators, nextName))
 	at.Heap().Flow(at.Await(results), results)
 	at.Get(results, "done")
-	at.Heap().Flow(at.LoadFor(Present, results, ValueName), out)
+	at.Heap().Flow(at.LoadFor(Present, results, valueName), out)
 	at.callIfThere(iterators, at.Heap().Name("return"))
 }
 
@@ -131,13 +131,13 @@ func (at At) Delegate(o *Object, sources Cell) Cell {
 	h.Flow(values, h.Internal(o, Yields))
 	// What the generator is sent goes on to the inner iterator.
 	inner := at.Filter(sources, Records&^Promises|Opaque)
-	iterators := at.Union(at.callIfThere(inner, Iterator), at.callIfThere(inner, asyncIterator))
+	iterators := at.Union(at.callIfThere(inner, iteratorName), at.callIfThere(inner, asyncIterator))
 	results := at.Union(
-		at.callIfThere(iterators, Next, h.Internal(o, Sent)),
+		at.callIfThere(iterators, nextName, h.Internal(o, Sent)),
 		at.callIfThere(iterators, h.Name("throw"), h.Internal(o, Injected)),
 		at.callIfThere(iterators, h.Name("return"), h.Internal(o, Fulfilled)),
 	)
-	values = at.Load(at.Await(results), ValueName)
+	values = at.Load(at.Await(results), valueName)
 	h.Flow(values, h.Internal(o, Yields))
 	return values
 }

@@ -61,7 +61,7 @@ func (at At) newLoad(purpose Purpose, base, this Cell) *load {
 
 func (l *load) read(name Name) {
 	l.name = name
-	if name != Length {
+	if name != lengthName {
 		l.Heap().Derive(l.base, l.out)
 	}
 	l.Heap().Watch(l.base, All, l)
@@ -74,7 +74,7 @@ func (l *load) Arrive(v Value) {
 		if l.purpose&Optional != 0 {
 			h.Add(l.out, Undefined)
 		}
-	case v.In(Texts|Strays) && h.names[l.name].class&classNumber != 0:
+	case v.In(Texts|SpuriousValues) && h.names[l.name].class&classNumber != 0:
 		h.Add(l.out, l.characterOf(v))
 	case v.In(Unknowns | Blurs):
 		if l.name == Constructor {
@@ -113,7 +113,7 @@ func (h *Heap) holderOf(v Value, name Name) *Object {
 			return nil
 		}
 		return h.patches
-	case v.In(Texts | Strays):
+	case v.In(Texts | SpuriousValues):
 		if name != AnyName && h.names[name].class == classNumber {
 			return nil
 		}
@@ -127,8 +127,8 @@ func (l *load) characterOf(v Value) Value {
 	text, constant := h.ConstantText(v)
 	index, isIndex := h.indexOf(l.name)
 	switch {
-	case v == Stray:
-		return Stray
+	case v == Spurious:
+		return Spurious
 	case !constant || !isIndex || !IsASCII(text):
 		h.Add(l.out, absent)
 		return AnyText
@@ -153,7 +153,7 @@ func (l *markerReader) Arrive(v Value) {
 	case kindAccessor:
 		l.runGetter(v, l.this, l.out)
 	default:
-		l.readMember(h.members[v.Index()], l.purpose, l.base, l.out)
+		h.members[v.Index()].read(l.At, l.purpose, l.base, l.out)
 	}
 }
 

@@ -13,9 +13,9 @@ type Log struct {
 	Variables                  []Variable
 	Reads                      []Read
 	Listings                   []Listing
-	// Spills say that the values of one cell have escaped to where another cell's Blurred stands for them.
-	Spills []Spill
-	Plants []Plant
+	// BlurEdges say that the values of one cell have escaped to where another cell's Blurred stands for them.
+	BlurEdges   []BlurEdge
+	MixerStores []MixerStore
 }
 
 // UseKind is what the plugin does with a built-in.
@@ -67,9 +67,11 @@ type Assumption struct {
 	That string
 }
 
-// Record adds a use to the log.
-func (h *Heap) Record(use Use) {
-	h.Uses = append(h.Uses, use)
+// logUse adds a use to the log.
+func (h *Heap) logUse(use Use) {
+	if use.Module != nil { // code that is not seen has no place to report
+		h.Uses = append(h.Uses, use)
+	}
 	h.Reserve(2 * useSize)
 }
 
@@ -115,11 +117,11 @@ type Variable struct {
 	Cell Cell
 }
 
-// Spill leads from a cell whose values have escaped to one that holds Blurred in their place.
-type Spill struct{ From, To Cell }
+// BlurEdge leads from a cell whose values have escaped to one that holds Blurred in their place.
+type BlurEdge struct{ From, To Cell }
 
-// Plant is a store on a mixer, and so perhaps on any object that went into it.
-type Plant struct {
+// MixerStore is a store on a mixer, and so perhaps on any object that went into it.
+type MixerStore struct {
 	Mixer  *Object
 	Name   Name
 	Values Cell
@@ -137,7 +139,7 @@ func (at At) logStore(builtin *Object, name Name, base, values Cell) {
 		name = Proto
 	}
 	if name == AnyName || name.isSpelled() {
-		h.Record(Use{At: at, Kind: Stored, Builtin: builtin.Builtin, Name: h.Spelling(name), Operand: base, Payload: values, Through: builtin})
+		h.logUse(Use{At: at, Kind: Stored, Builtin: builtin.Builtin, Name: h.Spelling(name), Operand: base, Payload: values, Through: builtin})
 	}
 }
 
@@ -158,5 +160,5 @@ func (c *Call) UseEntry(way string, names, read Cell) {
 
 func (c *Call) record(use Use) {
 	use.At, use.Call, use.Through, use.Builtin, use.Assumed = c.CalleeAt(), c, c.builtin, c.builtin.Builtin, c.Assumed
-	c.Heap().Record(use)
+	c.Heap().logUse(use)
 }

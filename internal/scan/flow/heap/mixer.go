@@ -10,9 +10,9 @@ import (
 // (as the result, a member, a callback's argument, an exception), and nowhere else. It comes out as the mixer itself.
 type mixer struct {
 	at At
-	// pool holds the APIs that went in, and Stray if a plugin's object did. It is a secret if one went in.
-	pool  Cell
-	reach reach
+	// contents holds the APIs that went in, and someObject if one of the plugin's objects did. It is a secret if one went in.
+	contents Cell
+	reach    reach
 	// given are the cells that went in.
 	given []Cell
 	// name is what the mixer stands for.
@@ -21,11 +21,11 @@ type mixer struct {
 	inert bool
 	// text is what the object is as a string, if that is known.
 	text Cell
-	// member stands for the members of an object with a text, which share its pool but not its text.
+	// member stands for the members of an object with a text, which share its contents but not its text.
 	member *Object
 	// onStore is told of the plugin's stores to the object.
 	onStore func(Name, Cell)
-	// views stand for the guarded members of the built-ins in the pool.
+	// views stand for the guarded members of the built-ins in the contents.
 	views map[*Builtin]*Object
 	// called are the built-ins that it has called.
 	called map[calledAt]bool
@@ -33,21 +33,24 @@ type mixer struct {
 	indirection uint8
 }
 
+// someObject is found only in a mixer's contents, which no edge lets a primitive out of. So it can borrow a primitive's kind.
+const someObject, someObjects = Spurious, SpuriousValues
+
 // NewMixer returns an empty mixer that stands for the code of a name.
 func (at At) NewMixer(name string) *Object {
 	h, o := at.Heap(), at.newObject(kindMixer, nil)
-	pool := at.Cell()
-	o.mixer = &mixer{at: at, pool: pool, reach: reach{out: pool, in: pool}, name: name}
+	contents := at.Cell()
+	o.mixer = &mixer{at: at, contents: contents, reach: reach{out: contents, in: contents}, name: name}
 	h.Reserve(objectSize)
 	// It may hand what it has to a function that was blurred.
-	h.Once(pool, Blurs, func() { at.Blur(pool, pool) })
+	h.Once(contents, Blurs, func() { at.Blur(contents, contents) })
 	return o
 }
 
 // NewForeign returns the mixer of a module that is not seen, which may also change what it is given.
 func (at At) NewForeign(name string) *Object {
 	o := at.NewMixer(name)
-	at.Heap().Add(o.mixer.pool, Unknown)
+	at.Heap().Add(o.mixer.contents, Unknown)
 	return o
 }
 
@@ -56,12 +59,12 @@ func (c *Call) NewInert() *Object {
 	o := c.NewMixer("a built-in object")
 	o.mixer.inert = true
 	c.Heap().Add(c.Result, o.Value)
-	c.Heap().Reveal(o.mixer.pool, c.Result)
+	c.Heap().Reveal(o.mixer.contents, c.Result)
 	return o
 }
 
-// Pool returns the cell of what a mixer has been given.
-func (o *Object) Pool() Cell { return o.mixer.pool }
+// Contents returns the cell of what a mixer has been given.
+func (o *Object) Contents() Cell { return o.mixer.contents }
 
 // StandsFor returns what a message calls the code behind a mixer.
 func (o *Object) StandsFor() string { return o.mixer.name }
@@ -85,7 +88,7 @@ func (o *Object) Assumed() *Assumption {
 }
 
 func (o *Object) assumption(site Site) *Assumption {
-	if o.is(isLoose) {
+	if o.is(isSloppyThis) {
 		return &Assumption{site, "this sloppy function is called without a receiver"}
 	}
 	return &Assumption{cmp.Or(o.Site, site), o.mixer.name + " gives back what it is given"}
@@ -98,9 +101,9 @@ func (at At) Mix(o *Object, values Cell) {
 		return
 	}
 	m.given = append(m.given, values)
-	at.include(values, &m.reach, func() *Object { return o })
-	if !h.Holds(m.pool, Strays) {
-		h.Once(values, Records|Functions|Promises, func() { h.Add(m.pool, Stray) })
+	m.reach.include(at, values, func() *Object { return o })
+	if !h.Holds(m.contents, someObjects) {
+		h.Once(values, Records|Functions|Promises, func() { h.Add(m.contents, someObject) })
 	}
 }
 
@@ -124,11 +127,11 @@ func (h *Heap) fillMixer(s *slot) {
 	if s.name != Constructor || !o.mixer.inert {
 		h.Add(s.own, cmp.Or(o.mixer.member, o).Value)
 	}
-	if s.name != Length {
-		h.Reveal(o.mixer.pool, s.own)
+	if s.name != lengthName {
+		h.Reveal(o.mixer.contents, s.own)
 	}
-	h.Connect(o.mixer.pool, s.own, Blurs)
-	h.Each(o.mixer.pool, APIs, func(v Value) {
+	h.Connect(o.mixer.contents, s.own, Blurs)
+	h.Each(o.mixer.contents, APIs, func(v Value) {
 		h.fillFromPossible(s, h.Object(v).Builtin, o)
 	})
 }
@@ -142,7 +145,7 @@ func (h *Heap) view(o *Object, b *Builtin) *Object {
 		}
 		view := m.at.NewMixer(m.name)
 		view.mixer.views, m.views[b] = m.views, view
-		h.Add(view.mixer.pool, h.Intrinsic(b).Value)
+		h.Add(view.mixer.contents, h.Intrinsic(b).Value)
 	}
 	return m.views[b]
 }
@@ -155,24 +158,24 @@ func (s *store) writeMixer(o *Object) {
 	if s.mayThrow(o); m.inert || s.name.isInternal() {
 		return
 	}
-	h.Plants = append(h.Plants, Plant{o, s.name, s.values})
+	h.MixerStores = append(h.MixerStores, MixerStore{o, s.name, s.values})
 	if s.name.isSpelled() {
-		h.Each(m.pool, Guarded, func(v Value) { s.write(h.Object(v)) })
+		h.Each(m.contents, Guarded, func(v Value) { s.write(h.Object(v)) })
 	}
 }
 
 // mayThrow throws a mixer here, once there is something in it to throw.
 func (at At) mayThrow(o *Object) {
 	if h := at.Heap(); o.mixer != nil && at.Thrown != 0 && !slices.Contains(h.Values(at.Thrown), o.Value) {
-		h.Once(o.mixer.pool, carried|Strays, func() { h.Add(at.Thrown, o.Value) })
+		h.Once(o.mixer.contents, carried|someObjects, func() { h.Add(at.Thrown, o.Value) })
 	}
 }
 
 func (c *Call) giveMixer(o *Object) {
 	h := c.Heap()
 	h.Add(c.Result, o.Value)
-	h.Connect(o.mixer.pool, c.Result, Blurs)
-	h.Reveal(o.mixer.pool, c.Result)
+	h.Connect(o.mixer.contents, c.Result, Blurs)
+	h.Reveal(o.mixer.contents, c.Result)
 	c.mayThrow(o)
 }
 
@@ -212,7 +215,7 @@ func (c *Call) callMixer(o *Object) {
 	h := c.Heap()
 	c.mixInto(o, false)
 	h.Reveal(c.This, c.Result)
-	if c.Functions != 0 {
+	if c.functions != 0 {
 		c.Mix(o, c.This)
 	} else if !o.mixer.inert {
 		c.Mix(o, c.Filter(c.This, Records|Functions))
@@ -222,7 +225,7 @@ func (c *Call) callMixer(o *Object) {
 	}
 	// The mixer calls the plugin's functions by itself, but a built-in needs the real arguments.
 	watched := Cell(0)
-	h.Each(o.mixer.pool, APIs&^Guarded, func(v Value) {
+	h.Each(o.mixer.contents, APIs&^Guarded, func(v Value) {
 		if h.Object(v).Builtin.Traits&Watch == 0 {
 			return
 		} else if watched == 0 {
@@ -238,7 +241,7 @@ func (c *Call) callMixer(o *Object) {
 // isOrdinaryMethod reports whether texts, arrays or promises have a method of a name, which is then what a call of it means.
 func (h *Heap) isOrdinaryMethod(name Name) bool {
 	r, spelling := h.runtime, h.Spelling(name)
-	return name != Length && name != Constructor &&
+	return name != lengthName && name != Constructor &&
 		cmp.Or(r.String.Members[spelling], r.Array.Members[spelling], r.Promise.Members[spelling], r.Object.Members[spelling]) != nil
 }
 
@@ -254,7 +257,7 @@ func (c *Call) mixBuiltin(b *Builtin, isMethod bool) {
 	if c.This == 0 || isMethod && b.Traits&Method == 0 {
 		// A global that Deno lacks is the host's, and may do anything.
 		if o := c.MixArguments(name); b.Traits&unlisted != 0 && b.Owner == h.runtime.Global {
-			h.Add(o.mixer.pool, Unknown)
+			h.Add(o.mixer.contents, Unknown)
 		}
 		return
 	}
@@ -267,7 +270,7 @@ func (c *Call) mixBuiltin(b *Builtin, isMethod bool) {
 		}
 		if others == nil {
 			others = c.MixArguments(name)
-			h.Derive(c.This, others.mixer.pool)
+			h.Derive(c.This, others.mixer.contents)
 		}
 		// `process.exit.bind(process)` gives a function only the receiver that it had.
 		if v == Blurred || v.In(Builtins) && h.Object(v).Builtin != b.Owner && b.Traits&Method != 0 {
@@ -282,7 +285,7 @@ func (c *Call) SharedMixer(b *Builtin) *Object {
 	h := c.Heap()
 	o := h.Intrinsic(b)
 	if o.companion == nil {
-		o.rare().companion = At{In: h.pools[h.shared].implicit}.NewMixer("`" + b.Name + "`")
+		o.rare().companion = At{In: h.quotas[h.shared].implicit}.NewMixer("`" + b.Name + "`")
 	}
 	return o.companion
 }
@@ -297,7 +300,7 @@ func (h *Heap) companionOf(o *Object) *Object {
 		at.Mix(o.companion, h.Only(o.Value))
 		if o.is(isArray) {
 			h.Reshape(o)
-			h.Append(o, h.Only(o.companion.Value))
+			h.appendTo(o, h.Only(o.companion.Value))
 		} else {
 			h.Inherit(o, h.Only(o.companion.Value))
 		}

@@ -2,20 +2,20 @@ package heap
 
 // The roles in Builtin.Takes: what a function does with its receiver or an argument.
 const (
-	// Ignored values are at most looked at.
-	Ignored = '_'
-	// Coerced values become primitives, from which the result is computed.
-	Coerced = 't'
-	// Serialized values are read with all that they hold, from which the result is computed.
-	Serialized = 'd'
-	// Followed values are the model's business. One that the model does not ask for is Mixed.
-	Followed = 'f'
-	// Mixed values may come out again in any way.
-	Mixed = 'm'
-	// Hooked values are Coerced, unless they are objects of the plugin's, whose methods may then take over the call.
-	Hooked = 'h'
-	// Species is Ignored, unless it is a class of the plugin's, which may then take over the call.
-	Species = 's'
+	// roleIgnored values are at most looked at.
+	roleIgnored = '_'
+	// roleCoerced values become primitives, from which the result is computed.
+	roleCoerced = 't'
+	// roleSerialized values are read with all that they hold, from which the result is computed.
+	roleSerialized = 'd'
+	// roleFollowed values are the model's business. One that the model does not ask for is Mixed.
+	roleFollowed = 'f'
+	// roleMixed values may come out again in any way.
+	roleMixed = 'm'
+	// roleHooked values are Coerced, unless they are objects of the plugin's, whose methods may then take over the call.
+	roleHooked = 'h'
+	// roleSpecies is Ignored, unless it is a class of the plugin's, which may then take over the call.
+	roleSpecies = 's'
 )
 
 // Result is what a built-in gives.
@@ -38,7 +38,7 @@ const (
 // callBuiltin applies a row to a call. isMethod says that the receiver is only where the function was found.
 func (c *Call) callBuiltin(callee *Object, isMethod bool) {
 	h, b := c.Heap(), callee.Builtin
-	if callee.is(isLoose) {
+	if callee.is(isSloppyThis) {
 		return
 	}
 	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil || h.sought.Match(b.Name) {
@@ -63,7 +63,7 @@ func (c *Call) callBuiltin(callee *Object, isMethod bool) {
 	for i := -1; i < count; i++ {
 		role := b.Takes[min(i+1, len(b.Takes)-1)]
 		switch {
-		case role == Ignored, role == Followed && (i >= 62 || taken&(1<<(i+1)) != 0), i < 0 && c.This == 0:
+		case role == roleIgnored, role == roleFollowed && (i >= 62 || taken&(1<<(i+1)) != 0), i < 0 && c.This == 0:
 		case i < 0:
 			c.consume(b, role, c.At, c.This, computed)
 		case c.Spread != 0 && i == count-1:
@@ -91,7 +91,7 @@ func (c *Call) give(b *Builtin) (computed Cell) {
 	case GivesData:
 		h.Add(c.Result, c.NewData())
 	case GivesInert:
-		computed = c.NewInert().mixer.pool
+		computed = c.NewInert().mixer.contents
 		return computed
 	case GivesReceiver:
 		h.Flow(c.Receiver(), c.Result)
@@ -109,16 +109,16 @@ func (c *Call) consume(b *Builtin, role byte, at At, values, computed Cell) {
 		// The built-in goes on to fill whatever the plugin's code gives it.
 		o := c.NewMixer("`" + b.Name + "`")
 		c.with(c.This).mixInto(o, true)
-		h.Plants = append(h.Plants, Plant{o, AnyName, o.mixer.pool})
+		h.MixerStores = append(h.MixerStores, MixerStore{o, AnyName, o.mixer.contents})
 	}
 	switch role {
-	case Coerced:
+	case roleCoerced:
 		at.CoerceInto(values, computed)
-	case Serialized:
+	case roleSerialized:
 		at.Serialize(values, computed)
-	case Species:
+	case roleSpecies:
 		h.Once(values, Functions|Mixers, mixAll)
-	case Hooked:
+	case roleHooked:
 		at.CoerceInto(values, computed)
 		h.Each(values, Records|Functions, func(v Value) {
 			o, mixed := h.Object(v), false
@@ -195,7 +195,7 @@ func (c *Call) callByName(receiver Value) (all bool) {
 	}
 	if all && receiver.In(Mixers) {
 		// Once it has been given an object, it is no longer known to hold only data.
-		h.Once(h.Object(receiver).mixer.pool, carried|Strays, func() { c.dispatch(receiver, receiver) })
+		h.Once(h.Object(receiver).mixer.contents, carried|someObjects, func() { c.dispatch(receiver, receiver) })
 	}
 	return all
 }

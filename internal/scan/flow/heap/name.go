@@ -42,7 +42,7 @@ const (
 	raised
 	// yielded holds what the plugin's own iterator methods give for an object.
 	yielded
-	// shape holds Unknown once an array has changed, or Stray if it merely may have.
+	// shape holds Changed or mayHaveChanged.
 	shape
 
 	firstSpelled
@@ -50,18 +50,18 @@ const (
 
 // The names that the language itself looks up.
 const (
-	Length Name = firstSpelled + iota
+	lengthName Name = firstSpelled + iota
 	Constructor
 	Prototype
 	Proto
-	Then
-	Next
-	ValueName
+	thenName
+	nextName
+	valueName
 	toString
 	valueOf
 	toJSON
 	message
-	Iterator
+	iteratorName
 	asyncIterator
 	toPrimitive
 	hasInstance
@@ -132,13 +132,13 @@ func classify(text string) nameClass {
 }
 
 // Spelling returns a name's text, which is empty for a wildcard or an internal slot.
-func (h *Heap) Spelling(name Name) string { return h.names[name].text }
+func (h *Solution) Spelling(name Name) string { return h.names[name].text }
 
 // IsSymbol reports whether name is a symbol, known or not.
-func (h *Heap) IsSymbol(name Name) bool { return h.names[name].class == classSymbol }
+func (h *Solution) IsSymbol(name Name) bool { return h.names[name].class == classSymbol }
 
-// IndexName returns the name of an array's element.
-func (h *Heap) IndexName(index int) Name { return h.Name(strconv.Itoa(index)) }
+// indexName returns the name of an array's element.
+func (h *Heap) indexName(index int) Name { return h.Name(strconv.Itoa(index)) }
 
 func (n Name) isWildcard() bool      { return n <= anyAccessor }
 func (n Name) isWildcardStore() bool { return unnamed <= n && n <= unsymbolled }

@@ -64,7 +64,7 @@ const (
 	isFrozen
 	// isHidden objects, such as classes, have properties that a loop or a spread does not see.
 	isHidden
-	isLoose
+	isSloppyThis
 
 	// The work that is done once for each object.
 	wasCoerced
@@ -110,14 +110,14 @@ func (h *Heap) newObject(kind solve.Kind, site Site, budget solve.Budget, base *
 }
 
 func (at At) newObject(kind solve.Kind, base *Builtin) *Object {
-	return at.Heap().newObject(kind, at.Site, at.In.Pool.budget, base)
+	return at.Heap().newObject(kind, at.Site, at.In.Quota.budget, base)
 }
 
 // Object returns the object that v is. v must be one of Objects.
-func (h *Heap) Object(v Value) *Object { return h.objects[v.Index()] }
+func (h *Solution) Object(v Value) *Object { return h.objects[v.Index()] }
 
 // AllObjects returns every object.
-func (h *Heap) AllObjects() []*Object { return h.objects[1:] }
+func (h *Solution) AllObjects() []*Object { return h.objects[1:] }
 
 // NewObject returns an empty object with a built-in prototype, or with none.
 func (at At) NewObject(prototype *Builtin) *Object { return at.newObject(kindObject, prototype) }
@@ -208,7 +208,7 @@ func (o *Object) Own(name Name) Cell {
 }
 
 // Written yields the names that are written on o itself, with their values.
-func (h *Heap) Written(o *Object) iter.Seq2[string, Cell] {
+func (h *Solution) Written(o *Object) iter.Seq2[string, Cell] {
 	return func(yield func(string, Cell) bool) {
 		for _, s := range o.slots {
 			if s.written && s.name.isSpelled() && !yield(h.Spelling(s.name), s.own) {
@@ -222,7 +222,7 @@ func (h *Heap) Written(o *Object) iter.Seq2[string, Cell] {
 func (o *Object) Unnamed() Cell { return o.Own(unnamed) }
 
 // Named yields o's own properties whose names are known, whether they are written or only read.
-func (h *Heap) Named(o *Object) iter.Seq2[string, Cell] {
+func (h *Solution) Named(o *Object) iter.Seq2[string, Cell] {
 	return func(yield func(string, Cell) bool) {
 		for _, s := range o.slots {
 			if s.name.isSpelled() && !yield(h.Spelling(s.name), s.own) {
@@ -262,10 +262,10 @@ func (o *Object) Parts() iter.Seq[Cell] {
 			}
 		}
 		if o.mixer != nil {
-			yield(o.mixer.pool)
+			yield(o.mixer.contents)
 		}
 	}
 }
 
 // WrittenAt returns where a name that was written or read is first written, or else where o is made.
-func (h *Heap) WrittenAt(o *Object, name string) Site { return o.find(h.nameIDs[name]).place() }
+func (h *Solution) WrittenAt(o *Object, name string) Site { return o.find(h.nameIDs[name]).place() }

@@ -4,7 +4,7 @@ package heap
 func (at At) NewPromise() *Object {
 	h := at.Heap()
 	o := at.newObject(kindPromise, h.runtime.Promise)
-	h.MayGoUncaught(h.Internal(o, Rejected))
+	h.mayGoUncaught(h.Internal(o, Rejected))
 	return o
 }
 
@@ -66,21 +66,21 @@ func (w *awaiting) Arrive(v Value) {
 	}
 	if v.In(Data) || o.is(isIterator) {
 		// These use the slots for something else, and seldom have a `then`.
-		w.eachMethod(o, Then, func(then Value) {
+		w.eachMethod(o, thenName, func(then Value) {
 			promise := w.NewPromise()
 			w.adopt(promise, o, then)
 			h.Flow(w.Await(h.Only(promise.Value)), w.out)
 		})
 	} else if v.In(Promises) || o.firstTime(wasAwaited) {
 		inner := h.onBehalfOf(o, h.slot(o, Rejected).own)
-		inner.eachMethod(o, Then, func(then Value) { inner.adopt(o, o, then) })
+		inner.eachMethod(o, thenName, func(then Value) { inner.adopt(o, o, then) })
 	}
 }
 
 // adopt settles promise as the method `then` of thenable says.
 func (at At) adopt(promise, thenable *Object, then Value) {
 	h := at.Heap()
-	if then.In(Builtins) && h.Object(then).Builtin == h.runtime.Promise.Members["then"] {
+	if then.In(Builtins) && h.Object(then).Builtin == h.runtime.Then {
 		return // it reads the same slots
 	}
 	resolve, reject := at.Resolvers(h.Only(promise.Value))
@@ -100,8 +100,8 @@ type uncaught struct {
 	all     Cell
 }
 
-// MayGoUncaught says that nothing need handle the exceptions in thrown.
-func (h *Heap) MayGoUncaught(thrown Cell) {
+// mayGoUncaught says that nothing need handle the exceptions in thrown.
+func (h *Heap) mayGoUncaught(thrown Cell) {
 	if h.uncaught.all != 0 {
 		h.Flow(thrown, h.uncaught.all)
 	} else {
@@ -124,6 +124,6 @@ func (h *Heap) Uncaught() Cell {
 // Detached returns the same place, for a callback that runs after its caller has returned.
 func (at At) Detached() At {
 	thrown := at.Cell()
-	at.Heap().MayGoUncaught(thrown)
+	at.Heap().mayGoUncaught(thrown)
 	return at.Catching(thrown)
 }

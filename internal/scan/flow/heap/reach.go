@@ -21,7 +21,7 @@ const (
 )
 
 // include makes values a part of what r sums up. agent returns the mixer that calls a built-in among them.
-func (at At) include(values Cell, r *reach, agent func() *Object) {
+func (r *reach) include(at At, values Cell, agent func() *Object) {
 	h := at.Heap()
 	if h.isInert(values) {
 		return
@@ -31,7 +31,7 @@ func (at At) include(values Cell, r *reach, agent func() *Object) {
 		switch o := h.Holder(v); {
 		case o.Builtin != nil:
 			if at.escapeBuiltin(o, values, toCode, nil); o.Builtin.Traits&(Watch|Trace|Carried) != 0 {
-				at.callFor(agent(), v)
+				agent().callFunction(at, v)
 			}
 			if (!v.In(APIs) || !h.isAPI(o.Builtin)) && o.Builtin.Traits&IsPrototype == 0 { // for what the plugin has stored on it
 				h.Connect(h.reachOf(o.canonical()).out, r.out, carried|Derives)
@@ -41,7 +41,7 @@ func (at At) include(values Cell, r *reach, agent func() *Object) {
 			if o.mixer.inert {
 				inwards = Guarded // as for any other object
 			}
-			h.Connect(o.mixer.pool, r.out, carried|Derives)
+			h.Connect(o.mixer.contents, r.out, carried|Derives)
 			h.Connect(r.in, o.mixer.reach.out, inwards)
 		default:
 			part := h.reachOf(o)
@@ -70,27 +70,27 @@ func (h *Heap) expose(o *Object) {
 		if r.agent == nil {
 			r.agent = at.NewMixer("the code that is handed this")
 			r.agent.mixer.reach.out = at.Cell()
-			h.Connect(r.agent.mixer.reach.out, r.agent.mixer.pool, carried|Derives)
+			h.Connect(r.agent.mixer.reach.out, r.agent.mixer.contents, carried|Derives)
 			h.Connect(r.agent.mixer.reach.out, r.out, carried|Derives)
-			h.Connect(r.in, r.agent.mixer.pool, carried|changeable|Derives)
+			h.Connect(r.in, r.agent.mixer.contents, carried|changeable|Derives)
 		}
 		return r.agent
 	}
 	h.eachPart(o, func(part Cell, site Site) {
 		at := at
 		at.Site = cmp.Or(site, at.Site)
-		at.include(part, r, agent)
+		r.include(at, part, agent)
 	})
 	if o.Function != nil {
-		at.callFor(agent(), o.Value)
+		agent().callFunction(at, o.Value)
 	}
 	if !o.is(isFrozen) && o.budget != h.shared {
 		h.Each(r.in, Guarded|changeable, func(v Value) {
 			if v.In(Guarded) {
 				// Since a mixer stands for the object, whatever is put in the one may be found in the other.
-				h.unsettle(o, h.Only(agent().Value))
+				h.havoc(o, h.Only(agent().Value))
 			} else {
-				h.unsettle(o, h.Only(Stray))
+				h.havoc(o, h.Only(Spurious))
 			}
 		})
 	}
@@ -101,8 +101,8 @@ type calledAt struct {
 	site    Site
 }
 
-// callFor has a mixer call a function with all that it has, and keep the outcome.
-func (at At) callFor(o *Object, function Value) {
+// callFunction has a mixer call a function with all that it has, and keep the outcome.
+func (o *Object) callFunction(at At, function Value) {
 	h, m := at.Heap(), o.mixer
 	var assumed *Assumption
 	if function.In(Builtins) {
@@ -116,15 +116,15 @@ func (at At) callFor(o *Object, function Value) {
 		m.called[key], assumed = true, o.assumption(at.Site)
 	}
 	given := at.Cell(o.Value)
-	h.Reveal(m.pool, given)
+	h.Reveal(m.contents, given)
 	c := at.Catching(at.Cell()).NewCall(given)
 	c.Spread, c.Outside, c.Optional, c.Assumed, c.indirection = given, true, true, assumed, m.indirection+1
 	at.Mix(o, c.Invoke(h.Only(function)))
 	at.Mix(o, c.Thrown)
 }
 
-// unsettle says that any property of o may have been given values.
-func (h *Heap) unsettle(o *Object, values Cell) {
+// havoc says that any property of o may have been given values, by code that is not followed.
+func (h *Heap) havoc(o *Object, values Cell) {
 	h.Flow(values, h.written(o, AnyName, Site{}).own)
 	h.eachWritten(o, func(s *slot) {
 		if s.name.isInternal() && s.name != Prototypes && s.name < shown {
@@ -132,6 +132,6 @@ func (h *Heap) unsettle(o *Object, values Cell) {
 		}
 	})
 	if o.is(isTuple) {
-		h.Add(h.slot(o, shape).own, Stray)
+		h.Add(h.slot(o, shape).own, mayHaveChanged)
 	}
 }

@@ -124,7 +124,7 @@ func (h *Heap) fill(s *slot) {
 		h.fillMixer(s)
 	case o.Value.In(Data):
 		h.fillData(s)
-	case o.is(isArray) && (s.name == Length || h.names[s.name].class&classNumber != 0):
+	case o.is(isArray) && (s.name == lengthName || h.names[s.name].class&classNumber != 0):
 		h.fillArray(s)
 	case o.pattern != "" && h.Spelling(s.name) == "source":
 		h.Add(s.own, h.addText(kindText, &Text{Value: o.pattern[1:strings.LastIndexByte(o.pattern, '/')], Site: o.Site, Built: true}))
@@ -144,7 +144,7 @@ func (h *Heap) fill(s *slot) {
 func (h *Heap) fillData(s *slot) {
 	h.Add(s.own, absent)
 	switch s.name {
-	case Length:
+	case lengthName:
 		h.Add(s.own, AnyNumber)
 	case Constructor:
 		h.Add(s.own, h.Intrinsic(h.runtime.MaybeCompiler).Value)
@@ -344,7 +344,7 @@ func (o *Object) isAssigned(name Name) bool {
 	return false
 }
 
-func (h *Heap) indexOf(name Name) (int, bool) {
+func (h *Solution) indexOf(name Name) (int, bool) {
 	index, err := strconv.Atoi(h.Spelling(name))
 	return index, err == nil && index >= 0
 }

@@ -56,7 +56,7 @@ func (h *Heap) markSought(s *slot, b *Builtin, via *Object) {
 		return
 	case row != nil:
 		spellings = append(spellings, row.Name) // it may be another name of a built-in
-	case b.inherits(name) || s.name == Then || s.name == Proto || name == "default" && b.Traits&IsModule != 0:
+	case b.inherits(name) || s.name == thenName || s.name == Proto || name == "default" && b.Traits&IsModule != 0:
 		return
 	}
 	for _, spelling := range slices.Compact(spellings) {

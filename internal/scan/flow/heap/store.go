@@ -1,5 +1,7 @@
 package heap
 
+import "slices"
+
 // store is one writing of a property on each value of a cell.
 type store struct {
 	At
@@ -68,9 +70,9 @@ func (s *store) write(o *Object) {
 		}
 	case o.mixer != nil:
 		s.writeMixer(o)
-	case o.is(isArray) && (name == Length || h.names[name].class&classNumber != 0):
+	case o.is(isArray) && (name == lengthName || h.names[name].class&classNumber != 0):
 		h.Reshape(o)
-		if name == Length {
+		if name == lengthName {
 			s.Coerce(s.values)
 			return
 		} else if name != AnyName {
@@ -144,4 +146,49 @@ func (at At) Delete(base, keys Cell) {
 			}
 		})
 	})
+}
+
+// writeBuiltin does what a store to a built-in means, and returns the object to write to, or nil.
+func (s *store) writeBuiltin(o *Object) *Object {
+	h, b := s.Heap(), o.Builtin
+	row := b.Members[h.Spelling(s.name)]
+	if row != nil && row.Traits&Hook != 0 {
+		s.NameBuiltin(row)
+	}
+	s.logStore(o, s.name, s.base, s.values)
+	switch {
+	case s.name.isInternal() && s.name != Prototypes:
+		return nil
+	case o.is(isSloppyThis) && s.name.isWildcard():
+		return nil
+	case o.is(isSloppyThis):
+		return h.Intrinsic(b)
+	case b.Traits&Dictionary != 0:
+		h.logUse(Use{At: s.At, Kind: Entry, Builtin: b, Name: h.Spelling(s.name)})
+		return o
+	case s.name == AnyName && b.Traits&Guard != 0:
+		h.logUse(Use{At: s.At, Kind: Computed, Builtin: b})
+		fallthrough
+	case s.name == AnyName || s.name == Proto || s.name == Prototypes:
+		// Kept, it would be a member of every name, for every file.
+		s.Escape(s.values, toPrototype)
+		return nil
+	case b.Traits&IsPrototype != 0 && h.Holds(s.base, Allocated|Blurs):
+		// It is one of many objects that get here, so a patch for every file is unlikely to be meant.
+		s.Escape(s.values, toPrototype)
+		return nil
+	case b.Traits&IsPrototype != 0:
+		if slices.Contains(h.runtime.LookedUp, h.Spelling(s.name)) {
+			s.Escape(s.values, toPrototype)
+		}
+		if b != h.runtime.Object && s.name != Constructor {
+			s.writeSlot(h.patches, s.name)
+		}
+	case row != nil && row.Traits&EventHandler != 0:
+		c := s.NewCall(h.Only(o.Value), h.Only(h.NewText(h.Spelling(s.name)[len("on"):], s.Site)), s.values)
+		c.Invoke(h.Only(h.Intrinsic(h.runtime.Listen).Value))
+	case b.Traits&unlisted != 0 || b.Traits&Stateful != 0:
+		s.Escape(s.values, toHost)
+	}
+	return o
 }

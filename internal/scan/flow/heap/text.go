@@ -52,10 +52,10 @@ func (h *Heap) addText(kind solve.Kind, text *Text) Value {
 }
 
 // Text returns the text that v is. v must be one of Texts.
-func (h *Heap) Text(v Value) *Text { return h.texts[v.Index()] }
+func (h *Solution) Text(v Value) *Text { return h.texts[v.Index()] }
 
 // AllTexts returns every text.
-func (h *Heap) AllTexts() []*Text { return h.texts }
+func (h *Solution) AllTexts() []*Text { return h.texts }
 
 // Parts returns the texts that t is made of, if it is too long to copy.
 func (t *Text) Parts() []Value { return t.parts }
@@ -63,7 +63,7 @@ func (t *Text) Parts() []Value { return t.parts }
 func (t *Text) isBlank() bool { return strings.Count(t.Value, Hole) == len(t.Value) }
 
 // WholeText returns a text with its parts spelled out.
-func (h *Heap) WholeText(v Value) string {
+func (h *Solution) WholeText(v Value) string {
 	text := h.Text(v)
 	if text.parts == nil {
 		return text.Value
@@ -87,7 +87,7 @@ func (h *Heap) WholeText(v Value) string {
 }
 
 // ConstantText returns v's text, if it is one and all of it is known.
-func (h *Heap) ConstantText(v Value) (string, bool) {
+func (h *Solution) ConstantText(v Value) (string, bool) {
 	if v.Kind() != kindText {
 		return "", false
 	}
@@ -107,8 +107,8 @@ func ends(text string) string {
 	return text[:keptEnd] + Hole + text[len(text)-keptEnd:]
 }
 
-// WidenText keeps of a text only what says where it leads, if it is a URL.
-func (h *Heap) WidenText(v Value) Value {
+// widenText keeps of a text only what says where it leads, if it is a URL.
+func (h *Heap) widenText(v Value) Value {
 	text, wide := h.Text(v), ""
 	switch origin := Origin(text.Value); {
 	case strings.HasPrefix(text.Value, "data:") || strings.HasPrefix(text.Value, "blob:"):

@@ -1,6 +1,6 @@
 // Package heap is JavaScript's values and operations, over sets: objects and their properties,
-// calls, promises, iteration and text. It reads no syntax and knows no built-in by name.
-// Package flow states the model that it follows.
+// calls, promises, iteration and text. It walks no tree, and knows built-ins only by their traits and by
+// the fields of Runtime. Package flow states the model that it follows.
 package heap
 
 import (
@@ -24,7 +24,7 @@ const (
 	kindAnyNumber
 	kindAnyText
 	kindAnySymbol
-	kindStray
+	kindSpurious
 	kindUnknown
 	kindBlurred
 	kindSomeMethod
@@ -58,9 +58,9 @@ const (
 	AnyNumber = Value(kindAnyNumber) << solve.IndexBits
 	AnyText   = Value(kindAnyText) << solve.IndexBits
 	AnySymbol = Value(kindAnySymbol) << solve.IndexBits
-	// Stray is a primitive that the author is unlikely to mean, such as a text with "undefined" spelled
+	// Spurious is a primitive that only the analysis's own imprecision makes, such as a text with "undefined" spelled
 	// in it. It is an unknown key, but no second host and no second value of a manifest's field.
-	Stray = Value(kindStray) << solve.IndexBits
+	Spurious = Value(kindSpurious) << solve.IndexBits
 	// Unknown is an argument of a function that nothing in the plugin calls.
 	Unknown = Value(kindUnknown) << solve.IndexBits
 	// Blurred stands for values that there was no room to keep apart. They have all escaped.
@@ -75,17 +75,17 @@ const (
 
 // Sets of kinds.
 const (
-	Nullish      Kinds = 1<<kindUndefined | 1<<kindNull
-	Missing      Kinds = 1 << kindUndefined
-	Falses       Kinds = 1 << kindFalse
-	Booleans     Kinds = 1<<kindFalse | 1<<kindTrue
-	Numbers      Kinds = 1<<kindAnyNumber | 1<<kindNumber
-	KnownNumbers Kinds = 1 << kindNumber
-	Texts        Kinds = 1<<kindAnyText | 1<<kindText | 1<<kindWideText
-	Symbols      Kinds = 1<<kindAnySymbol | 1<<kindSymbol
-	Strays       Kinds = 1 << kindStray
-	Unknowns     Kinds = 1 << kindUnknown
-	Blurs        Kinds = 1 << kindBlurred
+	Nullish        Kinds = 1<<kindUndefined | 1<<kindNull
+	Missing        Kinds = 1 << kindUndefined
+	Falses         Kinds = 1 << kindFalse
+	Booleans       Kinds = 1<<kindFalse | 1<<kindTrue
+	Numbers        Kinds = 1<<kindAnyNumber | 1<<kindNumber
+	KnownNumbers   Kinds = 1 << kindNumber
+	Texts          Kinds = 1<<kindAnyText | 1<<kindText | 1<<kindWideText
+	Symbols        Kinds = 1<<kindAnySymbol | 1<<kindSymbol
+	SpuriousValues Kinds = 1 << kindSpurious
+	Unknowns       Kinds = 1 << kindUnknown
+	Blurs          Kinds = 1 << kindBlurred
 	// Incidental values are reached only if an unknown key happens to name them.
 	Incidental Kinds = 1<<kindSomeMethod | 1<<kindSomeCompiler
 
@@ -102,14 +102,14 @@ const (
 	// Allocated are the objects that running the plugin makes.
 	Allocated  = Records | Promises | Functions | Data | Mixers
 	Objects    = Allocated | Builtins
-	Primitives = Nullish | Booleans | Numbers | Texts | Symbols | Strays
+	Primitives = Nullish | Booleans | Numbers | Texts | Symbols | SpuriousValues
 	// Opaque values may be anything.
 	Opaque    = Unknowns | Blurs | Mixers
 	Callables = Functions | Builtins&^Guarded | Opaque | Incidental
 	// All is every kind that an expression can have.
 	All = Primitives | Objects | Unknowns | Blurs | Incidental
 	// Weak values say nothing of what the author meant.
-	Weak = Nullish | Strays | Blurs | Incidental
+	Weak = Nullish | SpuriousValues | Blurs | Incidental
 
 	absence   Kinds = 1 << kindAbsent
 	accessors Kinds = 1 << kindAccessor
@@ -153,7 +153,7 @@ func (h *Heap) widen(c Cell, v Value) {
 	case kindNumber:
 		h.Add(c, AnyNumber)
 	case kindText:
-		h.Add(c, h.WidenText(v))
+		h.Add(c, h.widenText(v))
 		h.Widened = append(h.Widened, WidenedText{c, v})
 		h.Reserve(widenedSize)
 	case kindWideText:
@@ -183,7 +183,7 @@ func (h *Heap) Number(number float64) Value {
 }
 
 // NumberOf returns v's number, if it is a known one.
-func (h *Heap) NumberOf(v Value) (float64, bool) {
+func (h *Solution) NumberOf(v Value) (float64, bool) {
 	if v.Kind() != kindNumber {
 		return 0, false
 	}
@@ -196,14 +196,14 @@ func (h *Heap) Symbol(identity string) Value {
 }
 
 // MayBeFalsy reports whether `v || other` can give other.
-func (h *Heap) MayBeFalsy(v Value) bool {
+func (h *Solution) MayBeFalsy(v Value) bool {
 	switch v.Kind() {
 	case kindText, kindWideText:
 		return h.Text(v).isBlank()
 	case kindNumber:
 		return h.numbers[v.Index()] == 0
 	}
-	return v.In(MayBeNullish | 1<<kindFalse | Numbers | Texts | Strays)
+	return v.In(MayBeNullish | 1<<kindFalse | Numbers | Texts | SpuriousValues)
 }
 
 // MayBeNullish are the kinds for which `v ?? other` can give other.

@@ -138,7 +138,7 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 		if scheme, _ := plugin.CutScheme(record.Specifier); scheme == "data" || scheme == "blob" {
 			record.Origin = modules.Inline
 		}
-		if v != heap.Stray || h.Holds(specifiers, heap.Strays|heap.Blurs) {
+		if v != heap.Spurious || h.Holds(specifiers, heap.SpuriousValues|heap.Blurs) {
 			p.Imports = append(p.Imports, record)
 			h.Add(result, heap.Unknown)
 			if at.Module.Package == nil {

@@ -39,7 +39,7 @@ func (e *env) walkLoop(n syntax.ID) {
 			alone(at.Union(append(s.Items[:len(s.Items):len(s.Items)], s.Rest)...))
 			return
 		}
-		at.In.Pool.Copy(len(s.Items)*tree.Size(tree.Body(n)), func(granted bool) {
+		at.In.Quota.Copy(len(s.Items)*tree.Size(tree.Body(n)), func(granted bool) {
 			if !granted {
 				alone(at.Union(append(s.Items[:len(s.Items):len(s.Items)], s.Rest)...))
 				return

@@ -14,23 +14,29 @@ type (
 	value = heap.Value
 )
 
+// Record is what a lowering met on its way. Its methods only read.
+type Record struct {
+	// Entry is mod.ts, or nil.
+	Entry *Module
+	// Imports are all imports.
+	Imports []Import
+	// OwnCalls are the calls of own code. Mentions are the names and members that it uses, and are kept only if there may be packages.
+	Mentions []Mention
+	OwnCalls []*heap.Call
+
+	instances map[*modules.Module]*Module
+}
+
 // Program is the lowering of one plugin.
 type Program struct {
 	h       *heap.Heap
 	modules *modules.Program
 	global  cell
 
-	// Entry is mod.ts, or nil.
-	Entry *Module
-	// Imports are all imports.
-	Imports []Import
-	// OwnCalls are the calls of own code. Mentions are the names and members that it uses, and are kept only if there may be packages.
-	Mentions    []Mention
-	OwnCalls    []*heap.Call
+	Record
 	hasPackages bool
 
-	instances map[*modules.Module]*Module
-	foreign   map[string]*heap.Object
+	foreign map[string]*heap.Object
 	// anyModule stands for what an import of a computed name gives.
 	anyModule *heap.Object
 	// uncalled are the definitions that wait to be ranked.
@@ -50,7 +56,7 @@ type Mention struct {
 func Load(h *heap.Heap, program *modules.Program) *Program {
 	p := &Program{
 		h: h, modules: program, loading: true, hasPackages: program.PinsPackages(), global: h.Only(h.Intrinsic(builtins.Runtime().Global).Value),
-		instances: map[*modules.Module]*Module{}, foreign: map[string]*heap.Object{},
+		Record: Record{instances: map[*modules.Module]*Module{}}, foreign: map[string]*heap.Object{},
 	}
 	h.Import = p.importDynamic
 	if entry := program.Entry(); entry != nil {

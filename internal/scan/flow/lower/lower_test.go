@@ -59,7 +59,7 @@ func TestModules(t *testing.T) {
 			result := flowtest.Analyze(t, flowtest.Files{
 				"mod.ts": code, "a.ts": `export const a = "a";`, "all.ts": `export * from "./a.ts";`, "b.cjs": `exports.b = "b";`, "c.txt": "c",
 			})
-			if got := flowtest.Describe(result.Heap, flowtest.Cells(result, "got")...); got != want {
+			if got := flowtest.Describe(result.Solution, flowtest.Cells(result, "got")...); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})

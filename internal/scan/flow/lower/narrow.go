@@ -21,7 +21,7 @@ var typeKinds = map[string]struct{ always, maybe heap.Kinds }{
 	"undefined": {heap.Missing, mayBePrimitive},
 }
 
-const mayBePrimitive = heap.Opaque | heap.Builtins&^heap.APIs | heap.Data | heap.Strays
+const mayBePrimitive = heap.Opaque | heap.Builtins&^heap.APIs | heap.Data | heap.SpuriousValues
 
 // assuming returns the environment of the code that runs if a condition has an outcome.
 // It knows one thing more: the `typeof` of a variable, for as long as that cannot have changed.

@@ -118,7 +118,7 @@ func (e *env) logical(n syntax.ID, op syntax.Op, left, right cell) cell {
 			h.Add(out, heap.Undefined)
 		}
 		if h.MayBeFalsy(v) && !v.In(heap.Nullish) {
-			h.Add(out, heap.Stray)
+			h.Add(out, heap.Spurious)
 		}
 	})
 	return out

@@ -10,7 +10,7 @@ import (
 )
 
 // Literals yields every string and template in a module, with a Hole for each substitution.
-func (p *Program) Literals(module *modules.Module) iter.Seq2[heap.Site, string] {
+func (p *Record) Literals(module *modules.Module) iter.Seq2[heap.Site, string] {
 	return p.words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
 		switch tree.Kind(n) {
 		case syntax.String:
@@ -24,7 +24,7 @@ func (p *Program) Literals(module *modules.Module) iter.Seq2[heap.Site, string] 
 }
 
 // Names yields every name of a variable or a property in a module.
-func (p *Program) Names(module *modules.Module) iter.Seq2[heap.Site, string] {
+func (p *Record) Names(module *modules.Module) iter.Seq2[heap.Site, string] {
 	return p.words(module, func(tree *syntax.Tree, n syntax.ID) (string, bool) {
 		kind := tree.Kind(n)
 		return tree.Text(n), kind == syntax.Identifier || kind == syntax.Shorthand || kind == syntax.Property
@@ -32,7 +32,7 @@ func (p *Program) Names(module *modules.Module) iter.Seq2[heap.Site, string] {
 }
 
 // words passes over the functions of a package that the plugin cannot reach.
-func (p *Program) words(module *modules.Module, pick func(*syntax.Tree, syntax.ID) (string, bool)) iter.Seq2[heap.Site, string] {
+func (p *Record) words(module *modules.Module, pick func(*syntax.Tree, syntax.ID) (string, bool)) iter.Seq2[heap.Site, string] {
 	return func(yield func(heap.Site, string) bool) {
 		unreached := map[syntax.ID]bool{}
 		if m := p.instances[module]; m != nil && module.Package != nil {

@@ -54,16 +54,16 @@ func (s *Solver) Constant(v Value) Cell {
 }
 
 // IsConstant reports whether c never changes.
-func (s *Solver) IsConstant(c Cell) bool { return s.cells.at(uint32(c)).constant }
+func (s *Graph) IsConstant(c Cell) bool { return s.cells.at(uint32(c)).constant }
 
 // Values returns what c held when this round began. The order means nothing.
-func (s *Solver) Values(c Cell) []Value {
+func (s *Graph) Values(c Cell) []Value {
 	held := s.cells.at(uint32(c))
 	return s.room(held)[:held.shown:held.shown]
 }
 
 // Holds reports whether one of c's Values is of the kinds.
-func (s *Solver) Holds(c Cell, kinds Kinds) bool {
+func (s *Graph) Holds(c Cell, kinds Kinds) bool {
 	return s.cells.at(uint32(c)).kinds&kinds != 0 && slices.ContainsFunc(s.Values(c), func(v Value) bool { return v.In(kinds) })
 }
 
@@ -128,7 +128,7 @@ func (s *Solver) fill(c Cell, kind Kind) {
 }
 
 // room returns the place for c's values.
-func (s *Solver) room(c *cell) []Value {
+func (s *Graph) room(c *cell) []Value {
 	if c.room == 0 {
 		return c.few[:]
 	}
@@ -177,10 +177,10 @@ func (s *Solver) Watch(c Cell, kinds Kinds, watcher Watcher) {
 }
 
 // Cells is the number of cells, which are numbered from 0.
-func (s *Solver) Cells() int { return int(s.cells.count) }
+func (s *Graph) Cells() int { return int(s.cells.count) }
 
 // Edges yields where c's edges lead, with their kinds and labels.
-func (s *Solver) Edges(c Cell) iter.Seq2[Cell, Kinds] {
+func (s *Graph) Edges(c Cell) iter.Seq2[Cell, Kinds] {
 	return func(yield func(Cell, Kinds) bool) {
 		for next := s.cells.at(uint32(c)).edges; next != 0; {
 			e := s.edges.at(next)

@@ -21,15 +21,20 @@ type Options struct {
 	Shuffle *rand.Rand
 }
 
+// Graph is the cells and the edges between them. Its exported methods only read.
+type Graph struct {
+	cells  arena[cell]
+	edges  arena[edge]
+	values store
+}
+
 // Solver holds cells and their constraints.
 type Solver struct {
 	Options
 	overflow func(Cell, Value)
 
-	cells   arena[cell]
-	edges   arena[edge]
+	Graph
 	watches arena[watch]
-	values  store
 
 	accounts []account
 	charged  []Budget
@@ -131,8 +136,8 @@ func (s *Solver) Solve(check func(size int) error) error {
 	}
 }
 
-// Seal frees the watchers, with all that only they refer to. After it, the cells can only be read.
-func (s *Solver) Seal() { s.watches, s.changed, s.tasks, s.resting = arena[watch]{}, nil, nil, nil }
+// Seal ends the solving. It frees the watchers, with all that only they refer to.
+func (s *Solver) Seal() { *s = Solver{Graph: s.Graph} }
 
 // show ends a round: what was added in it becomes visible.
 func (s *Solver) show(deliveries []delivery) []delivery {

@@ -10,20 +10,20 @@ import (
 
 // Graph is what a search needs to know of each cell, besides its edges. Its traces share it.
 type Graph struct {
-	h *heap.Heap
+	h *heap.Solution
 	// owners are the objects that a state puts a secret in, and holders the cells that an object is in.
 	owners, holders relation
 	// lookups lead from a key to the entry that it picks from a table of characters.
 	lookups relation
 	// variables has one more than a cell's place in the heap's Variables.
 	variables []uint32
-	// mixers are those that need not give back what is in their pools, by the pool.
+	// mixers are those that need not give back what is in them, by the cell of their contents.
 	mixers map[heap.Cell]*heap.Object
-	// connections lead from such a pool to the payload of the request that it stands for.
+	// connections lead from such a cell to the payload of the request that it stands for.
 	connections map[heap.Cell]heap.Cell
 	// shared has the function of each parameter that holds the arguments of several calls.
 	shared  map[heap.Cell]*heap.Function
-	plants  map[heap.Cell][]heap.Plant
+	stores  map[heap.Cell][]heap.MixerStore
 	regions func() *regions
 }
 
@@ -31,11 +31,11 @@ type Graph struct {
 const containers = heap.Allocated &^ heap.Functions
 
 // NewGraph indexes a solved heap.
-func NewGraph(h *heap.Heap) *Graph {
+func NewGraph(h *heap.Solution) *Graph {
 	g := &Graph{
 		h: h, owners: newRelation(2 * h.Cells()), holders: newRelation(len(h.AllObjects()) + 1), lookups: newRelation(h.Cells()),
 		variables: make([]uint32, h.Cells()), mixers: map[heap.Cell]*heap.Object{}, connections: map[heap.Cell]heap.Cell{},
-		shared: map[heap.Cell]*heap.Function{}, plants: map[heap.Cell][]heap.Plant{},
+		shared: map[heap.Cell]*heap.Function{}, stores: map[heap.Cell][]heap.MixerStore{},
 		regions: sync.OnceValue(func() *regions { return newRegions(h) }),
 	}
 	g.indexObjects()
@@ -49,8 +49,8 @@ func NewGraph(h *heap.Heap) *Graph {
 	for i, variable := range h.Variables {
 		g.variables[variable.Cell] = uint32(i + 1)
 	}
-	for _, plant := range h.Plants {
-		g.plants[plant.Values] = append(g.plants[plant.Values], plant)
+	for _, store := range h.MixerStores {
+		g.stores[store.Values] = append(g.stores[store.Values], store)
 	}
 	return g
 }
@@ -59,14 +59,14 @@ func (g *Graph) indexObjects() {
 	h := g.h
 	for _, o := range h.AllObjects() {
 		if o.Value.In(containers) {
-			h.Kept(o, func(part heap.Cell, whole bool) {
+			h.ShownParts(o, func(part heap.Cell, whole bool) {
 				if g.owners.add(int(secretIn(part)), o.Value.Index()); whole {
 					g.owners.add(int(heldIn(part)), o.Value.Index())
 				}
 			})
 		}
 		if o.Assumed() != nil {
-			g.mixers[o.Pool()] = o
+			g.mixers[o.Contents()] = o
 		}
 	}
 	for c := 1; c < h.Cells(); c++ {
@@ -87,10 +87,10 @@ func (g *Graph) indexConnections() {
 			if !v.In(heap.Mixers) {
 				continue
 			}
-			pool := g.h.Object(v).Pool()
-			for to := range g.h.Edges(pool) {
+			contents := g.h.Object(v).Contents()
+			for to := range g.h.Edges(contents) {
 				if to == use.Payload {
-					g.connections[pool] = to
+					g.connections[contents] = to
 				}
 			}
 		}

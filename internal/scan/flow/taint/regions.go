@@ -6,26 +6,26 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
 
-// regions groups the cells whose Blurred values may be the same objects. A secret that is spilled
+// regions groups the cells whose Blurred values may be the same objects. A secret that is blurred
 // into a region may come out of any of its cells, and of no other region's.
 type regions struct {
 	// parent is 0 for the cell that stands for its region.
 	parent []heap.Cell
 	// of has that cell for each, once the regions are made.
 	of []heap.Cell
-	// spills leads from a cell whose values have escaped to those that stand for them.
-	spills, members relation
+	// blurEdges leads from a cell whose values have escaped to those that stand for them.
+	blurEdges, members relation
 }
 
-func newRegions(h *heap.Heap) *regions {
-	r := &regions{parent: make([]heap.Cell, h.Cells()), of: make([]heap.Cell, h.Cells()), spills: newRelation(h.Cells()), members: newRelation(h.Cells())}
-	for _, spill := range h.Spills {
-		r.spills.add(int(spill.From), int(spill.To))
-		for _, v := range h.Values(spill.From) {
+func newRegions(h *heap.Solution) *regions {
+	r := &regions{parent: make([]heap.Cell, h.Cells()), of: make([]heap.Cell, h.Cells()), blurEdges: newRelation(h.Cells()), members: newRelation(h.Cells())}
+	for _, edge := range h.BlurEdges {
+		r.blurEdges.add(int(edge.From), int(edge.To))
+		for _, v := range h.Values(edge.From) {
 			if v == heap.Blurred {
-				r.unite(spill.From, spill.To)
+				r.unite(edge.From, edge.To)
 			} else if v.In(heap.Allocated) && h.Object(v).Blurred() != 0 {
-				r.unite(h.Object(v).Blurred(), spill.To)
+				r.unite(h.Object(v).Blurred(), edge.To)
 			}
 		}
 	}
@@ -76,12 +76,12 @@ type flood struct {
 	done    map[heap.Cell]bool
 }
 
-// enter notes the regions that the secret in c is spilled into.
+// enter notes the regions that the secret in c is blurred into.
 func (f *flood) enter(r *regions, c heap.Cell, how step) {
 	if f.regions == nil {
 		*f = flood{r, map[heap.Cell]step{}, map[heap.Cell]bool{}}
 	}
-	for to := range r.spills.of(int(c)) {
+	for to := range r.blurEdges.of(int(c)) {
 		region := r.of[to]
 		if other, entered := f.entered[region]; !f.done[region] && (!entered || how.compare(other.way) < 0) {
 			f.entered[region] = how

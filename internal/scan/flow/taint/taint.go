@@ -87,8 +87,8 @@ type Trace struct {
 	// next are the states of the coming level, and deferred those that take an assumption to reach.
 	next     []state
 	deferred []offer
-	// planted are the stores of secrets on mixers that are yet to be followed.
-	planted map[target]step
+	// stored are the stores of secrets on mixers that are yet to be followed.
+	stored map[target]step
 	// opened has the level at which a secret was first put in each object.
 	opened []uint32
 	flood  flood
@@ -98,7 +98,7 @@ type Trace struct {
 func (g *Graph) Follow(query Query) *Trace {
 	t := &Trace{
 		Graph: g, query: query, steps: make([]step, 1), stepOf: make([]uint32, 2*g.h.Cells()), level: 1,
-		planted: map[target]step{}, opened: make([]uint32, len(g.h.AllObjects())+1),
+		stored: map[target]step{}, opened: make([]uint32, len(g.h.AllObjects())+1),
 	}
 	for i := range query.Sources {
 		source := &query.Sources[i]
@@ -119,10 +119,10 @@ func (t *Trace) holdsWhole(c heap.Cell) bool {
 func (t *Trace) advance() bool {
 	if len(t.next) == 0 {
 		t.flood.spread(t.postpone)
-		for target, how := range t.planted {
-			t.plant(target, how)
+		for target, how := range t.stored {
+			t.followStore(target, how)
 		}
-		clear(t.planted)
+		clear(t.stored)
 		for _, o := range t.deferred {
 			t.offer(o.to, o.step)
 		}
@@ -168,7 +168,7 @@ func (t *Trace) expand(s state) {
 	t.followEdges(s, how, offerTo)
 	t.openOwners(s, how, offerTo)
 	if t.query.Enters == nil {
-		t.notePlants(c, how)
+		t.noteStores(c, how)
 	}
 	if t.query.Enters == nil || t.query.Floods && s.isSecret() {
 		t.flood.enter(t.regions(), c, how)

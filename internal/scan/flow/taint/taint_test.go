@@ -12,7 +12,7 @@ import (
 // follow describes how the secret `key` comes to the variable `got`.
 func follow(t *testing.T, code string) (way string) {
 	result := flowtest.Analyze(t, flowtest.Files{"mod.ts": "const key = Deno.env.get('KEY');" + code})
-	path := taint.NewGraph(result.Heap).Follow(taint.Query{Sources: result.Secrets}).To(flowtest.Cells(result, "got")[0])
+	path := taint.NewGraph(result.Solution).Follow(taint.Query{Sources: result.Secrets}).To(flowtest.Cells(result, "got")[0])
 	if path == nil {
 		return "none"
 	}

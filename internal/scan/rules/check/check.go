@@ -3,9 +3,9 @@ package check
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -60,8 +60,6 @@ type Options struct {
 	// Readable is as much of it as can be read, and nil when it is missing.
 	Readable *plugin.Manifest
 	Tools    []plugin.Tool
-	// StrictPackages makes every use in a package count.
-	StrictPackages bool
 	// Unreached reports whether mod.ts can never load a file. It may be nil.
 	Unreached func(file string) bool
 	// Waived reports whether the rule's findings in a file will be waived, so that they cannot stand for others. It may be nil.
@@ -70,7 +68,7 @@ type Options struct {
 
 // Pass is one rule's look at one plugin.
 type Pass struct {
-	*facts.Plugin
+	*blame.Plugin
 	Options
 
 	outcome    Outcome
@@ -88,9 +86,9 @@ type place struct {
 }
 
 // Run returns what a rule's check reports.
-func Run(check func(*Pass), plugin *facts.Plugin, options Options) Outcome {
+func Run(check func(*Pass), judged *blame.Plugin, options Options) Outcome {
 	p := &Pass{
-		Plugin: plugin, Options: options, outcome: Outcome{Tallies: map[*modules.Package]*Tally{}},
+		Plugin: judged, Options: options, outcome: Outcome{Tallies: map[*modules.Package]*Tally{}},
 		perFile: map[*source.File]int{}, perPackage: map[*modules.Package]int{}, reported: map[place]int{}, tallied: map[place]bool{},
 	}
 	check(p)
@@ -100,11 +98,6 @@ func Run(check func(*Pass), plugin *facts.Plugin, options Options) Outcome {
 // Sandboxed reports whether the manifest is readable and does not ask for trust.
 func (p *Pass) Sandboxed() bool { return p.Manifest != nil && p.Manifest.Trust != plugin.Trusted }
 
-// Spares reports whether owner is a package whose uses are only tallied.
-func (p *Pass) Spares(owner *modules.Package) bool {
-	return owner != nil && p.Sandboxed() && !p.StrictPackages
-}
-
 // CouldLoad reports whether loading mod.ts may come to run a module.
 func (p *Pass) CouldLoad(module *modules.Module) bool {
 	return p.Unreached == nil || !p.Unreached(module.Name)
@@ -112,21 +105,14 @@ func (p *Pass) CouldLoad(module *modules.Module) bool {
 
 func (p *Pass) isWaived(file *source.File) bool { return p.Waived != nil && p.Waived(file) }
 
-// Standing returns those of the references that pick takes, and that are to be reported. One that repeats another is, once that is waived.
-func (p *Pass) Standing(references []facts.Reference, pick func(facts.Reference) bool) (picked []facts.Reference) {
-	reported := map[string]bool{}
-	for _, r := range references {
-		if !pick(r) {
-			continue
-		}
-		picked = append(picked, r)
-		if !r.Repeats && !facts.InPackage(r.Site) && !p.isWaived(r.Module.File) {
-			reported[r.Name] = true
+// Standing returns those of the references that pick takes, and that are to be reported.
+func (p *Pass) Standing(references []blame.Reference, pick func(blame.Reference) bool) (picked []blame.Reference) {
+	for _, reference := range references {
+		if pick(reference) {
+			picked = append(picked, reference)
 		}
 	}
-	return slices.DeleteFunc(picked, func(r facts.Reference) bool {
-		return r.Repeats && (reported[r.Name] || p.isWaived(r.Module.File))
-	})
+	return blame.Standing(picked, p.isWaived)
 }
 
 // Fail says that the rule could not finish, which leaves the plugin without a verdict.
@@ -187,7 +173,7 @@ func (p *Pass) Advise(at facts.Place, what, help string) {
 
 // ReportAt is Report for a place, whose position takes time to find.
 func (p *Pass) ReportAt(at facts.Place, finding Finding) {
-	if owner := at.Module.Package; p.Spares(owner) && !finding.Counts {
+	if owner := blame.PackageAt(at.Site); p.Spares(owner) && !finding.Counts {
 		p.tally(owner, place{at.Module.File, int(at.Node), finding.What}, at.Span)
 	} else if finding.About != nil || !p.Full(at.Module.File) {
 		finding.Span, finding.Assumed = at.Span(), cmp.Or(finding.Assumed, at.Assumed)

@@ -1,8 +1,8 @@
-package facts
+package blame
 
 import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/scan/flow/lower"
+	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -10,7 +10,7 @@ import (
 // Dependency is a package that is imported, whether or not it is pinned or can be had.
 type Dependency struct {
 	// Place is the import, outside node_modules, that leads to it, and Through what that names if it is another package.
-	Place
+	facts.Place
 	Through string
 	lockfile.Specifier
 	// Pinned is nil unless it is package code.
@@ -20,16 +20,16 @@ type Dependency struct {
 // Dependencies returns each once for each file, outside node_modules, that imports it or is the first to lead to it.
 func (p *Plugin) Dependencies() (list []Dependency) {
 	type step struct {
-		record, first lower.Import
+		record, first facts.Import
 	}
 	type use struct {
 		by *modules.Module
 		of lockfile.Specifier
 	}
 	var pending []step
-	imports, seen := map[*modules.Module][]lower.Import{}, map[use]bool{}
-	for _, record := range p.importsInOrder() {
-		if from := record.Site.Module; source.IsInstalled(from.Name) {
+	imports, seen := map[*modules.Module][]facts.Import{}, map[use]bool{}
+	for _, record := range p.AllImports {
+		if from := record.Module; source.IsInstalled(from.Name) {
 			imports[from] = append(imports[from], record)
 		} else {
 			pending = append(pending, step{record, record})
@@ -37,19 +37,19 @@ func (p *Plugin) Dependencies() (list []Dependency) {
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		record, first := pending[0].record, pending[0].first
-		found := Dependency{Place: Place{Site: first.Site}}
+		found := Dependency{Place: facts.Place{Site: first.Site}}
 		if record.Site != first.Site {
 			found.Through = first.Specifier
 		}
-		if record.Module != nil {
-			found.Pinned = record.Module.Package
-			for _, next := range imports[record.Module.Module] {
+		if record.Loaded != nil {
+			found.Pinned = record.Loaded.Package
+			for _, next := range imports[record.Loaded] {
 				pending = append(pending, step{next, first})
 			}
-			delete(imports, record.Module.Module)
+			delete(imports, record.Loaded)
 		}
 		for _, found.Specifier = range p.program.PackagesOf(record.Specifier, record.Target) {
-			if key := (use{first.Site.Module, found.Specifier}); !seen[key] && !isOptional(record) {
+			if key := (use{first.Module, found.Specifier}); !seen[key] && !record.Optional {
 				seen[key], list = true, append(list, found)
 			}
 		}

@@ -12,23 +12,23 @@ type target struct {
 	name  heap.Name
 }
 
-// maxPlanted bounds the objects that one store on a mixer is tried on. They are taken a whole level at a time.
-const maxPlanted = 256
+// maxStoreTargets bounds the objects that one store on a mixer is tried on. They are taken a whole level at a time.
+const maxStoreTargets = 256
 
-func (t *Trace) notePlants(c heap.Cell, how step) {
-	for _, plant := range t.plants[c] {
-		target := target{plant.Mixer, plant.Name}
-		if other, known := t.planted[target]; !known || how.compare(other.way) < 0 {
-			t.planted[target] = how
+func (t *Trace) noteStores(c heap.Cell, how step) {
+	for _, store := range t.stores[c] {
+		target := target{store.Mixer, store.Name}
+		if other, known := t.stored[target]; !known || how.compare(other.way) < 0 {
+			t.stored[target] = how
 		}
 	}
 }
 
-// plant follows a secret that is stored on a mixer to the same property of the objects in it.
-func (t *Trace) plant(plant target, how step) {
-	how.way = how.assuming(plant.mixer.Assumed())
+// followStore follows a secret that is stored on a mixer to the same property of the objects in it.
+func (t *Trace) followStore(followStore target, how step) {
+	how.way = how.assuming(followStore.mixer.Assumed())
 	seen := map[heap.Value]bool{}
-	for level := t.given(plant.mixer); len(level) > 0 && len(seen) < maxPlanted; {
+	for level := t.given(followStore.mixer); len(level) > 0 && len(seen) < maxStoreTargets; {
 		var next []heap.Cell
 		for _, c := range level {
 			for _, v := range t.h.Values(c) {
@@ -38,11 +38,11 @@ func (t *Trace) plant(plant target, how step) {
 				}
 				seen[v] = true
 				if next = append(next, o.Given()...); v.In(heap.Mixers) {
-					t.postpone(secretIn(o.Pool()), how)
+					t.postpone(secretIn(o.Contents()), how)
 					continue
 				}
 				next = slices.AppendSeq(next, o.Parts())
-				for property := range o.Matching(plant.name) {
+				for property := range o.Matching(followStore.name) {
 					t.postpone(secretIn(property), how)
 				}
 			}
@@ -53,8 +53,8 @@ func (t *Trace) plant(plant target, how step) {
 
 // given returns the cells that went into a mixer. One that a function is called with stands for the mixers that reach that function too.
 func (t *Trace) given(mixer *heap.Object) []heap.Cell {
-	given, seen := slices.Clone(mixer.Given()), map[heap.Cell]bool{mixer.Pool(): true}
-	for level := []heap.Cell{mixer.Outlet()}; !seen[mixer.Outlet()] && len(level) > 0 && len(seen) < maxPlanted; {
+	given, seen := slices.Clone(mixer.Given()), map[heap.Cell]bool{mixer.Contents(): true}
+	for level := []heap.Cell{mixer.Outlet()}; !seen[mixer.Outlet()] && len(level) > 0 && len(seen) < maxStoreTargets; {
 		var next []heap.Cell
 		for _, c := range level {
 			for to, kinds := range t.h.Edges(c) {

@@ -6,11 +6,11 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
 )
 
-// Pool is the allowance of a module. Its code draws on that, whoever calls it.
-type Pool struct {
+// Quota is the allowance of a module. Its code draws on that, whoever calls it.
+type Quota struct {
 	heap   *Heap
 	budget solve.Budget
-	// implicit makes the calls that the runtime makes on the pool's objects.
+	// implicit makes the calls that the runtime makes on the quota's objects.
 	implicit *Activation
 	// copies is how many more nodes may be walked to give calls their own activations.
 	copies int
@@ -32,34 +32,34 @@ const (
 	copyOverhead = 4
 )
 
-// NewRoot returns the activation of a module's top level, or of the host, with a pool of its own.
+// NewRoot returns the activation of a module's top level, or of the host, with a quota of its own.
 func (h *Heap) NewRoot(allowance solve.Allowance, copies int) *Activation {
-	pool := &Pool{heap: h, budget: h.NewBudget(allowance), copies: copies}
-	pool.implicit = &Activation{Pool: pool}
-	h.pools[pool.budget] = pool
-	root := &Activation{Pool: pool, Thrown: h.NewCell(pool.budget)}
-	h.MayGoUncaught(root.Thrown)
+	quota := &Quota{heap: h, budget: h.NewBudget(allowance), copies: copies}
+	quota.implicit = &Activation{Quota: quota}
+	h.quotas[quota.budget] = quota
+	root := &Activation{Quota: quota, Thrown: h.NewCell(quota.budget)}
+	h.mayGoUncaught(root.Thrown)
 	return root
 }
 
-// Budget returns the pool's budget.
-func (p *Pool) Budget() solve.Budget { return p.budget }
+// Budget returns the quota's budget.
+func (q *Quota) Budget() solve.Budget { return q.budget }
 
 // IsImplicit reports whether a stands for the runtime, which calls toString, then and their like.
-func (a *Activation) IsImplicit() bool { return a == a.Pool.implicit }
+func (a *Activation) IsImplicit() bool { return a == a.Quota.implicit }
 
 // Copy asks to walk size nodes once more, and calls then with the answer in the next round.
-func (p *Pool) Copy(size int, then func(granted bool)) {
-	if p.requests == nil || p.round != p.heap.Round() {
+func (q *Quota) Copy(size int, then func(granted bool)) {
+	if q.requests == nil || q.round != q.heap.Round() {
 		requests := new([]request)
-		p.requests, p.round = requests, p.heap.Round()
-		p.heap.Soon(func() { p.grant(*requests) })
+		q.requests, q.round = requests, q.heap.Round()
+		q.heap.Soon(func() { q.grant(*requests) })
 	}
-	*p.requests = append(*p.requests, request{size + copyOverhead, then})
+	*q.requests = append(*q.requests, request{size + copyOverhead, then})
 }
 
 // grant answers a round's requests, smallest first. Those of one size get one answer, so that their order cannot matter.
-func (p *Pool) grant(requests []request) {
+func (q *Quota) grant(requests []request) {
 	slices.SortStableFunc(requests, func(a, b request) int { return a.size - b.size })
 	for len(requests) > 0 {
 		count := 1
@@ -67,9 +67,9 @@ func (p *Pool) grant(requests []request) {
 			count++
 		}
 		cost := count * requests[0].size
-		granted := cost <= p.copies && !p.heap.Spent(p.budget)
+		granted := cost <= q.copies && !q.heap.Spent(q.budget)
 		if granted {
-			p.copies -= cost
+			q.copies -= cost
 		}
 		for _, r := range requests[:count] {
 			r.then(granted)
@@ -80,7 +80,7 @@ func (p *Pool) grant(requests []request) {
 
 // callFunction gives the call its own activation of f if the function's module or the caller's can pay, or else the shared one.
 func (c *Call) callFunction(f *Function, this Cell) {
-	h, callee := c.Heap(), f.creator.Pool
+	h, callee := c.Heap(), f.creator.Quota
 	enter := func(granted bool) {
 		if !granted {
 			h.sharedActivation(f).enter(c, this)
@@ -95,20 +95,20 @@ func (c *Call) callFunction(f *Function, this Cell) {
 		return
 	}
 	callee.Copy(f.Size, func(granted bool) {
-		if granted || c.In.Pool == callee || h.Spent(callee.budget) {
+		if granted || c.In.Quota == callee || h.Spent(callee.budget) {
 			enter(granted)
 		} else {
-			c.In.Pool.Copy(f.Size, enter)
+			c.In.Quota.Copy(f.Size, enter)
 		}
 	})
 }
 
 // isWithin reports whether a is of code, or is a copy that code has led to.
 func (a *Activation) isWithin(code *Code) bool {
-	for ; a.Function != nil; a = a.Only.In {
+	for ; a.Function != nil; a = a.onlyCall.In {
 		if a.Function.Code == code {
 			return true
-		} else if a.Only == nil {
+		} else if a.onlyCall == nil {
 			break
 		}
 	}

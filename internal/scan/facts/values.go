@@ -1,0 +1,113 @@
+package facts
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+)
+
+// Values is what an expression may be.
+type Values struct {
+	h    *heap.Solution
+	cell heap.Cell
+}
+
+func (v Values) may(kinds heap.Kinds) bool { return v.h.Holds(v.cell, kinds) }
+
+// only passes over the values that say nothing of what the author meant.
+func (v Values) only(kinds heap.Kinds) bool {
+	return v.may(kinds) && !v.may(heap.All&^kinds&^(heap.Weak&^heap.Blurs))
+}
+
+// MayBeOrdinary reports whether one of the values is an object that is no built-in, or was blurred.
+func (v Values) MayBeOrdinary() bool { return v.may(heap.Allocated | heap.Blurs) }
+
+// MayBeCode reports whether one of the values is a text or data, and none was blurred.
+func (v Values) MayBeCode() bool { return v.may(heap.Texts|heap.Data) && !v.may(heap.Blurs) }
+
+// MayBeFunction reports whether one of the values is a function that is no built-in.
+func (v Values) MayBeFunction() bool { return v.may(heap.Functions) }
+
+// Among reports whether a number is written as the value, or as one of two, such as a shift and its opposite.
+func (v Values) Among(number float64) bool {
+	values := v.h.Values(v.cell)
+	return len(values) <= 2 && slices.ContainsFunc(values, func(value heap.Value) bool {
+		held, known := v.h.NumberOf(value)
+		return known && held == number
+	})
+}
+
+// Texts returns those of the values that are texts.
+func (v Values) Texts() (texts []Text) {
+	for _, value := range v.h.Values(v.cell) {
+		if value.In(heap.Texts) {
+			texts = append(texts, Text{v.h.Text(value).Site, v.h.Text(value).Value})
+		}
+	}
+	return texts
+}
+
+// Properties yields what is written on those of the values that are plain objects, and are made in a scope.
+func (v Values) Properties(made Scope) iter.Seq2[string, Values] {
+	return func(yield func(string, Values) bool) {
+		for _, value := range v.h.Values(v.cell) {
+			if !value.In(heap.Records) || !made(v.h.Object(value).Site) {
+				continue
+			}
+			for name, c := range v.h.Written(v.h.Object(value)) {
+				if !yield(name, Values{v.h, c}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// maxFed bounds the search of Feeds.
+const maxFed = 256
+
+// Feeds returns a test for whether other values are computed from these, not far off.
+func (v Values) Feeds() func(Values) bool {
+	fed := []heap.Cell{v.cell}
+	seen := map[heap.Cell]bool{v.cell: true}
+	// A level is taken whole, so that the order of the edges cannot matter.
+	for from := 0; from < len(fed) && len(fed) < maxFed; {
+		level := fed[from:]
+		from = len(fed)
+		for _, c := range level {
+			for to, labels := range v.h.Edges(c) {
+				if labels&heap.Derives != 0 && !seen[to] {
+					seen[to], fed = true, append(fed, to)
+				}
+			}
+		}
+	}
+	return func(other Values) bool { return seen[other.cell] }
+}
+
+// Operation is a concatenation, a sum, a difference or a remainder.
+type Operation struct {
+	Site
+	Op       syntax.Op
+	Operands []Values
+	Result   Values
+}
+
+// Operations returns those of which keep picks an operand.
+func (p *Plugin) Operations(keep func(syntax.Op, Values) bool) (operations []Operation) {
+	h := p.flow.Solution
+	for _, o := range h.Operations {
+		if o.Module != nil && slices.ContainsFunc(o.Operands, func(c heap.Cell) bool { return keep(o.Op, Values{h, c}) }) {
+			operation := Operation{Site: o.Site, Op: o.Op, Result: Values{h, o.Result}}
+			for _, c := range o.Operands {
+				operation.Operands = append(operation.Operands, Values{h, c})
+			}
+			operations = append(operations, operation)
+		}
+	}
+	slices.SortFunc(operations, func(a, b Operation) int { return cmp.Or(a.Compare(b.Site), cmp.Compare(a.Op, b.Op)) })
+	return operations
+}
