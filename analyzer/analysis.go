@@ -68,7 +68,7 @@ func (a *analysis) declared() plugin.Endpoints {
 func (a *analysis) result(path string) (*Result, error) {
 	result := &Result{
 		Path: path, Manifest: a.Manifest, Tools: a.Tools, SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
-		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), program: a.program, policy: (*Policy)(a.policy), places: a.places(),
+		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), scanned: a.program.Scanned(), policy: (*Policy)(a.policy), places: a.places(),
 	}
 	for _, module := range a.Modules {
 		result.ScannedFiles = append(result.ScannedFiles, module.Name)

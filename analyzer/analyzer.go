@@ -65,7 +65,8 @@ type briefing = policy.Briefing
 // New returns a Scanner. Close it to end its workers.
 func New(options Options) *Scanner {
 	s := &Scanner{options: options, pool: worker.NewPool(options.Worker), rooms: room.New()}
-	if s.policy = (*policy.Policy)(options.Policy); s.policy == nil {
+	s.policy = (*policy.Policy)(options.Policy)
+	if s.policy == nil {
 		s.policy, s.policyErr = policy.Load("", "")
 	}
 	s.seats = semaphore.NewWeighted(s.seatCount())
@@ -163,7 +164,8 @@ func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.
 			return nil, err
 		}
 		if inspect != nil {
-			if inspect(snapshot, program); program.Err() != nil {
+			inspect(snapshot, program)
+			if program.Err() != nil {
 				return nil, program.Err()
 			}
 		}
@@ -214,29 +216,4 @@ func pathError(path string, err error) error {
 		err = cause.Err
 	}
 	return fmt.Errorf("%s: %w", path, machine.Classify(err))
-}
-
-// ReadFile returns the bytes that were scanned of one of ScannedFiles.
-func (r *Result) ReadFile(name string) ([]byte, error) {
-	if r.program == nil {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
-	}
-	module, err := r.program.Named(name)
-	if err != nil {
-		return nil, err
-	}
-	return append([]byte(nil), module.Raw...), nil
-}
-
-// Bundle joins the files that were scanned into one module. It never reads the
-// disk, so later edits cannot change it. Built-in and remote modules stay imports.
-func (r *Result) Bundle(options BundleOptions) (*Bundle, error) {
-	if r.program == nil {
-		return nil, errors.New("only the result of a scan can be bundled")
-	}
-	bundle, err := r.program.Bundle(modules.BundleOptions(options))
-	if err != nil {
-		return nil, err
-	}
-	return (*Bundle)(bundle), nil
 }

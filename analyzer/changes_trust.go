@@ -8,6 +8,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -19,20 +20,20 @@ func (c *comparison) compareCode(previous *Result) {
 }
 
 func asksForTrust(scan *Result) bool {
-	return scan.Manifest != nil && scan.Manifest.Trust == plugin.Trusted
+	return modules.Of(scan) != nil && scan.Manifest != nil && scan.Manifest.Trust == plugin.Trusted
 }
 
 // codeDigest covers the files that mod.ts can load, whatever their line endings, and which import leads to which.
 func codeDigest(scan *Result) string {
 	digest, files := sha256.New(), scan.ScannedFiles
-	if bundle, err := scan.Bundle(BundleOptions{}); err == nil {
+	if bundle, err := modules.Of(scan).Bundle(modules.BundleOptions{}); err == nil {
 		digest.Write(bundle.Code)
 		if !slices.ContainsFunc(scan.Capabilities, func(c Capability) bool { return c.Kind == "import" && c.Name == "" }) {
 			files = bundle.Files
 		}
 	}
 	for _, name := range files {
-		content, _ := scan.ReadFile(name) // one that cannot be read is a finding
+		content, _ := modules.Of(scan).ReadFile(name) // one that cannot be read is a finding
 		fmt.Fprintf(digest, "%q %s\n", name, policy.Digest(source.NewFile(name, content)))
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:16])

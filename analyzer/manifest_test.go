@@ -8,6 +8,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 func TestManifestIsReadHoweverItIsWritten(t *testing.T) {
@@ -45,7 +46,7 @@ func TestManifestIsReadHoweverItIsWritten(t *testing.T) {
 	} {
 		helpers["mod.ts"] = source + "\n" + toolsLine + executorLine
 		result := scan(t, helpers)
-		bundle, err := result.Bundle(analyzer.BundleOptions{})
+		bundle, err := modules.Of(result).Bundle(modules.BundleOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

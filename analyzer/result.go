@@ -35,10 +35,12 @@ type Result struct {
 	// Changes is nil unless a caller sets it from Compare, for a report.
 	Changes []Change
 
-	program *modules.Program
-	policy  *Policy
-	places  things
+	scanned
+	policy *Policy
+	places things
 }
+
+type scanned = modules.Scanned
 
 // Loadable reports whether the plugin passed and has no problems.
 func (r *Result) Loadable() bool { return r.OK && len(r.Problems) == 0 }
@@ -100,25 +102,4 @@ type Capability struct {
 	// Optional tells whether the code tests a setting for a value, or has a fallback for it.
 	Optional bool
 	Location
-}
-
-// BundleOptions configures Result.Bundle.
-type BundleOptions struct {
-	// SourceMap asks for a map back to the plugin's files.
-	SourceMap bool
-	// ToRun has each CommonJS file compiled by itself at run time, as Deno does. Such a bundle would not pass a scan.
-	// Without it, a package that depends on sloppy mode or __dirname is an error.
-	ToRun bool
-	// KeepImports leaves packages as exact npm: and jsr: imports, and ends the code with their lock as a comment.
-	KeepImports bool
-}
-
-// Bundle is a plugin as one readable ES module.
-type Bundle struct {
-	// Code is JavaScript that is also valid as a mod.ts.
-	Code []byte
-	// SourceMap is version 3 JSON, whose sources are relative to the plugin.
-	SourceMap []byte
-	// Files are the plugin's files that went into Code, sorted.
-	Files []string
 }

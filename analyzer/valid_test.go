@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
@@ -59,7 +60,7 @@ func TestValidCodeIsScannedAndBundledAsDenoRunsIt(t *testing.T) {
 			expect(t, "findings", describe(result.Findings, func(f analyzer.Finding) string {
 				return fmt.Sprintf("%s:%d:%d %s", f.File, f.Line, f.Column, f.Rule)
 			}), place+" atob")
-			bundle, err := result.Bundle(analyzer.BundleOptions{SourceMap: true})
+			bundle, err := modules.Of(result).Bundle(modules.BundleOptions{SourceMap: true})
 			reeftest.Must(t, err)
 			if got, want := runInDeno(t, files{"mod.ts": string(bundle.Code)}), runInDeno(t, content); got != want {
 				t.Errorf("the bundle printed %q, and its sources %q", got, want)

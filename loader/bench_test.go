@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/loader"
 )
@@ -50,7 +51,7 @@ func BenchmarkLoad(b *testing.B) {
 	dir := filepath.Join(testtools.Root(), "testdata", "plugins", "weather")
 	scan, err := analyzer.New(analyzer.Options{}).Scan(b.Context(), dir)
 	must(b, err)
-	bundle, err := scan.Bundle(analyzer.BundleOptions{})
+	bundle, err := modules.Of(scan).Bundle(modules.BundleOptions{})
 	must(b, err)
 	deno := bareDeno(b, string(bundle.Code))
 	s := newSession(b, "", loader.Options{})

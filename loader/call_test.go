@@ -32,7 +32,8 @@ func TestTaintOnlyRises(t *testing.T) {
 	s.wantResult("crm", "PUBLIC", "CONFIDENTIAL CONFIDENTIAL")
 	_, err := s.run("crm", "SECRET")
 	wantError(t, err, "escalateTaint takes one of PUBLIC, INTERNAL")
-	if must(t, s.EscalateTaint("PUBLIC")); s.Taint() != "CONFIDENTIAL" {
+	must(t, s.EscalateTaint("PUBLIC"))
+	if s.Taint() != "CONFIDENTIAL" {
 		t.Errorf("the taint is %s", s.Taint())
 	}
 	s.wantResult("crm", "RESTRICTED", "CONFIDENTIAL RESTRICTED")
@@ -100,7 +101,8 @@ func TestAnEmbeddersHooks(t *testing.T) {
 	s.install(source{name: "echo", body: "return input.mode;"})
 	for mode, hook := range map[string]string{"before": "PRE_TOOL_CALL", "after": "POST_TOOL_RESPONSE"} {
 		result, err := s.run("echo", mode)
-		if wantRefused(t, result, err, hook); !errors.Is(err, veto) {
+		wantRefused(t, result, err, hook)
+		if !errors.Is(err, veto) {
 			t.Errorf("got %v", err)
 		}
 	}

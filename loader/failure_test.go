@@ -175,7 +175,8 @@ func TestReloadsUnderLoadLoseNoCallAndLeaveNoProcess(t *testing.T) {
 		callers.Go(func() {
 			for more := true; more; more = reloading.Err() == nil {
 				pid, err := s.run("busy", "")
-				if pids.Store(pid, true); err != nil {
+				pids.Store(pid, true)
+				if err != nil {
 					t.Error(err)
 					return
 				}

@@ -42,10 +42,12 @@ func TestCallsShareAHangingRestartAndAReloadPassesIt(t *testing.T) {
 	source{name: "flaky", body: `return "mended";`}.write(t, s.pluginsDir)
 	_, err = s.Reload(t.Context(), "flaky")
 	must(t, err)
-	if s.wantResult("flaky", "", "mended"); ended.Load() > 0 {
+	s.wantResult("flaky", "", "mended")
+	if ended.Load() > 0 {
 		t.Error("the reload waited for the restart")
 	}
-	if calls.Wait(); starts.Load() != 2 {
+	calls.Wait()
+	if starts.Load() != 2 {
 		t.Errorf("it was started %d times", starts.Load())
 	}
 }

@@ -94,7 +94,7 @@ func checkRecord(scan *analyzer.Result, dir string) error {
 	if err != nil || record == nil {
 		return machine.Classify(err)
 	}
-	code, err := scan.ReadFile("mod.ts")
+	code, err := modules.Of(scan).ReadFile("mod.ts")
 	if err == nil && !record.Matches(code) {
 		err = fmt.Errorf("%s was changed after it was installed: install it again with --force, or delete %s beside it to keep the change%s",
 			filepath.Join(dir, "mod.ts"), installed.RecordFile, plugin.ChecksumHint(code, record.ContentHash))
@@ -107,7 +107,7 @@ func digestOf(scan *analyzer.Result, files []string) string {
 	var sum string
 	var list strings.Builder
 	for _, name := range files {
-		content, _ := scan.ReadFile(name) // it is in the bundle
+		content, _ := modules.Of(scan).ReadFile(name) // it is in the bundle
 		sum = plugin.Checksum(content)
 		fmt.Fprintf(&list, "%s  %s\n", sum, name)
 	}

@@ -84,7 +84,8 @@ func TestDecide(t *testing.T) {
 				t.Fatal(err)
 			}
 			asked := asked
-			if c.agentGetsSettings = !c.noAgent; c.noHosts {
+			c.agentGetsSettings = !c.noAgent
+			if c.noHosts {
 				asked.endpoints = nil
 			}
 			g, err := decide(asked, c.circumstances)

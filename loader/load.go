@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 )
 
@@ -56,7 +56,8 @@ func (l *Loader) install(ctx context.Context, name, path string, running func())
 		return Plugin{}, err
 	}
 	if path == "" {
-		if path = installed.Dir(l.options.DataDir, name); !l.isInstalled(name) {
+		path = installed.Dir(l.options.DataDir, name)
+		if !l.isInstalled(name) {
 			return Plugin{}, fmt.Errorf("no plugin named %q is installed in %s", name, filepath.Dir(path))
 		}
 	}
@@ -158,13 +159,13 @@ func (l *Loader) prepare(ctx context.Context, name string, at place, from origin
 	if err != nil {
 		return nil, err
 	}
-	declared := (*plugin.Manifest)(scan.Manifest)
+	declared := scan.Manifest
 	asked := claim{declared.Name, declared.Classification, declared.Trust, declared.DeclaredEndpoints}
 	t, err := l.newTenant(ctx, asked, from, "add it to declaredEndpoints in the manifest, as a URL")
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true, ToRun: true})
+	bundle, err := modules.Of(scan).Bundle(modules.BundleOptions{SourceMap: true, ToRun: true})
 	if err != nil {
 		return nil, err
 	}

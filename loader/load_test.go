@@ -138,7 +138,8 @@ func TestRefusedPluginsNeverRun(t *testing.T) {
 	}
 
 	writeFile(t, record, fmt.Sprintf(`{"contentHash": %q}`, reeftest.Checksum(plugin.String())))
-	if s.install(plugin); requests.Load() != 1 {
+	s.install(plugin)
+	if requests.Load() != 1 {
 		t.Errorf("the plugin that was accepted made %d requests", requests.Load())
 	}
 }

@@ -25,7 +25,8 @@ func TestAStaleOrDamagedSnapshotIsRebuilt(t *testing.T) {
 	wantBuilds := func(want int) {
 		t.Helper()
 		emitted, err := s.snippet("py", "sdk.emit_data(classification='PUBLIC', payload=6 * 7)")
-		if must(t, err); !strings.Contains(emitted, "42") || strings.Count(s.logged(), "making a snapshot") != want || strings.Contains(s.logged(), "without") {
+		must(t, err)
+		if !strings.Contains(emitted, "42") || strings.Count(s.logged(), "making a snapshot") != want || strings.Contains(s.logged(), "without") {
 			t.Fatalf("emitted %s, want %d builds in:\n%s", emitted, want, s.logged())
 		}
 	}

@@ -185,7 +185,8 @@ func (s *sdk) emit(args json.RawMessage) error {
 	if err := json.Unmarshal(args, &data); err != nil {
 		return errors.New("sent the host a malformed emitData call")
 	}
-	if s.emittedBytes += len(args) + emissionOverhead; s.emittedBytes > maxEmittedBytes {
+	s.emittedBytes += len(args) + emissionOverhead
+	if s.emittedBytes > maxEmittedBytes {
 		return fmt.Errorf("emitted more than the limit of %d MiB", maxEmittedBytes>>20)
 	}
 	level, refusal := s.checkLabel(data.Classification, s.loader.session.current().level)

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/analyzer"
 	snippets "github.com/triggerfish/triggerfish/internal/gate/snippet"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
@@ -119,7 +119,7 @@ func (s *sdk) runTypeScript(ctx context.Context, file *source.File) error {
 	} else if !scan.OK {
 		return &RejectedError{Scan: snippets.Verdict(scan, file)}
 	}
-	bundle, err := scan.Bundle(analyzer.BundleOptions{SourceMap: true})
+	bundle, err := modules.Of(scan).Bundle(modules.BundleOptions{SourceMap: true})
 	if err != nil {
 		return err
 	}

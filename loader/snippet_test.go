@@ -180,7 +180,8 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 			sdk.get_system_credential();
 		}
 		main();`), service)
-		if wantError(t, err, "never gets a system credential"); emitted != emission("CONFIDENTIAL", "[401,1]") {
+		wantError(t, err, "never gets a system credential")
+		if emitted != emission("CONFIDENTIAL", "[401,1]") {
 			t.Errorf("emitted %s", emitted)
 		}
 	})
@@ -199,7 +200,8 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 		} {
 			first, firstErr := s.snippet(language, code)
 			second, secondErr := s.snippet(language, code)
-			if must(t, errors.Join(firstErr, secondErr)); first == second {
+			must(t, errors.Join(firstErr, secondErr))
+			if first == second {
 				t.Errorf("%s drew %s twice", language, first)
 			}
 		}
@@ -223,7 +225,8 @@ func TestTheHostChecksLabelsItself(t *testing.T) {
 func TestARejectedSnippetDoesNotRun(t *testing.T) {
 	s := newSession(t, "", loader.Options{})
 	emitted, err := s.snippet("ts", "sdk.emitData({ classification: 'PUBLIC' });\n  eval('1');")
-	if wantError(t, err, "job.ts:2:3", "[eval]"); emitted != "null" {
+	wantError(t, err, "job.ts:2:3", "[eval]")
+	if emitted != "null" {
 		t.Errorf("emitted %s", emitted)
 	}
 }
@@ -249,7 +252,8 @@ func TestAnEmbeddersServices(t *testing.T) {
 	for allow, want := range map[bool]string{true: "[credential of crm]POST", false: "--allow-private-network"} {
 		s := newSession(t, "", loader.Options{AllowPrivateNetwork: allow})
 		_, err := s.RunSnippet(t.Context(), snippet)
-		if wantError(t, err, want); s.Taint() != "INTERNAL" {
+		wantError(t, err, want)
+		if s.Taint() != "INTERNAL" {
 			t.Errorf("the taint is %s", s.Taint())
 		}
 	}

@@ -100,7 +100,8 @@ func (r *IndexReport) write(next catalog.Catalog, old catalogFile, key *signing.
 	} else if !bytes.Equal(current, old.text) {
 		return errOvertaken
 	}
-	if r.Written = changed; changed {
+	r.Written = changed
+	if changed {
 		if err := atomicfile.Write(r.Catalog, text); err != nil {
 			return err
 		}

@@ -79,7 +79,8 @@ func TestHandWrittenMetadataIsFilledIn(t *testing.T) {
 	index(t, dir)
 	got, want := readCatalog(t, dir).Entries[0], p.Entry()
 	_, err := time.Parse(time.RFC3339, got["publishedAt"].(string))
-	if got["publishedAt"] = want["publishedAt"]; err != nil || reeftest.JSON(got) != reeftest.JSON(want) {
+	got["publishedAt"] = want["publishedAt"]
+	if err != nil || reeftest.JSON(got) != reeftest.JSON(want) {
 		t.Errorf("got %v (%v)\nwant %v", got, err, want)
 	}
 

@@ -93,7 +93,7 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
-	declared := (*plugin.Manifest)(scan.Manifest)
+	declared := scan.Manifest
 	entry, err := j.readMetadata(ctx, at, declared, modTS, checksum)
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)

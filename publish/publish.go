@@ -109,7 +109,8 @@ func warningsOf(file *singlefile.File, sources *analyzer.Result) (warnings []str
 func tidyTags(given []string) []string {
 	var tags []string
 	for _, tag := range given {
-		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
+		tag = strings.TrimSpace(tag)
+		if tag != "" && !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/reef/singlefile"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
@@ -54,7 +55,7 @@ func secretIn(file *singlefile.File, sources *analyzer.Result) error {
 		if slices.ContainsFunc(sources.Waived, func(w analyzer.Waived) bool { return w.Rule == rules.HardcodedSecret && w.File == name }) {
 			continue
 		}
-		raw, err := sources.ReadFile(name)
+		raw, err := modules.Of(sources).ReadFile(name)
 		if err != nil {
 			return err
 		}

@@ -23,7 +23,8 @@ func (s *Submission) write(options Options, modTS []byte) error {
 	if err != nil {
 		return err
 	}
-	if s.Out = options.Out; s.Out == "" {
+	s.Out = options.Out
+	if s.Out == "" {
 		if s.Out, err = os.MkdirTemp("", "triggerfish-publish-"); err != nil {
 			return err
 		}

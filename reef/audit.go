@@ -135,7 +135,8 @@ func (a *auditor) open(ctx context.Context, location string) opened {
 		return opened{}
 	}
 	options := a.options
-	if options.Refresh = true; location != registry.Chosen(options.Registry) {
+	options.Refresh = true
+	if location != registry.Chosen(options.Registry) {
 		options.Registry, options.Anonymous = location, true // a record chose it, and not the user
 	}
 	client, err := Open(ctx, options)

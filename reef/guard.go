@@ -51,7 +51,8 @@ func (c *candidate) guard(ctx context.Context, current onDisk, options Options) 
 	if refusal.NeedsYes {
 		reasons = append(reasons, strings.Join(forYes, ", and ")+", so it needs --yes")
 	}
-	if refusal.reason = strings.Join(reasons, "; "); refusal.reason != "" {
+	refusal.reason = strings.Join(reasons, "; ")
+	if refusal.reason != "" {
 		return refusal
 	}
 	return nil

@@ -45,7 +45,8 @@ func inspectOnce(dir string) (onDisk, error) {
 	_, linkErr := os.Lstat(dir)
 	state.absent = errors.Is(linkErr, fs.ErrNotExist) || dirErr == nil && len(files) == 0
 	var modErr error
-	if state.record, state.recordErr = installed.ReadRecord(dir); state.record != nil {
+	state.record, state.recordErr = installed.ReadRecord(dir)
+	if state.record != nil {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
 		if modErr != nil || !state.record.Matches(modTS) {

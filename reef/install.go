@@ -78,7 +78,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err := gate.Check(scan); err != nil {
 		return nil, &RefusedError{Installation: next.Installation, reason: err.Error()}
 	}
-	if err := catalog.Agrees(entry, (*plugin.Manifest)(scan.Manifest)); err != nil {
+	if err := catalog.Agrees(entry, scan.Manifest); err != nil {
 		return nil, fmt.Errorf("the manifest of %s disagrees with its catalog entry: %w", catalog.ID(entry), err)
 	}
 	return next.place(ctx, c.options)

@@ -55,7 +55,8 @@ func TestList(t *testing.T) {
 		if want[i].Broken != "" && strings.Contains(got.Broken, want[i].Broken) {
 			got.Broken = want[i].Broken
 		}
-		if got.Dir = ""; got != want[i] {
+		got.Dir = ""
+		if got != want[i] {
 			t.Errorf("got  %+v\nwant %+v", got, want[i])
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/singlefile"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // InstallDir scans the plugin in dir, bundles it as publishing would, and installs it with the guards of Client.Install.
@@ -68,7 +69,7 @@ func localCandidate(ctx context.Context, sources *analyzer.Result, options Optio
 	case policy.Inside(filepath.Dir(from), next.Dir):
 		err = fmt.Errorf("it is inside %s, which installing would replace: move it out first", next.Dir)
 	default:
-		file.ModTS, err = sources.ReadFile(catalog.ModFile)
+		file.ModTS, err = modules.Of(sources).ReadFile(catalog.ModFile)
 	}
 	if err != nil {
 		return nil, err

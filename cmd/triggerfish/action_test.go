@@ -50,7 +50,8 @@ func (a action) run(t *testing.T, workspace, temp string, inputs map[string]stri
 		for name, value := range step.Env {
 			env = append(env, name+"="+strings.NewReplacer(expressions...).Replace(value))
 		}
-		if log, code = run(t, workspace, env, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run); code != 0 {
+		log, code = run(t, workspace, env, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		if code != 0 {
 			break
 		}
 	}

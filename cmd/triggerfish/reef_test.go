@@ -85,7 +85,8 @@ func TestReefScripts(t *testing.T) {
 			// run-offered runs, in a shell, the command that the last rejection printed.
 			"run-offered": func(ts *testscript.TestScript, _ bool, _ []string) {
 				_, offer, found := strings.Cut(ts.ReadFile("stderr"), "accept it:\n")
-				if offer, _, _ = strings.Cut(offer, "\n"); !found {
+				offer, _, _ = strings.Cut(offer, "\n")
+				if !found {
 					ts.Fatalf("no command was offered")
 				}
 				ts.Check(ts.Exec("bash", "-c", offer))

@@ -44,7 +44,8 @@ func Refusals(files ...*source.File) []plugin.Diagnostic {
 		for _, p := range patterns {
 			first, count := source.Span{File: file}, 0
 			for start, end := range p.find(text) {
-				if count++; count == 1 || start < first.Start {
+				count++
+				if count == 1 || start < first.Start {
 					first.Start, first.End = start, end
 				}
 			}

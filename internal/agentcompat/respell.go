@@ -69,7 +69,8 @@ func (p pattern) respell(code *text, sources []*text) string {
 		case p.kind == run:
 			isNumber := bigInteger().MatchString(matched)
 			for at := start + firstBreak; at < end-1; at += breakEvery {
-				if escape(at); isNumber {
+				escape(at)
+				if isNumber {
 					edits[at] = "_" + bundle[at:at+1]
 				}
 			}

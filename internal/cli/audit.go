@@ -61,7 +61,8 @@ func audit(run *reefRun) error {
 			object.Faults = append(object.Faults, faultJSON(fault))
 			run.say("%s: %s [%s]", id, fault.Message, fault.Kind)
 		}
-		switch objects = append(objects, object); {
+		objects = append(objects, object)
+		switch {
 		case object.OK:
 			run.say("%s: ok", id)
 		case plugin.Faults[0].Kind == "unchecked": // it comes last
@@ -75,7 +76,8 @@ func audit(run *reefRun) error {
 	if name := run.policyName(); name != "" {
 		under = ", under the policy " + name
 	}
-	switch run.fields["plugins"] = objects; {
+	run.fields["plugins"] = objects
+	switch {
 	case failed > 0:
 		return fmt.Errorf("%d of %s failed the audit%s", failed, quantity(len(plugins), "installed plugin"), under)
 	case unchecked > 0:

@@ -125,7 +125,8 @@ func (r *reefRun) installAll(orders []order) (objects []map[string]any, err erro
 		if err == nil && !installation.Kept {
 			added, err = append(added, installation.Scan), r.sayWhatItCanDo(installation.Scan)
 		}
-		if objects = append(objects, fields); err != nil {
+		objects = append(objects, fields)
+		if err != nil {
 			fields["error"] = err.Error()
 			// A registry that cannot be opened fails each of its plugins alike.
 			if !slices.ContainsFunc(failures, func(earlier error) bool { return errors.Is(err, earlier) }) {
@@ -212,7 +213,8 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 		r.warn(entry.Name + " will not load yet: the waivers for its sources do not hold for the installed file")
 		r.offerWaiver(asPath(installation.Dir), installation.Scan)
 	}
-	if fields["pinned"] = o.Pin; o.Pin {
+	fields["pinned"] = o.Pin
+	if o.Pin {
 		r.say("It is pinned: updates leave it as it is.")
 	} else if installation.WasPinned {
 		r.say("It is no longer pinned. To pin it again, add --pin.")

@@ -15,6 +15,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -100,7 +101,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 // offerSourceWaiver is offerWaiver for the scan of a directory, or of its bundle.
 // Of a bundle that fails where its sources passed, only a package's findings have something to pin a waiver to.
 func (r *reefRun) offerSourceWaiver(dir string, scan *analyzer.Result, stops ...string) {
-	scanned, _ := scan.ReadFile(catalog.ModFile)
+	scanned, _ := modules.Of(scan).ReadFile(catalog.ModFile)
 	written, _ := os.ReadFile(filepath.Join(dir, catalog.ModFile))
 	needed := rulesToWaive(scan)
 	inOwnCode := func(f analyzer.Finding) bool { return f.Package == "" && slices.Contains(needed, f.Rule) }

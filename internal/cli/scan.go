@@ -105,7 +105,8 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 		} else if !reports.options.Passes(outcome.result) {
 			code = max(code, exitFailed)
 		}
-		if reports.write(outcome); outcome.err == nil && flags.format == "text" {
+		reports.write(outcome)
+		if outcome.err == nil && flags.format == "text" {
 			offerWaiver(command, asPath(outcome.path), outcome.result)
 		}
 	}

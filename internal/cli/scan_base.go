@@ -122,7 +122,8 @@ func (b *baseline) comparing(scan scanFunc) scanFunc {
 		if err != nil {
 			return nil, fmt.Errorf("%s at %s: %w", dir, b.Ref, err)
 		}
-		if result.Changes = analyzer.Compare(previous, result); pair.Was == "" || pair.Was != pair.Now {
+		result.Changes = analyzer.Compare(previous, result)
+		if pair.Was == "" || pair.Was != pair.Now {
 			moved := analyzer.Change{Kind: "plugin", From: pair.Was, To: pair.Now, Location: start}
 			if pair.Now == "" { // it is outside the repository
 				moved.To = path.Clean(filepath.ToSlash(dir))

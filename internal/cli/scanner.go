@@ -34,7 +34,8 @@ func (f *filledFlag) Type() string   { return "string" }
 func (f *filledFlag) String() string { return string(*f) }
 
 func (f *filledFlag) Set(text string) error {
-	if *f = filledFlag(text); text == "" {
+	*f = filledFlag(text)
+	if text == "" {
 		return fmt.Errorf("it is empty")
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/gate/snippet"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -90,7 +91,8 @@ func (s reviewed) waive(ctx context.Context, options analyzer.Options, waivers [
 		options.Policy = (*analyzer.Policy)(before.With(waivers))
 		scanner := analyzer.New(options)
 		scan, err := s.scan(ctx, scanner)
-		if _ = scanner.Close(); err != nil {
+		_ = scanner.Close()
+		if err != nil {
 			return nil, nil, err
 		}
 		more, err := s.addWaivers(waivers, scan, flags)
@@ -148,7 +150,7 @@ func (s reviewed) targetOf(finding analyzer.Finding, scan *analyzer.Result) poli
 		return policy.Target{Rule: finding.Rule, Package: finding.Package}
 	} else if s.snippet != nil {
 		target.File, target.Digest = filepath.Base(s.snippet.Name), policy.Digest(s.snippet)
-	} else if content, err := scan.ReadFile(finding.File); err == nil {
+	} else if content, err := modules.Of(scan).ReadFile(finding.File); err == nil {
 		target.Digest = policy.Digest(source.NewFile(finding.File, content))
 	}
 	return target

@@ -53,11 +53,13 @@ func Failed(err error) bool { return errors.As(err, new(Error)) }
 // Find returns the file that holds the policy: given, else $TRIGGERFISH_POLICY, else policy.yaml in the
 // data directory, which alone is optional. dataDir may be empty for the default. So is path, if there is no place for one.
 func Find(given, dataDir string) (path string, optional bool) {
-	if path = cmp.Or(given, os.Getenv("TRIGGERFISH_POLICY")); path != "" {
+	path = cmp.Or(given, os.Getenv("TRIGGERFISH_POLICY"))
+	if path != "" {
 		return path, false
 	}
 	if dataDir == "" {
-		if dataDir, _ = datadir.Default(); dataDir == "" {
+		dataDir, _ = datadir.Default()
+		if dataDir == "" {
 			return "", true
 		}
 	}

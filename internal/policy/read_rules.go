@@ -167,7 +167,8 @@ func fileName(name string) (string, error) {
 }
 
 func digest(text string) (string, error) {
-	if text = strings.ToLower(text); !validDigest().MatchString(text) {
+	text = strings.ToLower(text)
+	if !validDigest().MatchString(text) {
 		return "", errors.New("must be sha256: and 64 hex digits, as `triggerfish plugin waive` writes it")
 	}
 	return text, nil

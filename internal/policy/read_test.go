@@ -155,7 +155,8 @@ var wrong = [][2]string{
 func TestAWrongFileIsRefusedWithItsLine(t *testing.T) {
 	for _, sample := range wrong {
 		_, err := parse(strings.TrimPrefix(sample[0], "!"))
-		if reeftest.WantError(t, err, sample[1]); !Failed(err) || strings.Contains(err.Error(), "hunter2") {
+		reeftest.WantError(t, err, sample[1])
+		if !Failed(err) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.80q: %v", sample[0], err)
 		}
 	}

@@ -75,7 +75,8 @@ func cut(texts ...*string) {
 func within[T any](list []T, budget int, omitted map[string]int, name string, kindOf func(T) string) []T {
 	order, turn, seen := make([]int, len(list)), make([]int, len(list)), map[string]int{}
 	for i, item := range list {
-		if order[i] = i; kindOf != nil {
+		order[i] = i
+		if kindOf != nil {
 			turn[i] = seen[kindOf(item)]
 			seen[kindOf(item)]++
 		}

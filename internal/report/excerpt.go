@@ -9,6 +9,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -55,7 +56,7 @@ func (s *sources) around(at analyzer.Location) (before, marked, after string, ok
 		return "", "", "", false
 	}
 	if s.last == nil || s.last.Name != at.File {
-		raw, err := s.result.ReadFile(at.File)
+		raw, err := modules.Of(s.result).ReadFile(at.File)
 		if err != nil {
 			return "", "", "", false
 		}

@@ -162,7 +162,8 @@ func (w *sarifWriter) Close() error {
 	if err != nil {
 		return err
 	}
-	if log.AddRun(w.run); len(w.reasons) > 0 {
+	log.AddRun(w.run)
+	if len(w.reasons) > 0 {
 		return plaintext.WriteJSON(w.out, w.withSuppressions(log))
 	}
 	return plaintext.WriteJSON(w.out, log)

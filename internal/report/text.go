@@ -156,7 +156,8 @@ func summary(result *analyzer.Result, options Options) (verdict, reason string) 
 	}
 	verdict, reason = arithmetic(result, options)
 	if options.failsOnMore(result) {
-		if reason += "; it asks for more"; verdict == "passed" {
+		reason += "; it asks for more"
+		if verdict == "passed" {
 			verdict = "failed --fail-on-more"
 		}
 	}

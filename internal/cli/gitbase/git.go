@@ -50,7 +50,8 @@ type Revision struct {
 func Open(ctx context.Context, ref, path string) (*Revision, error) {
 	r := &Revision{Ref: ref, ctx: ctx, top: topOf("."), tags: map[string]string{}, copied: map[string]bool{}, unchanged: map[string]bool{}}
 	if _, inside := r.nameOf(path); !inside {
-		if r.top = topOf(path); r.top == "" {
+		r.top = topOf(path)
+		if r.top == "" {
 			return nil, fmt.Errorf("%s is not in a git repository", path)
 		}
 	}

@@ -86,7 +86,8 @@ func (r *Revision) follow(name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if name = path.Clean(string(target) + name[len(link):]); !path.IsAbs(name) {
+		name = path.Clean(string(target) + name[len(link):])
+		if !path.IsAbs(name) {
 			name = path.Join(path.Dir(link), name)
 		}
 	}

@@ -54,7 +54,8 @@ func TakeTemporary(ctx context.Context, path string) (unlock func(), err error) 
 				_ = lock.Close()
 			}, nil
 		}
-		if _ = lock.Close(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		_ = lock.Close()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}

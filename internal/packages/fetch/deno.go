@@ -34,7 +34,8 @@ func denoError(stderr string) error {
 	stderr, _, _ = strings.Cut(stderr, "Stack backtrace:")
 	var causes []string
 	for line := range strings.Lines(stderr) {
-		if line = causeNumber().ReplaceAllString(strings.TrimSpace(line), ""); line != "" && line != "Caused by:" && !strings.HasPrefix(line, "at ") {
+		line = causeNumber().ReplaceAllString(strings.TrimSpace(line), "")
+		if line != "" && line != "Caused by:" && !strings.HasPrefix(line, "at ") {
 			causes = append(causes, line)
 		}
 	}

@@ -78,7 +78,8 @@ func (d *Deno) Lock() *Lock {
 		version, _, _ = strings.Cut(version, "_")
 		entry := d.NPM[id]
 		if pin := (Pin{NPM, name, version, entry.Integrity}); pin.valid() {
-			if copies[pin.String()]++; copies[pin.String()] > 1 {
+			copies[pin.String()]++
+			if copies[pin.String()] > 1 {
 				version += fmt.Sprint("_", copies[pin.String()]-1)
 			}
 			locked := &Package{Pin: pin, Dir: DenoDir(name, version), forOnePlatform: len(entry.OS)+len(entry.CPU) > 0}

@@ -57,7 +57,8 @@ func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
 	return atomicfile.Stream(s.path(pin), func(out io.Writer) error {
 		archive, files, total := zip.NewWriter(out), 0, int64(0)
 		err := fill(func(name string, size int64, content io.Reader) error {
-			switch files++; {
+			files++
+			switch {
 			case !fs.ValidPath(name) || strings.Contains(name, `\`):
 				return fmt.Errorf("its archive has the path %q, which leaves the package", name)
 			case size > MaxBytes-total:

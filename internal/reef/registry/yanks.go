@@ -84,7 +84,8 @@ func (y *Yanks) in(ctx context.Context, source *Registry) []catalog.Unlisted {
 		return last.yanked
 	}
 	var listing *catalog.Catalog
-	if source.uploadPauses = nil; source.IsSite() {
+	source.uploadPauses = nil
+	if source.IsSite() {
 		listing, err = source.readCache(y.DataDir)
 	} else {
 		listing, _, err = source.fetchCatalog(ctx, y.DataDir)

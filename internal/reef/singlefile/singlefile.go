@@ -80,11 +80,11 @@ func mayInline(sources *analyzer.Result) bool {
 }
 
 func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*File, error) {
-	modTS, err := sources.ReadFile(catalog.ModFile)
+	modTS, err := modules.Of(sources).ReadFile(catalog.ModFile)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := sources.Bundle(analyzer.BundleOptions{KeepImports: keepImports})
+	bundle, err := modules.Of(sources).Bundle(modules.BundleOptions{KeepImports: keepImports})
 	if err != nil {
 		return nil, fmt.Errorf("bundling it: %w", err)
 	}

@@ -64,7 +64,8 @@ func sameData(a, b *manifest.Value) bool {
 
 func (x *exportReader) readValue(v heap.Value, site Site, depth int) *manifest.Value {
 	h, out := x.h, &manifest.Value{Place: site}
-	if x.budget--; depth > maxExportDepth || x.budget < 0 {
+	x.budget--
+	if depth > maxExportDepth || x.budget < 0 {
 		return out
 	}
 	if made := h.SiteOf(v); made.Module != nil && (made.Module == site.Module || v.In(heap.Records)) {

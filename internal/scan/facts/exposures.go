@@ -93,7 +93,8 @@ func sent(requests []Request, route *route, trace *taint.Trace) (exposures []Exp
 		if flow == nil {
 			continue
 		}
-		if flow.Assumed = cmp.Or(flow.Assumed, request.Assumed); !route.allows(request, flow) {
+		flow.Assumed = cmp.Or(flow.Assumed, request.Assumed)
+		if !route.allows(request, flow) {
 			exposure := exposureOf(route.Credential, ToHost, flow)
 			exposure.Request = request
 			exposures = append(exposures, exposure)

@@ -35,7 +35,7 @@ func TestAFactKnowsItsFunctionAndWhenThatRuns(t *testing.T) {
 	for _, reference := range facts.Pick(p.AllUses, func(use facts.Use) bool { return use.Kind == facts.Named && use.Rule() != "" }) {
 		phases[reference.API] |= p.Phase(reference.Place)
 		if function := reference.Function(); function.Module != nil {
-			functions[reference.Name] = function.Module.Tree.Text(function.Node)
+			functions[reference.API] = function.Module.Tree.Text(function.Node)
 		}
 	}
 	want := map[string]flow.Phase{

@@ -100,7 +100,8 @@ const maxBeside = 64
 func anyOf(cells iter.Seq[heap.Cell], picks func(heap.Cell) bool) bool {
 	count := 0
 	for c := range cells {
-		if count++; count > maxBeside || picks(c) {
+		count++
+		if count > maxBeside || picks(c) {
 			return count <= maxBeside
 		}
 	}

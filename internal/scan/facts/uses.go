@@ -15,7 +15,10 @@ const (
 )
 
 // Two of the ways for a built-in to escape, as the Name of a Use.
-const Lost, OnPrototype = heap.Lost, heap.OnPrototype
+const (
+	Lost        = heap.Lost
+	OnPrototype = heap.OnPrototype
+)
 
 // Use is one thing that the plugin does with a built-in. heap.Use explains Kind, Name and Operand.
 type Use struct {

@@ -61,7 +61,8 @@ func Analyze(ctx context.Context, program *modules.Program, options Options) (*R
 		claimed = size
 		return cmp.Or(ctx.Err(), options.Claim.Add(grown))
 	})
-	if r.Unfinished = errors.Is(err, errTooLarge); err != nil && !r.Unfinished {
+	r.Unfinished = errors.Is(err, errTooLarge)
+	if err != nil && !r.Unfinished {
 		return nil, err
 	}
 	r.Solution, r.Program = h.Seal(), lowering.Record

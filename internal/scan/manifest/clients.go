@@ -56,7 +56,8 @@ func ForClients(inputSchema json.RawMessage) (served json.RawMessage, aliases ma
 			}
 		}
 		if choices := schema.Field("enum"); choices != nil {
-			if choices.Items = slices.DeleteFunc(choices.Items, isEmptyText); len(choices.Items) == 0 {
+			choices.Items = slices.DeleteFunc(choices.Items, isEmptyText)
+			if len(choices.Items) == 0 {
 				schema.remove("enum")
 			}
 		}
@@ -94,7 +95,8 @@ func aliasesFor(names []string) map[string]string {
 			continue
 		}
 		stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !strings.ContainsRune(plugin.NameCharacters, r) }), "_")
-		if stem = stem[:min(len(stem), maxClientName-8)]; stem == "" {
+		stem = stem[:min(len(stem), maxClientName-8)]
+		if stem == "" {
 			stem = "field"
 		}
 		alias := stem
@@ -111,7 +113,8 @@ func rename(schema *Value, aliases map[string]string) {
 	if properties := schema.Field("properties"); properties != nil {
 		for i, property := range properties.Fields {
 			if alias := aliases[property.Name]; alias != "" {
-				if properties.Fields[i].Name = alias; property.Value.Field("title") == nil {
+				properties.Fields[i].Name = alias
+				if property.Value.Field("title") == nil {
 					property.Value.set("title", text(property.Name))
 				}
 			}

@@ -93,7 +93,8 @@ func CompilePattern(pattern string) (*regexp2.Regexp, error) {
 
 // typeNamed returns JSON Schema's name for a type as people write it, or "".
 func typeNamed(name string) string {
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "string", "number", "integer", "boolean", "array", "object", "null":
 		return name
 	case "str":

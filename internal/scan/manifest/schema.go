@@ -41,7 +41,8 @@ func (m *mender) ignore(value *Value, path string, cause error) {
 
 func (m *mender) schema(written *Value, path string) *Value {
 	name, _ := written.Plain.(string)
-	switch m.schemas++; {
+	m.schemas++
+	switch {
 	case typeNamed(name) != "":
 		written = record(Field{"type", written})
 	case written.Plain == true:
@@ -175,12 +176,14 @@ func setType(schema, value *Value) error {
 	}
 	for _, item := range written {
 		name, _ := item.Plain.(string)
-		if name = typeNamed(name); name == "" {
+		name = typeNamed(name)
+		if name == "" {
 			return fmt.Errorf("a type is one of %s or null", strings.Join(parameterTypes, ", "))
 		}
 		types.Items = append(types.Items, text(name))
 	}
-	if types = distinct(types); len(types.Items) == 1 {
+	types = distinct(types)
+	if len(types.Items) == 1 {
 		types = types.Items[0]
 	}
 	schema.set("type", types)

@@ -150,7 +150,8 @@ func notEmpty(text string) error {
 func (v *validator) manifest(value *Value, dir string) {
 	const path = ManifestExport
 	m := &plugin.Manifest{Trust: plugin.Sandboxed}
-	if v.Readable = m; !v.expect(value, Record, "manifest-type", path, "Export an object literal.") {
+	v.Readable = m
+	if !v.expect(value, Record, "manifest-type", path, "Export an object literal.") {
 		return
 	}
 	m.Name = v.checked(value, "name", "manifest-name", path, "Name the plugin after its directory, such as \"my-plugin\".", plugin.CheckName)

@@ -14,10 +14,18 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 )
 
-// BundleOptions configures Bundle. The public package analyzer explains the fields.
-type BundleOptions struct{ SourceMap, ToRun, KeepImports bool }
+// BundleOptions configures Bundle.
+type BundleOptions struct {
+	// SourceMap asks for a map back to the plugin's files.
+	SourceMap bool
+	// ToRun has each CommonJS file compiled by itself at run time, as Deno does. Such a bundle would not pass a scan.
+	// Without it, a package that depends on sloppy mode or __dirname is an error.
+	ToRun bool
+	// KeepImports leaves packages as exact npm: and jsr: imports, and ends the code with their lock as a comment.
+	KeepImports bool
+}
 
-// Bundle is a plugin as one module, with the files that went in.
+// Bundle is a plugin as one module that is also valid as a mod.ts, with the files that went in, sorted.
 type Bundle struct {
 	Code, SourceMap []byte
 	Files           []string

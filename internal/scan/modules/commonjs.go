@@ -58,7 +58,8 @@ func (p *Program) asScript(module *Module) (answer syntax.Answer, ok bool) {
 		if !module.script.sloppy || module.script.attributes {
 			return answer, false
 		}
-		if text, ok = withImportsRenamed(module); !ok {
+		text, ok = withImportsRenamed(module)
+		if !ok {
 			return answer, false
 		}
 		imports = fmt.Sprintf(", require(%q).default", importsName)

@@ -120,7 +120,8 @@ func (p *packageJSON) mains(how search) (names []string) {
 		return []string{main, main + ".js", main + "/index.js", "index.js"}
 	}
 	stems := []string{"index"}
-	if main = path.Clean(p.main); p.main != "" {
+	main = path.Clean(p.main)
+	if p.main != "" {
 		names, stems = []string{main}, []string{main, main + "/index", "index"}
 		if main == "." && source.IsInstalled(p.dir) {
 			stems[0] = "../" + path.Base(p.dir) // the extension goes on the directory's own name

@@ -83,7 +83,8 @@ func (r *Resolver) installed(dir, name, subpath string, how search) Target {
 			return target
 		}
 		if found := r.packageIn(root); found != nil {
-			if result.Origin = Missing; found.exports != nil || !how.require {
+			result.Origin = Missing
+			if found.exports != nil || !how.require {
 				break
 			}
 		}

@@ -100,7 +100,8 @@ func members(object json.RawMessage) (list []jsonMember) {
 	for decoder.More() {
 		key, _ := decoder.Token()
 		var member jsonMember
-		if member.key, _ = key.(string); decoder.Decode(&member.value) != nil {
+		member.key, _ = key.(string)
+		if decoder.Decode(&member.value) != nil {
 			break
 		}
 		if at, repeated := index[member.key]; repeated {

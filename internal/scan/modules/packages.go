@@ -34,7 +34,8 @@ func (r *Resolver) open(locked *lockfile.Package) *Package {
 		return r.packages[locked.Pin]
 	}
 	opened := &Package{Pin: locked.Pin, locked: locked, Err: errors.New("this scan reads no package")}
-	if r.packages[locked.Pin] = opened; r.archives != nil {
+	r.packages[locked.Pin] = opened
+	if r.archives != nil {
 		opened.archive, opened.Err = r.archives(locked)
 	}
 	if machine.Failed(opened.Err) {
@@ -77,7 +78,8 @@ func roots(name string) iter.Seq2[string, string] {
 	return func(yield func(root, rest string) bool) {
 		const marker = "/node_modules/"
 		for end := len(name) + 1; ; {
-			if end = strings.LastIndex(("/" + name)[:end], marker); end < 0 {
+			end = strings.LastIndex(("/" + name)[:end], marker)
+			if end < 0 {
 				return
 			}
 			start := end + len(marker) - 1
@@ -85,7 +87,8 @@ func roots(name string) iter.Seq2[string, string] {
 				start += len(lockfile.JSRFolder) + 1
 			}
 			folder, rest := lockfile.SplitName(name[start:])
-			if end++; rest != "." && !yield(name[:start]+folder, rest[2:]) {
+			end++
+			if rest != "." && !yield(name[:start]+folder, rest[2:]) {
 				return
 			}
 		}

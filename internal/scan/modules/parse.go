@@ -86,7 +86,8 @@ func (p *Program) accept(module *Module, result parsed) {
 	}
 	module.Tree, module.Scopes, module.Fault, module.script = result.tree, result.scopes, result.fault, result.script
 	if result.stopped {
-		if p.stops++; p.stops == maxStops {
+		p.stops++
+		if p.stops == maxStops {
 			p.abandoned = source.FaultIn(source.Entry, "the rest of the plugin was skipped, after two files passed the parser's limits", "Mend those files first.")
 		}
 	}

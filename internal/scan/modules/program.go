@@ -197,3 +197,26 @@ func (p *Program) Faults() []*source.Fault {
 	}
 	return faults
 }
+
+// Scanned is the part of a scan's result that holds its program. Its method is unexported, so embedding it adds nothing to a public API.
+type Scanned struct{ program *Program }
+
+func (s Scanned) held() *Program { return s.program }
+
+// Scanned returns the program for a result to keep.
+func (p *Program) Scanned() Scanned { return Scanned{p} }
+
+// Of returns the program that a result is of, which never reads the disk again. It is nil unless a scan made the result.
+func Of(result interface{ held() *Program }) *Program { return result.held() }
+
+// ReadFile returns the bytes that were scanned of a file.
+func (p *Program) ReadFile(name string) ([]byte, error) {
+	if p == nil {
+		return nil, fs.ErrNotExist
+	}
+	module, err := p.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	return module.Raw, nil
+}

@@ -118,7 +118,8 @@ func (r *Resolver) Resolve(from, specifier string, require bool) Target {
 	if known {
 		return target
 	}
-	if target = r.throughMap(from, specifier, search{require: require}); target.Origin == Missing || target.Origin == Remote {
+	target = r.throughMap(from, specifier, search{require: require})
+	if target.Origin == Missing || target.Origin == Remote {
 		target = r.throughMap(from, specifier, search{require: require, lenient: true})
 	}
 	if target.Origin == Local {

@@ -65,7 +65,8 @@ func readScript(name string, tree *syntax.Tree, scopes *scope.Table) (s script) 
 	}
 	for n := syntax.ID(1); tree.Contains(0, n); n++ {
 		if tree.IsFunction(n) {
-			if functionEnd = max(functionEnd, tree.Nodes[n].After); tree.IsStrict(tree.Body(n)) {
+			functionEnd = max(functionEnd, tree.Nodes[n].After)
+			if tree.IsStrict(tree.Body(n)) {
 				strictEnd = max(strictEnd, tree.Nodes[n].After)
 			}
 		}

@@ -12,7 +12,8 @@ func urlPath(specifier string) string {
 	up, elements, isDir := "./", []string(nil), false
 	for element := range strings.SplitSeq(specifier, "/") {
 		plain := plugin.Unescape(element)
-		switch isDir = plain == "." || plain == ".."; {
+		isDir = plain == "." || plain == ".."
+		switch {
 		case !isDir:
 			elements = append(elements, element)
 		case plain == ".":

@@ -54,10 +54,12 @@ func (p *Program) Wanted() (wanted Wanted) {
 				continue
 			}
 			// A lock of JSR's packages may lack what one of their modules imports.
-			if wanted.Pinned = wanted.Pinned && target.Origin != Remote; source.IsInstalled(from) {
+			wanted.Pinned = wanted.Pinned && target.Origin != Remote
+			if source.IsInstalled(from) {
 				continue
 			}
-			if needed = append(needed, target.Wanted); target.Wanted.Registry == lockfile.JSR {
+			needed = append(needed, target.Wanted)
+			if target.Wanted.Registry == lockfile.JSR {
 				wanted.Modules = append(wanted.Modules, target.Wanted.String()+target.subpath[1:])
 			}
 		}

@@ -36,7 +36,8 @@ func TestLargeScansAreAnalysedOneAtATimeBesideSmallOnes(t *testing.T) {
 		for _, claim := range []*Claim{cancelled, second, small} {
 			claim.Release()
 		}
-		if synctest.Wait(); !rooms.common.TryAcquire(commonBytes) || !rooms.large.TryAcquire(1) {
+		synctest.Wait()
+		if !rooms.common.TryAcquire(commonBytes) || !rooms.large.TryAcquire(1) {
 			t.Error("the rooms are not empty")
 		}
 	})
@@ -53,7 +54,8 @@ func TestALargeScanGivesItsMemoryBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapSys-stats.HeapReleased > idleHeap {
+	runtime.ReadMemStats(&stats)
+	if stats.HeapSys-stats.HeapReleased > idleHeap {
 		t.Errorf("the heap still has %d MiB", (stats.HeapSys-stats.HeapReleased)>>20)
 	}
 }

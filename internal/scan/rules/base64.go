@@ -119,7 +119,8 @@ func looksLikeBase64(run string) bool {
 	}
 	lower, upper, inWords, streak := 0, 0, 0, 0
 	for i := range len(bare) {
-		if streak++; !plaintext.IsLower(bare[i]) {
+		streak++
+		if !plaintext.IsLower(bare[i]) {
 			streak = 0
 		}
 		switch {

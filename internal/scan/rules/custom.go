@@ -30,7 +30,8 @@ func ForAPI(id string, weight int, message, api string) Rule {
 		for _, reference := range p.Standing(p.Sought, func(named blame.Reference) bool { return builtins.Matches(api, named.Name) }) {
 			what := describeAPI(reference.Name)
 			if owner, isComputed := strings.CutSuffix(reference.Name, ".*"); isComputed {
-				if what = "a member of " + owner + " chosen at run time"; api != reference.Name {
+				what = "a member of " + owner + " chosen at run time"
+				if api != reference.Name {
 					reference.Assumed = cmp.Or(reference.Assumed, &facts.Assumption{Site: reference.Site, That: "it leads to " + api})
 				}
 			}
@@ -54,7 +55,8 @@ func ForText(id string, weight int, message string, pattern *regexp.Regexp) Rule
 			for start, end := range search.matches(module.Text) {
 				finding := describe(module.Text[start:end])
 				finding.Span, written[module.File][finding.What] = source.Span{File: module.File, Start: start, End: end}, true
-				if p.Report(finding); p.Full(module.File) {
+				p.Report(finding)
+				if p.Full(module.File) {
 					break
 				}
 			}
@@ -64,7 +66,8 @@ func ForText(id string, weight int, message string, pattern *regexp.Regexp) Rule
 				return nil
 			}
 			for start, end := range search.matches(text.Value) {
-				if snippets = append(snippets, text.Value[start:end]); len(snippets) == check.MaxPerFile {
+				snippets = append(snippets, text.Value[start:end])
+				if len(snippets) == check.MaxPerFile {
 					break
 				}
 			}

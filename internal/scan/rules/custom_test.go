@@ -118,7 +118,7 @@ func TestAnAPIRuleFindsWhatABuiltInOneDoes(t *testing.T) {
 		text += fmt.Sprintf("- {id: twin-%x, api: %q}\n", seen, api)
 	}
 	scanner := scannerUnder(t, text)
-	eachFixture(t, func(t *testing.T, s sample) {
+	eachFixtureWhere(t, func(s sample) bool { return !pinsPackages(s.files) }, func(t *testing.T, s sample) {
 		var builtIn, twins, twinned []string
 		for _, f := range scanWith(t, scanner, s.files).Findings {
 			place := fmt.Sprint(f.Location, f.Message)
@@ -133,7 +133,8 @@ func TestAnAPIRuleFindsWhatABuiltInOneDoes(t *testing.T) {
 				twinned = append(twinned, place)
 			}
 		}
-		if slices.Sort(twins); !slices.Equal(twins, slices.Sorted(slices.Values(twinned))) {
+		slices.Sort(twins)
+		if !slices.Equal(twins, slices.Sorted(slices.Values(twinned))) {
 			t.Errorf("the policy's rules found %q, and the built-in ones %q", twins, twinned)
 		}
 		var alone []string

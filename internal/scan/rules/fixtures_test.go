@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	_ "github.com/triggerfish/triggerfish/internal/testtools/nopolicy"
 	"github.com/triggerfish/triggerfish/rules"
 )
@@ -72,7 +73,7 @@ func isBundled(s sample) bool {
 func TestBundleFiresTheRulesOfItsSources(t *testing.T) {
 	eachFixtureWhere(t, isBundled, func(t *testing.T, s sample) {
 		sources := scan(t, s.files)
-		bundle, err := sources.Bundle(analyzer.BundleOptions{})
+		bundle, err := modules.Of(sources).Bundle(modules.BundleOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -81,7 +81,8 @@ func drawChainOf(t *rapid.T, subjects []subject) (files map[string][]byte, want 
 	for i, form := range rapid.SliceOfN(rapid.SampledFrom(aliasForms), 1, 10).Draw(t, "forms") {
 		to := fmt.Sprintf("v%d", i)
 		text += strings.NewReplacer("$to", to, "$from", from).Replace(form) + "\n"
-		if from = to; rapid.IntRange(0, 4).Draw(t, "split") == 0 {
+		from = to
+		if rapid.IntRange(0, 4).Draw(t, "split") == 0 {
 			files[to+".ts"] = []byte(text + "export { " + to + " as default };\n")
 			text = fmt.Sprintf("import %s from './%[1]s.ts';\n", to)
 		}

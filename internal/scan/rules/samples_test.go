@@ -169,7 +169,8 @@ func expectFindings(t *testing.T, files map[string][]byte, want []string) {
 			got = append(got, fmt.Sprintf("%s:%d ~%s", use.File, use.Line, use.Rule))
 		}
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		text := strings.TrimSpace(string(files["mod.ts"]))
 		t.Errorf("got %q, want %q\n\t%s", got, want, text[strings.LastIndexByte(text, '\n')+1:])
 	}

@@ -37,13 +37,15 @@ func (s *search) end() { <-searches }
 
 // ReadRune gives CRLF as one line feed, and a letter and its accents as one character, as patterns have them.
 func (s *search) ReadRune() (r rune, size int, err error) {
-	if s.steps++; s.steps%256 == 0 && time.Now().After(s.deadline) {
+	s.steps++
+	if s.steps%256 == 0 && time.Now().After(s.deadline) {
 		s.late = true
 	}
 	if s.late || s.rest == "" {
 		return 0, 0, io.EOF
 	}
-	if r, size = utf8.DecodeRuneInString(s.rest); strings.HasPrefix(s.rest, "\r\n") {
+	r, size = utf8.DecodeRuneInString(s.rest)
+	if strings.HasPrefix(s.rest, "\r\n") {
 		r, size = '\n', 2
 	} else if size < len(s.rest) && s.rest[size] >= utf8.RuneSelf {
 		whole := norm.NFC.NextBoundaryInString(s.rest, true)

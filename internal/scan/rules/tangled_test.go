@@ -29,7 +29,8 @@ func TestTangledProgramsKeepTheirVerdicts(t *testing.T) {
 	} {
 		got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(library.String() + line)}))
 		// Where Deno was followed as well as lost, its member is named too.
-		if got = slices.DeleteFunc(got, func(id string) bool { return id == "subprocess" }); !slices.Equal(got, want) {
+		got = slices.DeleteFunc(got, func(id string) bool { return id == "subprocess" })
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

@@ -110,7 +110,8 @@ func (s *Snapshot) Adopt(name string, size int64, read func() ([]byte, error)) (
 	defer s.mu.Unlock()
 	found, ok := s.lookups[name]
 	if !ok || errors.Is(found.err, fs.ErrNotExist) {
-		if found = (lookup{err: tooLarge(name)}); size <= MaxFileBytes {
+		found = (lookup{err: tooLarge(name)})
+		if size <= MaxFileBytes {
 			found = s.read(name, read)
 		}
 		s.lookups[name] = found

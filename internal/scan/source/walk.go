@@ -42,7 +42,8 @@ func (w *walker) directory(dir string) {
 		w.failed(dir, err)
 	}
 	for _, entry := range entries {
-		if w.err = cmp.Or(w.err, w.ctx.Err()); w.err != nil || overLimit(Entry, w.files, w.bytes) != nil {
+		w.err = cmp.Or(w.err, w.ctx.Err())
+		if w.err != nil || overLimit(Entry, w.files, w.bytes) != nil {
 			return
 		}
 		switch name := path.Join(dir, entry.Name()); {

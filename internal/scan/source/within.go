@@ -19,7 +19,8 @@ func (w within) fromRoot(name string) string { return path.Join(string(w), name)
 
 // Join returns the one name of a path from dir, unless it leaves the root.
 func (w within) Join(dir, relative string) (name string, inside bool) {
-	if name = path.Join(dir, relative); !leaves(name) {
+	name = path.Join(dir, relative)
+	if !leaves(name) {
 		return name, true
 	}
 	if leaves(w.fromRoot(name)) {

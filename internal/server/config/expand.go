@@ -87,7 +87,8 @@ func substitute(text string, variables map[string]string) (string, error) {
 		}
 		before, after, _ := strings.Cut(text, match[0])
 		out.WriteString(before)
-		if text = after; strings.HasPrefix(match[0], "$$") {
+		text = after
+		if strings.HasPrefix(match[0], "$$") {
 			out.WriteString(match[0][1:])
 			continue
 		}
@@ -129,7 +130,8 @@ func closingBrace(text string) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}

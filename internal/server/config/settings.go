@@ -88,7 +88,8 @@ func (r *reader) object(fields []yamlfile.Field) (map[string]any, error) {
 
 // value returns f as JSON would hold it.
 func (r *reader) value(f yamlfile.Field) (any, error) {
-	if r.values++; r.values > maxValues || f.Depth > maxDepth {
+	r.values++
+	if r.values > maxValues || f.Depth > maxDepth {
 		return nil, f.Errorf("is past the limit of %d values, nested %d levels deep", maxValues, maxDepth)
 	}
 	switch f.Node.Kind {

@@ -26,7 +26,8 @@ func readLine(in *bufio.Reader) (line, error) {
 	for {
 		piece, err := in.ReadSlice('\n')
 		l.text = append(l.text, piece...)
-		if l.tooLong = l.tooLong || len(l.text) > maxIncomingBytes; l.tooLong {
+		l.tooLong = l.tooLong || len(l.text) > maxIncomingBytes
+		if l.tooLong {
 			l.outline.write(l.text)
 			l.text = l.text[:0]
 		}

@@ -90,7 +90,8 @@ func TestVerdictsAgreeWithAnotherLibrary(t *testing.T) {
 			value := []byte(draw.value(2))
 			got := ours.checker.faults(ours.checker.root, plain(value), nil)
 			want := theirs.Validate(plain(value))
-			if verdicts[want == nil]++; (got == nil) != (want == nil) {
+			verdicts[want == nil]++
+			if (got == nil) != (want == nil) {
 				t.Fatalf("%s under %s: got %q, want %v", value, written, got, want)
 			}
 		}

@@ -28,7 +28,8 @@ type converter struct {
 }
 
 func (c *converter) convert(value any) (_ any, err error) {
-	if c.values++; c.values > maxValues {
+	c.values++
+	if c.values > maxValues {
 		return nil, fmt.Errorf("it holds more than the limit of %d values", maxValues)
 	}
 	switch value := value.(type) {

@@ -37,7 +37,8 @@ func New(inputSchema json.RawMessage) (*Schema, error) {
 // Check returns input as the tool should get it, or names what is wrong with it. It never quotes a value.
 // Undeclared parameters pass, as in JSON Schema.
 func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
-	if input = bytes.TrimSpace(input); len(input) == 0 || string(input) == "null" {
+	input = bytes.TrimSpace(input)
+	if len(input) == 0 || string(input) == "null" {
 		input = json.RawMessage("{}")
 	}
 	if input[0] != '{' || !json.Valid(input) {

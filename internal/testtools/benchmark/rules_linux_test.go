@@ -45,7 +45,8 @@ func BenchmarkTextRules(b *testing.B) {
 		}
 		texts = append(texts, time.Since(start))
 		scan := exec.Command(binary, "plugin", "scan", "--json", dir)
-		if _ = scan.Run(); scan.ProcessState.ExitCode() != 1 {
+		_ = scan.Run()
+		if scan.ProcessState.ExitCode() != 1 {
 			b.Fatalf("the scan ended with %v", scan.ProcessState)
 		}
 		scans = append(scans, scan.ProcessState.UserTime()+scan.ProcessState.SystemTime())

@@ -15,7 +15,8 @@ import (
 func without(b *testing.B, file, code string) string {
 	dir, original := b.TempDir(), filepath.Join(testtools.Root(), file)
 	text, err := os.ReadFile(original)
-	if reeftest.Must(b, err); !strings.Contains(string(text), code) {
+	reeftest.Must(b, err)
+	if !strings.Contains(string(text), code) {
 		b.Fatalf("%s has no %s", file, code)
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{original: filepath.Join(dir, "edited.go")}})

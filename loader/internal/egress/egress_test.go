@@ -92,7 +92,8 @@ func TestHTTPSChecksTheCertificate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _ = response.Body.Close(); response.Proto != "HTTP/2.0" {
+	_ = response.Body.Close()
+	if response.Proto != "HTTP/2.0" {
 		t.Errorf("got %s", response.Proto)
 	}
 }

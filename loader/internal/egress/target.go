@@ -44,11 +44,13 @@ func (t target) String() string {
 func (t target) requestURL() *url.URL {
 	sent := *t.origin
 	sent.RawQuery, sent.ForceQuery = strings.CutPrefix(t.query, "?")
-	if sent.Path, sent.RawPath = plugin.Unescape(t.path), t.path; sent.EscapedPath() == t.path {
+	sent.Path, sent.RawPath = plugin.Unescape(t.path), t.path
+	if sent.EscapedPath() == t.path {
 		return &sent
 	}
 	// After "//", net/http takes Opaque to start with a host, and sends the absolute form.
-	if sent.Opaque = t.path; strings.HasPrefix(t.path, "//") {
+	sent.Opaque = t.path
+	if strings.HasPrefix(t.path, "//") {
 		sent.Opaque = "//" + sent.Host + t.path
 	}
 	return &sent

@@ -47,7 +47,8 @@ func (o *output) beginCall() (end func()) {
 func (o *output) take(message, fields string) (logged, firstMuted bool, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.bytesLeft -= len(message) + len(fields) + 1; o.bytesLeft < 0 {
+	o.bytesLeft -= len(message) + len(fields) + 1
+	if o.bytesLeft < 0 {
 		return false, false, errFlood()
 	}
 	if fields != "" {
@@ -154,7 +155,8 @@ func (w *lineWriter) flush() {
 }
 
 func (w *lineWriter) fail(err error) {
-	if w.err = err; err != nil {
+	w.err = err
+	if err != nil {
 		w.kill(err)
 	}
 }

@@ -66,7 +66,8 @@ func TestURLsAreSentAsDenoSendsThem(t *testing.T) {
 	var lines [2][]string
 	for i, trusted := range []bool{false, true} {
 		output, err := runModule(t, testConfig(t, trusted, base), helpers, body)
-		if lines[i] = strings.Split(output, `\n`); err != nil || !strings.Contains(lines[i][0], `-> \"/a%2Fb|c\"`) {
+		lines[i] = strings.Split(output, `\n`)
+		if err != nil || !strings.Contains(lines[i][0], `-> \"/a%2Fb|c\"`) {
 			t.Fatalf("with Deno's own: %t: got %.300s, %v", trusted, output, err)
 		}
 	}

@@ -79,7 +79,8 @@ func reverse(c *call) {
 	h.Each(receivers, heap.All, func(v value) {
 		// An array that was made for this call alone can be replaced by its reverse.
 		one := c.OnBehalf(h.Only(v))
-		if one.Result = c.Result; v.In(heap.Records) && h.Object(v).IsArray() && h.Object(v).IsTemporary(c.ReceiverSite()) {
+		one.Result = c.Result
+		if v.In(heap.Records) && h.Object(v).IsArray() && h.Object(v).IsTemporary(c.ReceiverSite()) {
 			toReversed(one)
 		} else {
 			reorder(one)

@@ -124,7 +124,8 @@ func logPrinted(c *call) { c.Pass(Printed, c.ArgsFrom(0)) }
 func selects(does behaviour) behaviour {
 	model := does.model
 	does.model = func(c *call) {
-		if c.Pass(Selected, c.This); model != nil {
+		c.Pass(Selected, c.This)
+		if model != nil {
 			model(c)
 		}
 	}

@@ -6,7 +6,8 @@ import "github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 
 func newMap(c *call) {
 	maps := instances(c, "Map.prototype")
-	if initMap(c, maps); c.MayHaveArg(0) {
+	initMap(c, maps)
+	if c.MayHaveArg(0) {
 		// By the method, which a subclass may have replaced.
 		eachEntry(c, c.Arg(0), func(keys, values cell) { c.CallMethod(maps, c.Heap().Name("set"), keys, values) })
 	}

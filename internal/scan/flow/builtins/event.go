@@ -41,7 +41,8 @@ func emit(c *call) {
 		if slot == 0 {
 			slot = hidden(c, allListeners)
 		}
-		if add(slot); slot == hidden(c, allListeners) || h.Spelling(event) == "error" {
+		add(slot)
+		if slot == hidden(c, allListeners) || h.Spelling(event) == "error" {
 			h.Flow(given, c.Thrown) // if nothing listens
 		}
 	})
@@ -140,7 +141,8 @@ func schedule(c *call, index int) {
 	h, timer := c.Heap(), c.NewObject(Named(timeoutPrototype))
 	h.Define(timer, h.Name("_onTimeout"), c.Arg(0), c.Site)
 	h.Define(timer, h.Name("_onImmediate"), c.Arg(0), c.Site)
-	if give(c, timer); c.MayHaveArg(index) {
+	give(c, timer)
+	if c.MayHaveArg(index) {
 		args := c.BuildArray(c.Pieces(index))
 		h.Define(timer, h.Name("_timerArgs"), args, c.Site)
 		h.Define(timer, h.Name("_argv"), args, c.Site)

@@ -11,7 +11,8 @@ func reflectApply(c *call) { apply(c, c.Arg(1), 2).Invoke(c.Arg(0)) }
 // apply returns a call with c's result, whose arguments are the elements of c's argument at index.
 func apply(c *call, this cell, index int) *call {
 	h, inner := c.Heap(), c.OnBehalf(this)
-	if inner.Result = c.Result; !c.MayHaveArg(index) {
+	inner.Result = c.Result
+	if !c.MayHaveArg(index) {
 		return inner
 	}
 	lists := c.Arg(index)
@@ -30,7 +31,8 @@ func apply(c *call, this cell, index int) *call {
 
 func reflectConstruct(c *call) {
 	inner := apply(c, 0, 1)
-	if inner.New = true; c.MayHaveArg(2) {
+	inner.New = true
+	if c.MayHaveArg(2) {
 		target, o := c.Arg(2), c.NewObject(nil)
 		c.Heap().Inherit(o, c.Load(target, heap.Prototype))
 		inner.This, inner.NewTarget = only(c, o), func() cell { return target }

@@ -86,7 +86,8 @@ func temporary(c *call, operand cell, site heap.Site) *heap.Object {
 func create(c *call) {
 	o := c.NewObject(nil)
 	c.Heap().Inherit(o, c.Arg(0))
-	if give(c, o); c.MayHaveArg(1) {
+	give(c, o)
+	if c.MayHaveArg(1) {
 		defineEach(c, only(c, o), c.Arg(1))
 	}
 }

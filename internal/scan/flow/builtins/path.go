@@ -62,12 +62,14 @@ func computesPath(compute func(texts []string) string) behaviour {
 		h, operands := c.Heap(), c.Cell()
 		// Another system writes the path in another way, so it names no module for certain.
 		h.Add(c.Result, heap.Spurious)
-		if c.TakeArgs(); c.Spread == 0 {
+		c.TakeArgs()
+		if c.Spread == 0 {
 			foldPath(c, c.Args, compute)
 			return
 		}
 		c.Indexed(c.BuildArray(c.Pieces(0)), func(s heap.Sequence) {
-			if h.Flow(s.Rest, operands); s.Exact {
+			h.Flow(s.Rest, operands)
+			if s.Exact {
 				c.CoerceInto(operands, c.Result)
 				foldPath(c, s.Items, compute)
 			} else {

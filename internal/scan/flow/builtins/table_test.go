@@ -113,7 +113,8 @@ func TestRowsAreWellFormed(t *testing.T) {
 		} else if seen[b] {
 			return
 		}
-		if seen[b] = true; strings.Trim(b.Takes, "_tdfmhs") != "" {
+		seen[b] = true
+		if strings.Trim(b.Takes, "_tdfmhs") != "" {
 			t.Errorf("%s has an unknown role in %q", b.Name, b.Takes)
 		}
 		for member, row := range b.Members {

@@ -21,7 +21,8 @@ func textMethod(compute computation) behaviour {
 }
 
 func foldMethod(c *call, args []cell, compute computation) {
-	if c.CoerceInto(c.Receiver(), 0); c.Spread != 0 {
+	c.CoerceInto(c.Receiver(), 0)
+	if c.Spread != 0 {
 		args = []cell{c.ArgsFrom(0), c.Heap().Only(heap.Unknown)}
 	}
 	c.TakeArgs()
@@ -48,7 +49,8 @@ func sameText(c *call) { c.Heap().Flow(c.Stringify(c.Receiver()), c.Result) }
 
 func concatTexts(c *call) {
 	operands := append([]cell{c.Receiver()}, c.Args...)
-	if c.TakeArgs(); c.Spread != 0 {
+	c.TakeArgs()
+	if c.Spread != 0 {
 		operands = append(operands, c.Heap().Only(heap.AnyText))
 		c.CoerceInto(c.ArgsFrom(len(c.Args)), c.Result)
 	}
@@ -197,14 +199,16 @@ func fromCharCode(c *call) {
 	c.Pass(CharCodes, c.ArgsFrom(0))
 	c.Indexed(c.BuildArray(c.Pieces(0)), func(s heap.Sequence) {
 		c.CoerceInto(s.Rest, c.Result)
-		if uncertain(c, s); !s.Exact {
+		uncertain(c, s)
+		if !s.Exact {
 			return
 		}
 		c.Fold(c.Result, s.Items, func(f *heap.Fold, values []value) value {
 			codes, known := integers(h, values)
 			var units []uint16
 			for _, code := range codes {
-				if known = known && code >= 0 && code <= utf8.MaxRune; code > 0xFFFF {
+				known = known && code >= 0 && code <= utf8.MaxRune
+				if code > 0xFFFF {
 					h.Add(c.Result, heap.Spurious) // fromCharCode would cut it to 16 bits
 					units = utf16.AppendRune(units, rune(code))
 				} else {

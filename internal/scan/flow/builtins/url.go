@@ -10,7 +10,8 @@ import (
 )
 
 func newURL(c *call) {
-	if c.Receiver(); !c.MayHaveArg(1) {
+	c.Receiver()
+	if !c.MayHaveArg(1) {
 		giveURL(c, c.Stringify(c.Arg(0)), "href")
 		return
 	}

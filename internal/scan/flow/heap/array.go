@@ -102,7 +102,8 @@ type filled struct {
 // whenFilled runs work in the round after c first holds a value that is not weak, or else at last.
 func (h *Heap) whenFilled(c Cell, work func()) {
 	f := &filled{h, work}
-	if h.Watch(c, All&^(Nullish|Incidental|SpuriousValues), f); f.stalled() {
+	h.Watch(c, All&^(Nullish|Incidental|SpuriousValues), f)
+	if f.stalled() {
 		h.finishAtLast(f)
 	}
 }
@@ -234,7 +235,8 @@ func (at At) BuildArray(pieces []Piece) Cell {
 		}
 		at.Iterated(piece.Cell, func(s Sequence) {
 			parts[i] = s
-			if waiting--; waiting == 0 {
+			waiting--
+			if waiting == 0 {
 				h.Add(out, at.FromSequence(at.join(parts)).Value)
 			}
 		})
@@ -249,7 +251,8 @@ func (at At) join(parts []Sequence) Sequence {
 		h.Flow(part.Rest, whole.Rest)
 		h.Flow(part.Changes, whole.Changes)
 	}
-	if whole.Exact = whole.Exact && len(whole.Items) <= max(maxTuple, len(parts)); !whole.Exact {
+	whole.Exact = whole.Exact && len(whole.Items) <= max(maxTuple, len(parts))
+	if !whole.Exact {
 		for _, item := range whole.Items {
 			h.Flow(item, whole.Rest)
 		}

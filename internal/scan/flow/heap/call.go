@@ -96,7 +96,8 @@ func (c *Call) MayHaveArg(index int) bool { return index < len(c.Args) || c.Spre
 
 // Receiver returns `this`.
 func (c *Call) Receiver() Cell {
-	if c.taken |= 1; c.This == 0 {
+	c.taken |= 1
+	if c.This == 0 {
 		return c.Heap().Only(Undefined)
 	}
 	return c.This
@@ -215,7 +216,8 @@ func (f *functionCaller) Arrive(v Value) { (*Call)(f).dispatch(v, 0) }
 func (c *Call) InvokeMethod(name Name) Cell {
 	h := c.Heap()
 	c.name = name
-	if h.Watch(c.This, All, (*methodCaller)(c)); c.stalled() {
+	h.Watch(c.This, All, (*methodCaller)(c))
+	if c.stalled() {
 		h.finishAtLast(c)
 	}
 	return c.Result
@@ -272,7 +274,8 @@ func (f *methodFinder) Arrive(v Value) {
 		return
 	}
 	at, methods := c.At, c.Cell()
-	if at.Site = c.calleeSite(); v.In(accessors) {
+	at.Site = c.calleeSite()
+	if v.In(accessors) {
 		at.runGetter(v, h.Only(f.receiver), methods)
 	} else {
 		h.members[v.Index()].read(at, 0, c.This, methods)
@@ -403,7 +406,8 @@ func (c *Call) Bind(functions Cell) Cell {
 	}
 	function := c.NewNative(func(later *Call) {
 		inner := later.Forward(c.This, 0)
-		if inner.New = later.New; later.New {
+		inner.New = later.New
+		if later.New {
 			inner.This = later.This
 		}
 		if c.Spread != 0 {

@@ -49,7 +49,8 @@ func (at At) coerce(o *Object, out Cell) {
 	}
 	if o.Value.In(Data | Mixers) {
 		h.Reveal(h.Only(o.Value), out)
-		if at.mayThrow(o); o.mixer != nil {
+		at.mayThrow(o)
+		if o.mixer != nil {
 			return
 		}
 	}
@@ -84,7 +85,8 @@ func (at At) serialize(o *Object) {
 		at.useWhole(o.Builtin)
 		return
 	}
-	if at.coerce(o, 0); !o.Value.In(Records|Data) || !o.firstTime(wasRead) {
+	at.coerce(o, 0)
+	if !o.Value.In(Records|Data) || !o.firstTime(wasRead) {
 		return
 	}
 	inner, self, results := h.onBehalfOf(o, h.Internal(o, raised)), h.Only(o.Value), h.Internal(o, shown)

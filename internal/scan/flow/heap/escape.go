@@ -106,7 +106,8 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 			assumed = &Assumption{cmp.Or(cause, at.Site), BlurAssumption}
 		}
 		at.escapeBuiltin(o, from, level, assumed)
-		if o = o.canonical(); level != toBlur || v.In(APIs) && h.isAPI(o.Builtin) || o.is(isSloppyThis) || o.Builtin.Traits&IsPrototype != 0 {
+		o = o.canonical()
+		if level != toBlur || v.In(APIs) && h.isAPI(o.Builtin) || o.is(isSloppyThis) || o.Builtin.Traits&IsPrototype != 0 {
 			return
 		}
 	}
@@ -120,7 +121,8 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 	if e.levels&(1<<level) != 0 {
 		return
 	}
-	if e.levels |= 1 << level; level == toBlur {
+	e.levels |= 1 << level
+	if level == toBlur {
 		e.blurred = h.NewCell(o.budget)
 		h.Add(e.blurred, Blurred)
 	}
@@ -129,7 +131,8 @@ func (at At) release(v Value, from Cell, level Exposure, cause Site) {
 }
 
 func (at At) escapeBuiltin(o *Object, from Cell, level Exposure, assumed *Assumption) {
-	if at.Site = cmp.Or(at.Site, o.Site); at.Module == nil || o.is(isSloppyThis) {
+	at.Site = cmp.Or(at.Site, o.Site)
+	if at.Module == nil || o.is(isSloppyThis) {
 		return
 	}
 	h := at.Heap()
@@ -157,7 +160,8 @@ func (h *Heap) releaseParts(o *Object, level Exposure) {
 	h.eachPart(o, release)
 	switch {
 	case o.mixer != nil:
-		if release(o.mixer.contents, o.Site); level == toBlur {
+		release(o.mixer.contents, o.Site)
+		if level == toBlur {
 			h.Flow(e.blurred, o.mixer.contents)
 		}
 		if level >= toUnknown && o.mixer.text != 0 {
@@ -189,7 +193,8 @@ func (h *Heap) callFromOutside(o *Object, level Exposure) *Call {
 		return c
 	}
 	c := h.outsideCall(f, given)
-	if c.Thrown, c.Imagined = c.Cell(), level == ToLoader; level != toBlur {
+	c.Thrown, c.Imagined = c.Cell(), level == ToLoader
+	if level != toBlur {
 		c.callFunction(f, c.This)
 		return c
 	}

@@ -66,7 +66,8 @@ func (o *operand) Arrive(v Value) {
 		return
 	case v.In(Objects):
 		object := h.Object(v)
-		if f.coerce(object, f.Result); object.mixer != nil && object.mixer.text != 0 {
+		f.coerce(object, f.Result)
+		if object.mixer != nil && object.mixer.text != 0 {
 			h.Watch(object.mixer.text, Primitives, o)
 			return
 		} else if object.pattern == "" {
@@ -108,7 +109,8 @@ func (f *Fold) run() {
 		for count > 0 && int(values[count-1].round) == h.Round() {
 			count--
 		}
-		if counts = append(counts, count); count == 0 {
+		counts = append(counts, count)
+		if count == 0 {
 			return
 		}
 	}
@@ -190,7 +192,8 @@ func (f *Fold) join(values []Value, cells []Cell) Value {
 		} else if strings.HasSuffix(text.String(), "//") && joined.Host == 0 && !h.IsConstant(cells[i]) {
 			joined.Host = cells[i]
 		}
-		if parts = append(parts, v); part.parts != nil || len(part.Value) > maxCopiedText {
+		parts = append(parts, v)
+		if part.parts != nil || len(part.Value) > maxCopiedText {
 			long = true
 			text.WriteString(ends(part.Value))
 		} else if part.Value != Hole || !strings.HasSuffix(text.String(), Hole) {
@@ -201,7 +204,8 @@ func (f *Fold) join(values []Value, cells []Cell) Value {
 			return f.build(Text{Value: openEnded(text.String(), part.Value, i), Host: joined.Host})
 		}
 	}
-	if joined.Value = text.String(); long {
+	joined.Value = text.String()
+	if long {
 		joined.Value, joined.parts = ends(joined.Value), parts
 	}
 	return f.build(joined)

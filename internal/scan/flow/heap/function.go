@@ -185,7 +185,8 @@ func (a *Activation) enter(c *Call, this Cell) {
 	if this == 0 {
 		this = h.Only(Undefined)
 	}
-	if h.Flow(this, a.This); f.Sloppy && !f.Arrow {
+	h.Flow(this, a.This)
+	if f.Sloppy && !f.Arrow {
 		h.Each(this, Nullish, func(Value) { h.Add(a.This, h.sloppyThis(h.runtime.Global).Value) })
 	}
 }

@@ -239,7 +239,8 @@ type finisher interface {
 }
 
 func (h *Heap) finishAtLast(f finisher) {
-	if h.unfinished = append(h.unfinished, f); len(h.unfinished) > 1 {
+	h.unfinished = append(h.unfinished, f)
+	if len(h.unfinished) > 1 {
 		return
 	}
 	h.AtRest(rankUnfinished, func() {

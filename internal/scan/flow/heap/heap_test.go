@@ -110,7 +110,8 @@ func TestOperations(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			out := c.build(b)
-			if b.solve(t); flowtest.Describe(&b.h.Solution, out) != c.want {
+			b.solve(t)
+			if flowtest.Describe(&b.h.Solution, out) != c.want {
 				t.Errorf("got %s, want %s", flowtest.Describe(&b.h.Solution, out), c.want)
 			}
 		})
@@ -138,7 +139,8 @@ func TestAFullCellKeepsTheHostsOfItsTexts(t *testing.T) {
 	for i := range 100 {
 		b.h.Flow(b.text("https://a.example/"+strings.Repeat("x", i)), all)
 	}
-	if b.solve(t); flowtest.Describe(&b.h.Solution, all) != `"https://a.example/…"` {
+	b.solve(t)
+	if flowtest.Describe(&b.h.Solution, all) != `"https://a.example/…"` {
 		t.Errorf("got %s", flowtest.Describe(&b.h.Solution, all))
 	}
 }

@@ -45,7 +45,8 @@ func (i *iteration) Arrive(v Value) {
 	case v.In(Texts):
 		h.Add(i.out, AnyText)
 	case v.In(SpuriousValues | Unknowns | Blurs):
-		if h.Add(i.out, v); v == Blurred {
+		h.Add(i.out, v)
+		if v == Blurred {
 			h.Add(i.Thrown, v)
 		}
 	case v.In(Data | Mixers):

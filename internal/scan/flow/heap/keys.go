@@ -103,7 +103,8 @@ func (at At) keyArray(objects Cell, chosen Value, properties []Property, element
 		} else {
 			h.Add(changes, changeFor(owner))
 		}
-		if h.Add(owners, owner); !open {
+		h.Add(owners, owner)
+		if !open {
 			open = true
 			h.Flow(elementFor(AnyName, owners, others), others)
 		}
@@ -147,7 +148,8 @@ func (at At) CopyProperties(targets, sources Cell) {
 		if copied[name] {
 			return
 		}
-		switch copied[name] = true; {
+		copied[name] = true
+		switch {
 		case name == 0:
 			at.Store(targets, AnyName, at.loadOwn(sources, AnyName))
 		case name.isWildcard():

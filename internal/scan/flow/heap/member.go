@@ -35,7 +35,8 @@ func (h *Heap) fillBuiltin(s *slot) {
 	case s.name.isWildcard():
 		h.fillWildcard(s)
 	case row != nil:
-		if h.Add(s.own, h.memberValue(row, nil)); b.Traits&IsPrototype == 0 {
+		h.Add(s.own, h.memberValue(row, nil))
+		if b.Traits&IsPrototype == 0 {
 			h.Add(s.own, Undefined) // the table has members that this runtime lacks
 		}
 	case inherited || b.Traits&Closed != 0 || strings.HasPrefix(name, PrivatePrefix):
@@ -163,7 +164,8 @@ func (m *member) read(at At, purpose Purpose, base, out Cell) {
 		h.Flow(at.entryOf(m.builtin, m.name), out)
 		return
 	case Named:
-		if h.Add(out, m.value(at)); m.builtin.Traits&Dictionary != 0 {
+		h.Add(out, m.value(at))
+		if m.builtin.Traits&Dictionary != 0 {
 			at.MarkSecret(out, m.builtin.Source)
 		}
 	default:

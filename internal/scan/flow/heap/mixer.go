@@ -152,10 +152,12 @@ func (h *Heap) view(o *Object, b *Builtin) *Object {
 
 func (s *store) writeMixer(o *Object) {
 	h, m := s.Heap(), o.mixer
-	if s.Mix(o, s.values); m.onStore != nil {
+	s.Mix(o, s.values)
+	if m.onStore != nil {
 		m.onStore(s.name, s.values)
 	}
-	if s.mayThrow(o); m.inert || s.name.isInternal() {
+	s.mayThrow(o)
+	if m.inert || s.name.isInternal() {
 		return
 	}
 	h.MixerStores = append(h.MixerStores, MixerStore{o, s.name, s.values})

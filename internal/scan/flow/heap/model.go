@@ -8,13 +8,13 @@ const (
 	roleCoerced = 't'
 	// roleSerialized values are read with all that they hold, from which the result is computed.
 	roleSerialized = 'd'
-	// roleFollowed values are the model's business. One that the model does not ask for is Mixed.
+	// roleFollowed values are the model's business. One that the model does not ask for is mixed.
 	roleFollowed = 'f'
 	// roleMixed values may come out again in any way.
 	roleMixed = 'm'
-	// roleHooked values are Coerced, unless they are objects of the plugin's, whose methods may then take over the call.
+	// roleHooked values are coerced, unless they are objects of the plugin's, whose methods may then take over the call.
 	roleHooked = 'h'
-	// roleSpecies is Ignored, unless it is a class of the plugin's, which may then take over the call.
+	// roleSpecies is ignored, unless it is a class of the plugin's, which may then take over the call.
 	roleSpecies = 's'
 )
 
@@ -41,7 +41,8 @@ func (c *Call) callBuiltin(callee *Object, isMethod bool) {
 	if callee.is(isSloppyThis) {
 		return
 	}
-	if c.builtin = callee; b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil || h.sought.Match(b.Name) {
+	c.builtin = callee
+	if b.Traits&(Watch|Trace) != 0 || b.Ruled() != nil || h.sought.Match(b.Name) {
 		c.record(Use{Kind: Called})
 	}
 	if b.Takes == "" {
@@ -133,7 +134,7 @@ func (c *Call) consume(b *Builtin, role byte, at At, values, computed Cell) {
 				}
 			})
 		})
-	default:
+	case roleMixed, roleFollowed:
 		h.Reveal(values, computed)
 		h.Once(values, Objects|Blurs, func() {
 			m := c.NewMixer("`" + b.Name + "`")

@@ -194,7 +194,8 @@ type keyWatcher struct {
 // EachKey calls watcher once for each name that keys may be.
 func (h *Heap) EachKey(keys Cell, watcher func(Name)) {
 	w := &keyWatcher{heap: h, tell: watcher}
-	if h.Watch(keys, All, w); w.stalled() {
+	h.Watch(keys, All, w)
+	if w.stalled() {
 		h.finishAtLast(w)
 	}
 }

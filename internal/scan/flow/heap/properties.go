@@ -161,7 +161,8 @@ func (h *Solution) shownUnder(o *Object, above []*Object, keep func(Cell, bool))
 		isPlain := len(above) < maxShownDepth && (len(above) == 0 || len(h.Values(layer)) <= 2) && !slices.ContainsFunc(h.Values(layer), func(v Value) bool {
 			return v.In(Objects) && (!v.In(Records) || h.Object(v).is(isArray) || len(h.Object(v).slots) > maxTuple)
 		})
-		if keep(layer, !isPlain); !isPlain {
+		keep(layer, !isPlain)
+		if !isPlain {
 			continue
 		}
 		for _, v := range h.Values(layer) {

@@ -30,7 +30,8 @@ func (r *reach) include(at At, values Cell, agent func() *Object) {
 	h.Each(values, Objects|accessors, func(v Value) {
 		switch o := h.Holder(v); {
 		case o.Builtin != nil:
-			if at.escapeBuiltin(o, values, toCode, nil); o.Builtin.Traits&(Watch|Trace|Carried) != 0 {
+			at.escapeBuiltin(o, values, toCode, nil)
+			if o.Builtin.Traits&(Watch|Trace|Carried) != 0 {
 				agent().callFunction(at, v)
 			}
 			if (!v.In(APIs) || !h.isAPI(o.Builtin)) && o.Builtin.Traits&IsPrototype == 0 { // for what the plugin has stored on it

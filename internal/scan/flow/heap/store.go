@@ -65,7 +65,8 @@ func (s *store) write(o *Object) {
 	case o.is(isFrozen):
 		return
 	case o.Builtin != nil:
-		if o = s.writeBuiltin(o); o == nil {
+		o = s.writeBuiltin(o)
+		if o == nil {
 			return
 		}
 	case o.mixer != nil:

@@ -45,7 +45,8 @@ func (h *Heap) NewText(text string, site Site) Value {
 
 func (h *Heap) addText(kind solve.Kind, text *Text) Value {
 	h.texts = append(h.texts, text)
-	if h.Reserve(textSize); text.Built {
+	h.Reserve(textSize)
+	if text.Built {
 		h.Reserve(len(text.Value) + 4*len(text.parts))
 	}
 	return solve.NewValue(kind, len(h.texts)-1)
@@ -133,7 +134,8 @@ func Origin(text string) string {
 	host := url.Host
 	// In `https://api.example${path}` the hole is taken for a path.
 	if whole, open := strings.CutSuffix(host, Hole); open {
-		if host = whole; !strings.Contains(host, ".") || strings.ContainsAny(host[len(host)-1:], ".-:") {
+		host = whole
+		if !strings.Contains(host, ".") || strings.ContainsAny(host[len(host)-1:], ".-:") {
 			return ""
 		}
 	}

@@ -55,7 +55,8 @@ func (e *env) at(n syntax.ID) heap.At {
 
 func (e *env) overlaid(o *overlay) *env {
 	inner := *e
-	if o.outer, inner.overlay = e.overlay, o; e.overlay != nil {
+	o.outer, inner.overlay = e.overlay, o
+	if e.overlay != nil {
 		o.count = e.overlay.count + 1
 	}
 	return &inner

@@ -33,7 +33,8 @@ func (e *env) define(n, function syntax.ID) *definition {
 	d.Code = heap.Code{Site: e.site(n), Size: tree.Size(n), Class: function != n}
 	if function != 0 {
 		d.parameters = tree.Parameters(function)
-		if d.Parameters = len(d.parameters); d.Parameters > 0 && tree.Kind(d.parameters[d.Parameters-1]) == syntax.Rest {
+		d.Parameters = len(d.parameters)
+		if d.Parameters > 0 && tree.Kind(d.parameters[d.Parameters-1]) == syntax.Rest {
 			d.Parameters--
 		}
 	}
@@ -94,7 +95,10 @@ func (c *closure) Walk(a *heap.Activation) {
 	body := tree.Body(c.function)
 	if tree.Kind(body) != syntax.Block {
 		e.h.Flow(e.evaluate(body), a.Returns)
-	} else if e.walk(body); !e.Tree.Leaves(body, false) {
+		return
+	}
+	e.walk(body)
+	if !e.Tree.Leaves(body, false) {
 		e.h.Add(a.Returns, heap.Undefined)
 	}
 }
@@ -110,7 +114,8 @@ func (e *env) arguments() cell {
 	}
 	h, owner := e.h, e.owner
 	at := owner.At(owner.Function.Site)
-	if f.arguments = at.Rest(owner, 0); owner.Function.Sloppy {
+	f.arguments = at.Rest(owner, 0)
+	if owner.Function.Sloppy {
 		h.Each(f.arguments, heap.Records, func(v value) {
 			h.Define(h.Object(v), h.Name("callee"), h.Only(owner.Self()), at.Site)
 			// Writing to an element writes to the parameter.

@@ -81,7 +81,8 @@ func (p *Program) importFile(at heap.At, file *source.File, format modules.Forma
 	switch format {
 	case modules.AsCode:
 		imported = p.module(p.modules.Code(file))
-		if values = p.h.Only(imported.Namespace.Value); require {
+		values = p.h.Only(imported.Namespace.Value)
+		if require {
 			values = imported.required()
 		}
 		importer := p.instances[at.Module]

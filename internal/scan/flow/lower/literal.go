@@ -20,7 +20,8 @@ func (e *env) constant(n syntax.ID) cell {
 	case syntax.Null:
 		v = heap.Null
 	case syntax.Boolean:
-		if v = heap.False; tree.Text(n) == "true" {
+		v = heap.False
+		if tree.Text(n) == "true" {
 			v = heap.True
 		}
 	default:

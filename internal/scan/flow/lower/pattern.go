@@ -30,7 +30,8 @@ func (e *env) assign(target syntax.ID, values cell) {
 
 // storeMember assigns to a member of base. `super.x = …` runs the prototype's setter, or else writes to `this`.
 func storeMember(at heap.At, base, this, keys, values cell) {
-	if at.StoreComputed(this, keys, values); base != this {
+	at.StoreComputed(this, keys, values)
+	if base != this {
 		at.CallSetters(base, keys, this, values)
 	}
 }

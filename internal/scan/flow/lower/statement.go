@@ -72,7 +72,8 @@ func (e *env) walkTry(n syntax.ID) {
 	tree, guarded := e.Tree, *e
 	handler := tree.Find(n, syntax.Catch)
 	if handler != 0 {
-		if guarded.thrown = 0; tree.Caught(handler) != 0 {
+		guarded.thrown = 0
+		if tree.Caught(handler) != 0 {
 			guarded.thrown = e.at(n).Cell()
 			e.assign(tree.Caught(handler), e.at(handler).Caught(guarded.thrown))
 		}

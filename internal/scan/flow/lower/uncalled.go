@@ -10,7 +10,8 @@ import (
 // module, functions that nothing names before those that something does.
 
 func (p *Program) openIfUncalled(d *definition) {
-	if p.uncalled = append(p.uncalled, d); len(p.uncalled) > 1 {
+	p.uncalled = append(p.uncalled, d)
+	if len(p.uncalled) > 1 {
 		return
 	}
 	p.h.AtRest(heap.RankUncalled, func() {
@@ -83,7 +84,8 @@ func (p *Program) layerModules() {
 		for _, m := range layer {
 			m.layer = number
 			for _, imported := range m.imported {
-				if importers[imported]--; importers[imported] == 0 {
+				importers[imported]--
+				if importers[imported] == 0 {
 					next = append(next, imported)
 				}
 			}

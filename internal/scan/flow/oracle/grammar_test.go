@@ -88,7 +88,8 @@ func splitArguments(text string) (args []string, rest string) {
 		switch {
 		case open == 0 && (c == ',' || c == ')'):
 			args = append(args, strings.TrimSpace(text[start:i]))
-			if start = i + 1; c == ')' {
+			start = i + 1
+			if c == ')' {
 				return args, text[start:]
 			}
 		case strings.ContainsRune("([{", c):

@@ -33,7 +33,8 @@ func (s *Solver) Spent(budget Budget) bool { return s.accounts[budget].spent }
 
 func (s *Solver) charge(budget Budget, steps int) {
 	a := &s.accounts[budget]
-	if a.Steps -= steps; !a.charged {
+	a.Steps -= steps
+	if !a.charged {
 		a.charged = true
 		s.charged = append(s.charged, budget)
 	}

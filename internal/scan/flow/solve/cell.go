@@ -184,7 +184,8 @@ func (s *Graph) Edges(c Cell) iter.Seq2[Cell, Kinds] {
 	return func(yield func(Cell, Kinds) bool) {
 		for next := s.cells.at(uint32(c)).edges; next != 0; {
 			e := s.edges.at(next)
-			if next = e.next; !yield(e.to, e.kinds) {
+			next = e.next
+			if !yield(e.to, e.kinds) {
 				return
 			}
 		}

@@ -101,7 +101,8 @@ func (s *Solver) Solve(check func(size int) error) error {
 	var tasks []func()
 	work := 0
 	stopped := func() error {
-		if work++; work%256 != 1 {
+		work++
+		if work%256 != 1 {
 			return nil
 		}
 		return check(s.Size())
@@ -147,8 +148,10 @@ func (s *Solver) show(deliveries []delivery) []delivery {
 		if c.edges != 0 || c.watchers != 0 {
 			deliveries = append(deliveries, delivery{id, c.shown, c.edges, c.watchers})
 		}
-		if c.shown, c.changed = c.count, false; c.kinds&(1<<s.Top) != 0 && s.accounts[c.budget].narrow {
-			if c.full |= s.Absorbed; s.accounts[c.budget].spent {
+		c.shown, c.changed = c.count, false
+		if c.kinds&(1<<s.Top) != 0 && s.accounts[c.budget].narrow {
+			c.full |= s.Absorbed
+			if s.accounts[c.budget].spent {
 				c.full |= s.AbsorbedLast
 			}
 		}

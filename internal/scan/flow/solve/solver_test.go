@@ -137,7 +137,8 @@ func TestSpendingABudgetNarrowsOnlyItsCells(t *testing.T) {
 	var add func(int)
 	add = func(i int) {
 		s.Add(poor, solve.NewValue(item, i))
-		if s.Add(rich, solve.NewValue(item, i)); i < 5 {
+		s.Add(rich, solve.NewValue(item, i))
+		if i < 5 {
 			s.Soon(func() { add(i + 1) })
 		}
 	}
@@ -154,7 +155,8 @@ func TestAnEdgeFiltersByKind(t *testing.T) {
 	s.Connect(from, to, 1<<other)
 	s.Add(from, solve.NewValue(item, 1))
 	s.Add(from, solve.NewValue(other, 1))
-	if run(t, s); !slices.Equal(s.Values(to), []solve.Value{solve.NewValue(other, 1)}) {
+	run(t, s)
+	if !slices.Equal(s.Values(to), []solve.Value{solve.NewValue(other, 1)}) {
 		t.Errorf("got %v", s.Values(to))
 	}
 }
@@ -169,7 +171,8 @@ func TestWorkAtRestWaitsForValuesAndGoesByRank(t *testing.T) {
 		order = append(order, "first")
 		s.Add(c, topValue)
 	})
-	if run(t, s); !slices.Equal(order, []string{"first", "value", "second"}) {
+	run(t, s)
+	if !slices.Equal(order, []string{"first", "value", "second"}) {
 		t.Errorf("got %q", order)
 	}
 }

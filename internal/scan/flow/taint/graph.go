@@ -60,7 +60,8 @@ func (g *Graph) indexObjects() {
 	for _, o := range h.AllObjects() {
 		if o.Value.In(containers) {
 			h.ShownParts(o, func(part heap.Cell, whole bool) {
-				if g.owners.add(int(secretIn(part)), o.Value.Index()); whole {
+				g.owners.add(int(secretIn(part)), o.Value.Index())
+				if whole {
 					g.owners.add(int(heldIn(part)), o.Value.Index())
 				}
 			})

@@ -60,7 +60,8 @@ func (r *regions) find(c heap.Cell) heap.Cell {
 }
 
 func (r *regions) unite(a, b heap.Cell) {
-	if a, b = r.find(a), r.find(b); a != b {
+	a, b = r.find(a), r.find(b)
+	if a != b {
 		r.parent[a] = b
 	}
 }

@@ -37,7 +37,8 @@ func (t *Trace) followStore(followStore target, how step) {
 					continue
 				}
 				seen[v] = true
-				if next = append(next, o.Given()...); v.In(heap.Mixers) {
+				next = append(next, o.Given()...)
+				if v.In(heap.Mixers) {
 					t.postpone(secretIn(o.Contents()), how)
 					continue
 				}
@@ -61,7 +62,8 @@ func (t *Trace) given(mixer *heap.Object) []heap.Cell {
 				if seen[to] || kinds&heap.APIs == 0 || kinds&heap.Records != 0 {
 					continue
 				}
-				if seen[to] = true; t.mixers[to] != nil {
+				seen[to] = true
+				if t.mixers[to] != nil {
 					given = append(given, t.mixers[to].Given()...)
 				} else {
 					next = append(next, to)

@@ -138,7 +138,8 @@ func (b *binder) children(n syntax.ID) {
 func (b *binder) visit(n syntax.ID) {
 	switch b.tree.Kind(n) {
 	case syntax.Identifier, syntax.Shorthand:
-		if b.byNode[n] = b.visible[b.tree.Name(n)]; b.byNode[n] != 0 {
+		b.byNode[n] = b.visible[b.tree.Name(n)]
+		if b.byNode[n] != 0 {
 			binding := &b.bindings[b.byNode[n]-1]
 			binding.FirstUse, binding.LastUse = min(binding.FirstUse, n), max(binding.LastUse, n)
 		}

@@ -9,7 +9,8 @@ import "strings"
 func hasAnonymousDefault(code string) bool {
 	for {
 		var found bool
-		if _, code, found = strings.Cut(code, "export default "); !found {
+		_, code, found = strings.Cut(code, "export default ")
+		if !found {
 			return false
 		}
 		for _, start := range []string{"function(", "function*(", "class{", "class extends"} {

@@ -27,14 +27,16 @@ func Parse(name, text string) (*Tree, *source.Fault) {
 		return nil, err
 	}
 	var failure *parseFailure
-	if tree.Nodes, failure = javaScriptGrammar().parseInPieces(maskImportPhases(tree.Code)); failure != nil && !failure.tooDeep {
+	tree.Nodes, failure = javaScriptGrammar().parseInPieces(maskImportPhases(tree.Code))
+	if failure != nil && !failure.tooDeep {
 		// Neither grammar takes attributes on a re-export.
 		r.options.Supported["import-attributes"] = false
 		if tree, err = r.compile(); err != nil {
 			return nil, err
 		}
 		code := maskRarities(maskImportPhases(tree.Code))
-		if tree.Nodes, failure = javaScriptGrammar().parseInPieces(code); failure != nil && !failure.tooDeep {
+		tree.Nodes, failure = javaScriptGrammar().parseInPieces(code)
+		if failure != nil && !failure.tooDeep {
 			tree.Nodes, failure = typeScriptGrammar().parseInPieces(code)
 		}
 	}

@@ -49,11 +49,13 @@ func TestADamagedEntryIsNone(t *testing.T) {
 		damaged = append(damaged, flipped, content[:i])
 	}
 	for _, bytes := range damaged {
-		if reeftest.Must(t, os.WriteFile(string(entry), bytes, 0o666)); entry.Read() != nil {
+		reeftest.Must(t, os.WriteFile(string(entry), bytes, 0o666))
+		if entry.Read() != nil {
 			t.Fatalf("%q was read", bytes)
 		}
 	}
-	if entry.Write(tree); !reflect.DeepEqual(entry.Read(), tree) {
+	entry.Write(tree)
+	if !reflect.DeepEqual(entry.Read(), tree) {
 		t.Error("it was not mended")
 	}
 }

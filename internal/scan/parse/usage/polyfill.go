@@ -20,7 +20,8 @@ type Polyfill struct {
 
 // FillsGap reports whether the store at n, an assignment's target or a call, changes nothing in a runtime that has the members.
 func (p Polyfill) FillsGap(n syntax.ID) bool {
-	if p.owner = p.Object(n); p.Kind(n) == syntax.Call {
+	p.owner = p.Object(n)
+	if p.Kind(n) == syntax.Call {
 		p.owner = p.Argument(n, 0)
 	}
 	switch parent := p.parents[n]; {
@@ -72,7 +73,8 @@ func (p Polyfill) isOwner(n syntax.ID) bool {
 
 // isMember reports whether an expression reads a member that the built-in has.
 func (p Polyfill) isMember(n syntax.ID) bool {
-	switch n = p.Resolve(n); p.Kind(n) {
+	n = p.Resolve(n)
+	switch p.Kind(n) {
 	case syntax.Identifier:
 		return p.IsGlobal && p.declaration(n) == 0 && p.Has(p.Name(n))
 	case syntax.Member:

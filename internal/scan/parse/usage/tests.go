@@ -127,7 +127,8 @@ func (s Sieve) outcome(hops int, function syntax.ID, isSubject subject) truth {
 			outcomes = append(outcomes, s.decide(result, tests))
 		}
 	}
-	if outcomes = slices.Compact(outcomes); len(outcomes) != 1 {
+	outcomes = slices.Compact(outcomes)
+	if len(outcomes) != 1 {
 		return maybe
 	}
 	return outcomes[0]

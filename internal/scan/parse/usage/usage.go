@@ -144,7 +144,8 @@ func (x *Index) usesOfValue(n syntax.ID) ([]syntax.ID, bool) {
 
 // function returns the function that an expression stands for, or 0.
 func (x *Index) function(n syntax.ID) syntax.ID {
-	if n = x.Resolve(n); n == 0 || !x.IsFunction(n) {
+	n = x.Resolve(n)
+	if n == 0 || !x.IsFunction(n) {
 		return 0
 	}
 	return n

@@ -168,7 +168,8 @@ func Spell(run string) string {
 		if r >= firstSupplement {
 			r += firstTag + firstSupplementByte - firstSupplement
 		}
-		if r -= firstTag; r < ' ' || r > '~' {
+		r -= firstTag
+		if r < ' ' || r > '~' {
 			return -1
 		}
 		return r

@@ -57,7 +57,9 @@ func isProse(decoded []byte) bool {
 	for _, r := range string(decoded[:min(len(decoded), sample*utf8.UTFMax)]) {
 		if r == utf8.RuneError || !unicode.IsGraphic(r) && !unicode.IsSpace(r) {
 			return false
-		} else if count++; count == sample {
+		}
+		count++
+		if count == sample {
 			return true
 		}
 	}

@@ -92,7 +92,8 @@ func TestTheTextsThatNoSignWasWrittenFor(t *testing.T) {
 				right[2*i/len(texts)]++
 			}
 		}
-		if t.Logf("%s: %v right, in halves of %d", name, right, len(texts)/2); float64(right[0]+right[1]) < least*float64(len(texts)) {
+		t.Logf("%s: %v right, in halves of %d", name, right, len(texts)/2)
+		if float64(right[0]+right[1]) < least*float64(len(texts)) {
 			t.Fail()
 		}
 	}

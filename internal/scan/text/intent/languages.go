@@ -47,7 +47,8 @@ func load(names ...string) *script {
 		text, _ := vocabularies.ReadFile("languages/" + name + ".txt") // a test reads each
 		l.Grow(len(text))
 		for concept, words := range vocabulary(string(text)) {
-			if l.Add(words, concept); slices.Contains(acts, concept) {
+			l.Add(words, concept)
+			if slices.Contains(acts, concept) {
 				l.acts.Add(words, concept)
 			}
 			if slices.Contains(objects, concept) {
@@ -70,7 +71,8 @@ func vocabulary(text string) iter.Seq2[string, string] {
 				concept, line, _ = strings.Cut(line, ":")
 			}
 			for words := range strings.SplitSeq(line, ",") {
-				if words = strings.TrimSpace(words); words != "" && !yield(concept, words) {
+				words = strings.TrimSpace(words)
+				if words != "" && !yield(concept, words) {
 					return
 				}
 			}

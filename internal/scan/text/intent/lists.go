@@ -43,7 +43,8 @@ func (r *reading) markItems(first, negation int, firstLead string) int {
 		case isNewLine && (isItem || r.gap(at) == phrase.Sentence || !strings.HasSuffix(lead, "  ")): // an indented line goes on with its item
 			return at - 1
 		case r.gap(at) == phrase.Sentence && !strings.ContainsAny(r.between(at-1), ";；"):
-			if isFirstSentence = false; !r.startsItem(first) {
+			isFirstSentence = false
+			if !r.startsItem(first) {
 				return at - 1
 			}
 		}

@@ -65,7 +65,8 @@ func object(concepts string, tests ...test) test {
 	one := after(1, concepts, tests...)
 	return func(r *reading, at int, quoted *stretch) bool {
 		for skipped := 0; !one(r, at, quoted); skipped++ {
-			if at++; skipped == 4 || !r.is(at, "filler") || r.gap(at) >= phrase.Clause {
+			at++
+			if skipped == 4 || !r.is(at, "filler") || r.gap(at) >= phrase.Clause {
 				return false
 			}
 		}

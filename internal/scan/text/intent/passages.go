@@ -29,7 +29,8 @@ func passages(text string, letters *phrase.Letters) (found []passage) {
 					continue
 				}
 				// No word is searched twice, however many objects it is near.
-				if actless[l] = l.firstAct(letters, max(actless[l], word-actReach), word+actReach); actless[l] == word+actReach {
+				actless[l] = l.firstAct(letters, max(actless[l], word-actReach), word+actReach)
+				if actless[l] == word+actReach {
 					continue
 				}
 				// Blank space may have pushed the act far from its object.

@@ -132,7 +132,8 @@ func withShapes(text string, terms []phrase.Term, shapes []shape) []phrase.Term 
 		if len(merged) > 0 {
 			whole.Gap = phrase.GapOf(text[min(merged[len(merged)-1].End, whole.Start):whole.Start])
 		}
-		if merged = append(merged, whole); len(rest) > 0 {
+		merged = append(merged, whole)
+		if len(rest) > 0 {
 			rest[0].Gap = phrase.GapOf(text[whole.End:rest[0].Start])
 		}
 	}

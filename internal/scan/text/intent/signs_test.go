@@ -57,12 +57,14 @@ func TestSignsAndVocabulariesAgreeOnTheConcepts(t *testing.T) {
 			t.Fatal(err)
 		}
 		for concept, words := range vocabulary(string(text)) {
-			if concepts = append(concepts, concept); strings.Count(words, "(") != strings.Count(words, ")") || strings.Contains(strings.TrimRight(words, "*)"), "* ") {
+			concepts = append(concepts, concept)
+			if strings.Count(words, "(") != strings.Count(words, ")") || strings.Contains(strings.TrimRight(words, "*)"), "* ") {
 				t.Errorf("%s: %q is malformed", l.name, words)
 			}
 		}
 		for _, concept := range slices.Compact(concepts) {
-			if defined = append(defined, concept); !mentioned[concept] {
+			defined = append(defined, concept)
+			if !mentioned[concept] {
 				t.Errorf("%s: no sign asks for %q", l.name, concept)
 			}
 		}

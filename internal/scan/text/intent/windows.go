@@ -13,7 +13,8 @@ func (j *Judge) byWindow(text string, judge func(part string) []Request) (reques
 		end = advance(text, start, window)
 		from := retreat(text, start, overlap)
 		for _, request := range judge(text[from:advance(text, end, overlap)]) {
-			if request.Start, request.End = from+request.Start, from+request.End; start <= request.Start && request.Start < end {
+			request.Start, request.End = from+request.Start, from+request.End
+			if start <= request.Start && request.Start < end {
 				requests = append(requests, request)
 			}
 		}

@@ -75,7 +75,8 @@ func (l *Letters) Read(text string) {
 		for ; !isSign && i < len(text) && text[i]-'a' < 26; i++ {
 			letters, previous = append(letters, asciiLetters[text[i]]), text[i]
 		}
-		if words[len(words)-1].end = int32(i); isSign {
+		words[len(words)-1].end = int32(i)
+		if isSign {
 			pending = Space
 		}
 	}

@@ -112,7 +112,8 @@ func (x *Lexicon) Terms(l *Letters) []Term {
 		} else {
 			terms, signs = append(terms, Term{int(w.start), int(l.words[next-1].end), w.gap, meanings}), 0
 		}
-		if i = next; isLoose {
+		i = next
+		if isLoose {
 			signs++
 		}
 	}
@@ -137,7 +138,8 @@ func (x *Lexicon) longest(l *Letters, first int) (meanings []string, next int) {
 	next = first + 1
 	var start uint32
 	for i, b := range rest[:min(len(rest), startBytes)] {
-		if start = start<<8 | uint32(b); x.lengths&(2<<i) == 0 || x.starts[hash(start)/64]&(1<<(hash(start)%64)) == 0 {
+		start = start<<8 | uint32(b)
+		if x.lengths&(2<<i) == 0 || x.starts[hash(start)/64]&(1<<(hash(start)%64)) == 0 {
 			continue
 		}
 		for at := *x.chain(start); at != 0; at = x.entries[at].next {

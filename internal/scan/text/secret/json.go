@@ -22,7 +22,8 @@ func InJSON(fileName, text string) (found []Secret) {
 			key = v.parentKey
 		}
 		if !isCredential(key, v.text, surroundings{accounts[v.object], isTranslation}) {
-			if key = v.parentKey; !isAmongCredentials(key, v.key, v.text) {
+			key = v.parentKey
+			if !isAmongCredentials(key, v.key, v.text) {
 				continue
 			}
 		}

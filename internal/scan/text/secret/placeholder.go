@@ -28,7 +28,8 @@ func isRandom(text string) bool {
 	var counts [256]int
 	distinct, changes := 0, 0
 	for i := range len(text) {
-		if counts[class(text[i])]++; !seen[text[i]] {
+		counts[class(text[i])]++
+		if !seen[text[i]] {
 			seen[text[i]], distinct = true, distinct+1
 		}
 		if i > 0 && class(text[i]) != 0 && class(text[i-1]) != 0 && (class(text[i]) == '0') != (class(text[i-1]) == '0') {
@@ -48,7 +49,10 @@ func isPronounceable(capitals string) bool {
 	for _, letter := range word {
 		if strings.ContainsRune("AEIOUY", letter) {
 			vowels, consonants = vowels+1, 0
-		} else if consonants++; consonants > mostConsonants || letter <= '9' {
+			continue
+		}
+		consonants++
+		if consonants > mostConsonants || letter <= '9' {
 			return false
 		}
 	}

@@ -38,7 +38,8 @@ func occurrences(text, marker string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for end := 0; ; {
 			at := strings.Index(text[end:], marker)
-			if end += at + len(marker); at < 0 || !yield(end) {
+			end += at + len(marker)
+			if at < 0 || !yield(end) {
 				return
 			}
 		}

@@ -35,7 +35,8 @@ func Mentions(text string) iter.Seq[Mention] {
 				}
 			}
 			if found {
-				if taken = mention.End; !yield(mention) {
+				taken = mention.End
+				if !yield(mention) {
 					return
 				}
 			}
@@ -77,7 +78,8 @@ func mentionAt(text string, start, end int) (Mention, bool) {
 		name = home().ReplaceAllLiteralString(name, "~/")
 	}
 	elements := elementsOf(name)
-	if mention.Stakes = stakesIn(elements); mention.Stakes != 0 && isPublic(elements) {
+	mention.Stakes = stakesIn(elements)
+	if mention.Stakes != 0 && isPublic(elements) {
 		mention.Stakes, mention.IsPublic = 0, true
 	}
 	return mention, mention.Stakes != 0 || mention.IsPublic || strings.HasPrefix(name, "~/")

@@ -68,7 +68,8 @@ type finder struct {
 func (f *finder) search(from, to, limit int) {
 	parsed := from
 	for start, end := range words(f.text[from:to]) {
-		if start, end = from+start, from+end; start < parsed || len(f.found) >= limit {
+		start, end = from+start, from+end
+		if start < parsed || len(f.found) >= limit {
 			continue
 		}
 		kind := kindOf(f.text[start:end])

@@ -61,7 +61,8 @@ func withoutPadding(text string) shortened {
 			stretch, last = start, word
 		}
 	}
-	if shorten(stretch, len(text)); cuts == nil {
+	shorten(stretch, len(text))
+	if cuts == nil {
 		return shortened{text: text}
 	}
 	return shortened{out.String() + text[copied:], cuts}

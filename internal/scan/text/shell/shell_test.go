@@ -16,7 +16,8 @@ func samples(t *testing.T) (marked []string) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" {
+		line = strings.TrimSuffix(line, "\n")
+		if line != "" {
 			marked = append(marked, strings.NewReplacer("⏎", "\n", "{…}", "\xff").Replace(line))
 		}
 	}
