@@ -241,5 +241,5 @@ func pinned(t *testing.T, files map[string][]byte) (map[string][]byte, string) {
 
 func pinsPackages(files map[string][]byte) bool {
 	lock, found := files["package-lock.json"]
-	return found && len(bytes.TrimSpace(lock)) == 0
+	return found && !bytes.Contains(lock, []byte("{"))
 }
