@@ -26,9 +26,11 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 		}
 	}
 	for _, refusal := range agentcompat.Refusals(read...) {
-		at := refusal.Location
 		// Mending what we reject ourselves mends this too.
-		if verdict.OK || !slices.ContainsFunc(verdict.Findings, func(f Finding) bool { return f.File == at.File && f.Line <= at.Line && at.Line <= f.EndLine }) {
+		covers := func(f Finding) bool {
+			return f.File == refusal.File && f.Line <= refusal.Line && refusal.Line <= f.EndLine
+		}
+		if verdict.OK || !slices.ContainsFunc(verdict.Findings, covers) {
 			notes = append(notes, refusal)
 		}
 	}
@@ -50,8 +52,10 @@ func importRefusal(imported facts.Import) (message, help string) {
 	scheme, _ := plugin.CutScheme(imported.Specifier)
 	switch {
 	case imported.Origin == modules.Builtin && scheme == "":
-		return fmt.Sprintf("the agent's own loader cannot import %q without its prefix", imported.Specifier), fmt.Sprintf("Write %q.", imported.Builtin)
-	case imported.Origin == modules.Remote && scheme != "http" && scheme != "https", imported.Origin == modules.Local && source.IsInstalled(imported.File.Name):
+		return fmt.Sprintf("the agent's own loader cannot import %q without its prefix", imported.Specifier),
+			fmt.Sprintf("Write %q.", imported.Builtin)
+	case imported.Origin == modules.Remote && scheme != "http" && scheme != "https",
+		imported.Origin == modules.Local && source.IsInstalled(imported.File.Name):
 		return agentcompat.NoPackages, "It can load a bundle that has them inlined. `plugin publish` makes one if it can, and warns if not."
 	case imported.Origin == modules.Local && !namesFile(imported.Specifier, imported.File.Name):
 		return fmt.Sprintf("the agent's own loader cannot resolve %q, since it reads no import map and tries no other name", imported.Specifier),
@@ -65,5 +69,6 @@ func namesFile(specifier, file string) bool {
 		return true
 	}
 	relative, err := url.Parse(specifier)
-	return strings.HasPrefix(specifier, ".") && (path.Base(specifier) == path.Base(file) || err == nil && path.Base(relative.Path) == path.Base(file))
+	return strings.HasPrefix(specifier, ".") &&
+		(path.Base(specifier) == path.Base(file) || err == nil && path.Base(relative.Path) == path.Base(file))
 }

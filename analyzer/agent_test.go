@@ -34,11 +34,13 @@ func TestNotesOnWhatTheAgentsLoaderRefuses(t *testing.T) {
 	wantRefusals(t, edited(`trust: "sandboxed", `, ""), "mod.ts:1…`manifest.trust`…Add `trust: \"sandboxed\"`")
 	wantRefusals(t, edited(`declaredEndpoints: ["api.example"]`, "declaredEndpoints: undefined"), "`manifest.declaredEndpoints`")
 	wantRefusals(t, edited(", parameters: {}", ""), "mod.ts:2…`toolDefinitions[0].parameters`")
-	wantRefusals(t, edited(`"api.example"`, `"api.example:8443", "api.example/v1"`), `Write "https://api.example:8443"`, `Write "https://api.example"`)
+	wantRefusals(t, edited(`"api.example"`, `"api.example:8443", "api.example/v1"`), `Write "https://api.example:8443"`,
+		`Write "https://api.example"`)
 	wantRefusals(t, edited(`"api.example"`, `"api.example", "10.0.0.1:8443", "[::1]:80", "http://api.example:81/v1"`))
 
 	importing := func(code string) files {
-		return files{"mod.ts": soundPlugin + code, "lib/a b.ts": "", "lib/util.ts": "", "unused.ts": `import "zlib";`, "deno.json": `{"imports": {"@/": "./lib/"}}`}
+		return files{"mod.ts": soundPlugin + code, "lib/a b.ts": "", "lib/util.ts": "", "unused.ts": `import "zlib";`,
+			"deno.json": `{"imports": {"@/": "./lib/"}}`}
 	}
 	wantRefusals(t, importing(`import "node:crypto"; import "./lib/a%20b.ts"; import "./lib/util.ts?1"; import type { X } from "path";`))
 	wantRefusals(t, importing(`import "crypto"; await import("path"); import "crypto";`), `mod.ts:4…Write "node:crypto"`, `Write "node:path"`)
@@ -47,7 +49,8 @@ func TestNotesOnWhatTheAgentsLoaderRefuses(t *testing.T) {
 }
 
 func TestNotesOnWhatTheAgentsScannerRejects(t *testing.T) {
-	const setting, url = `export const city = () => Deno.env.get("CITY");`, "// https://docs.example/reference/weather/forecasts/hourly/units\n"
+	const setting, url = `export const city = () => Deno.env.get("CITY");`,
+		"// https://docs.example/reference/weather/forecasts/hourly/units\n"
 	for code, want := range map[string][]string{
 		"// never eval (it)\nconst r = { eval() {} };":             {`mod.ts:4…"eval ("…1 more in this file`},
 		"const retrieval = (x) => x; retrieval(1);":                nil,

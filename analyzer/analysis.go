@@ -25,6 +25,7 @@ type analysis struct {
 	manifest.Definition
 	program  *modules.Program
 	problems []Remark
+	declared plugin.Endpoints
 	policy   *policy.Policy
 	subject  policy.Subject
 	// knowsReach remembers reachIsKnown.
@@ -45,11 +46,10 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	if gathered.Exports != nil {
 		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir)
 	}
-	options := blame.Options{Spares: a.sandboxed() && !operator.StrictPackages()}
 	if a.Readable != nil {
-		options.Declared = plugin.ParseEndpoints(a.Readable.DeclaredEndpoints)
+		a.declared = plugin.ParseEndpoints(a.Readable.DeclaredEndpoints)
 	}
-	a.Plugin = blame.Assign(gathered, program, options)
+	a.Plugin = blame.Assign(gathered, program, blame.Options{Spares: a.sandboxed() && !operator.StrictPackages(), Declared: a.declared})
 	return a, nil
 }
 
@@ -58,17 +58,11 @@ func (a *analysis) sandboxed() bool { return a.Manifest != nil && a.Manifest.Tru
 // isShown reports whether a site is the author's business. In a sandboxed plugin, a package's line of the report speaks for it.
 func (a *analysis) isShown(site facts.Site) bool { return !a.sandboxed() || blame.IsOwn(site) }
 
-func (a *analysis) declared() plugin.Endpoints {
-	if a.Manifest == nil {
-		return nil
-	}
-	return plugin.ParseEndpoints(a.Manifest.DeclaredEndpoints)
-}
-
 func (a *analysis) result(path string) (*Result, error) {
 	result := &Result{
 		Path: path, Manifest: a.Manifest, Tools: a.Tools, SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
-		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), scanned: a.program.Scanned(), policy: (*Policy)(a.policy), places: a.places(),
+		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), scanned: a.program.Scanned(),
+		policy: (*Policy)(a.policy), places: a.places(),
 	}
 	for _, module := range a.Modules {
 		result.ScannedFiles = append(result.ScannedFiles, module.Name)
@@ -80,18 +74,21 @@ func (a *analysis) result(path string) (*Result, error) {
 }
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
-	finding := Finding{Rule: rule.ID, Location: found.Span.Location(), Message: found.What + " detected", Help: cmp.Or(found.Help, rule.Remedy), Confidence: "definite"}
+	finding := Finding{Rule: rule.ID, Location: found.Location(), Message: found.What + " detected", Confidence: "definite"}
+	finding.Help = cmp.Or(found.Help, rule.Remedy)
 	switch owner := a.PackageOf(found.File); {
 	case owner != nil:
 		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
 	case found.About != nil:
 		finding.Package = found.About.String()
 	case a.program.IsImportedByPath(found.File.Name):
-		finding.Help = "A path leads to this file, so it is judged as the plugin's own. Import the package by its name. If it is your own: " + finding.Help
+		finding.Help = "A path leads to this file, so it is judged as the plugin's own. Import the package by its name. If it is your own: " +
+			finding.Help
 	case source.IsInstalled(found.File.Name):
 		finding.Help = a.installedHelp(finding.Help)
 	}
-	if module, err := a.program.Named(found.File.Name); err == nil && a.Exports != nil && !a.Reached[module] && module.Name != modules.PackageJSON {
+	module, err := a.program.Named(found.File.Name)
+	if err == nil && a.Exports != nil && !a.Reached[module] && module.Name != modules.PackageJSON {
 		finding.Help += " mod.ts never loads this file: if it is a test or a script, move it out of the plugin's directory."
 	}
 	if assumed := found.Assumed; assumed != nil {

@@ -139,7 +139,8 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 	})
 }
 
-func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string, inspect inspection) (*Result, error) {
+func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string,
+	inspect inspection) (*Result, error) {
 	go intent.Prepare() // beside the parse
 	snapshot.Claim = s.rooms.Claim(ctx)
 	defer snapshot.Claim.Release()

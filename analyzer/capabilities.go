@@ -15,18 +15,14 @@ var capabilityOrder = []string{"host", facts.EnvAccess, facts.FileAccess, facts.
 func (a *analysis) capabilities() []Capability {
 	first := map[Capability]facts.Site{}
 	add := func(capability Capability, site facts.Site) {
-		if !a.isShown(site) && capability.Kind != facts.ConfigAccess {
-			return
-		}
-		earlier, seen := first[capability]
-		if !seen || cmp.Or(strings.Compare(site.Module.Name, earlier.Module.Name), cmp.Compare(site.Node, earlier.Node)) < 0 {
+		if (a.isShown(site) || capability.Kind == facts.ConfigAccess) && site.Compare(first[capability]) < 0 {
 			first[capability] = site
 		}
 	}
-	declared := a.declared()
 	for _, request := range slices.Concat(a.Requests, a.Guessed) {
 		if request.Endpoint != nil {
-			add(Capability{Kind: "host", Name: request.Endpoint.String(), Declared: declared.Allow(*request.Endpoint)}, request.Site)
+			add(Capability{Kind: "host", Name: request.Endpoint.String(), Declared: a.Manifest != nil && a.declared.Allow(*request.Endpoint)},
+				request.Site)
 		} else if !request.NoHost {
 			add(Capability{Kind: "host"}, request.Site)
 		}

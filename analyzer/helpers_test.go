@@ -12,7 +12,8 @@ import (
 type files = map[string]string
 
 const (
-	manifestLine = `export const manifest = { name: "sample", version: "1.0.0", description: "D", classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: ["api.example"] };` + "\n"
+	manifestLine = `export const manifest = { name: "sample", version: "1.0.0", description: "D", classification: "PUBLIC", trust: ` +
+		`"sandboxed", declaredEndpoints: ["api.example"] };` + "\n"
 	toolsLine    = `export const toolDefinitions = [{ name: "t", description: "T", parameters: {} }];` + "\n"
 	executorLine = "export const createExecutor = () => () => null;\n"
 )

@@ -35,12 +35,15 @@ func TestManifestIsReadHoweverItIsWritten(t *testing.T) {
 		`import base, { Level } from "./meta.ts"; export const manifest = { ...base, classification: Level.High };`,
 		`import base from "./meta.ts"; export const manifest = Object.assign({}, base, { description: "D" });`,
 		`import base from "./meta.ts"; export const manifest = { ...base, version: [1, 2, 3].join("."), name: "SAMPLE".toLowerCase() };`,
-		"const host = (name: string) => `https://${name}.example`; export const manifest = {" + rest + `, declaredEndpoints: [host("a"), host("b")] };`,
+		"const host = (name: string) => `https://${name}.example`; export const manifest = {" + rest +
+			`, declaredEndpoints: [host("a"), host("b")] };`,
 		"export const manifest = {" + rest + ", declaredEndpoints: ['a', 'b'].map((name) => `https://${name}.example`) };",
 		`const more = ["https://b.example"]; export const manifest = {` + rest + `, declaredEndpoints: ["https://a.example", ...more] };`,
-		`const urls = { a: "https://a.example", b: "https://b.example" }; export const manifest = {` + rest + `, declaredEndpoints: Object.values(urls) };`,
+		`const urls = { a: "https://a.example", b: "https://b.example" }; export const manifest = {` + rest +
+			`, declaredEndpoints: Object.values(urls) };`,
 		`const a = new URL("https://a.example/v1"); export const manifest = {` + rest + `, declaredEndpoints: [a.origin, "https://b.example"] };`,
-		`import data from "./meta.json" with { type: "json" }; export const manifest = {` + rest + `, version: data.version, declaredEndpoints: data.hosts };`,
+		`import data from "./meta.json" with { type: "json" }; export const manifest = {` + rest +
+			`, version: data.version, declaredEndpoints: data.hosts };`,
 		`const define = <T>(value: T) => value; define(1); export const manifest = define({` + whole + `});`,
 		`export const manifest = {` + whole + `}; console.log(JSON.stringify(manifest), manifest.declaredEndpoints.includes("x"));`,
 	} {
@@ -75,7 +78,8 @@ func TestToolsAndPromptAreRead(t *testing.T) {
 			`"unit":{"type":"string","description":"Unit","enum":["c","f"]}},"required":["city"]}`)},
 		{Name: "two", Description: "Two", Parameters: []plugin.Parameter{
 			{Name: "ids", Type: "array", Description: "IDs", Items: map[string]any{"type": "number"}},
-		}, InputSchema: []byte(`{"type":"object","properties":{"ids":{"type":"array","description":"IDs","items":{"type":"number"}}},"required":[]}`)},
+		}, InputSchema: []byte(`{"type":"object","properties":{"ids":{"type":"array","description":"IDs",` +
+			`"items":{"type":"number"}}},"required":[]}`)},
 	}
 	if !reflect.DeepEqual(result.Tools, want) || result.SystemPrompt != "Use one then two." || !result.Loadable() {
 		t.Errorf("got %+v, %q, %+v", result.Tools, result.SystemPrompt, result.Problems)

@@ -48,7 +48,8 @@ func (a *analysis) packages(all []rules.Rule, outcomes []check.Outcome) (list []
 		}
 		listed[owner] = true
 		slices.Sort(hosts[owner])
-		entry := Package{Name: owner.Name, Version: owner.Version, Integrity: owner.Integrity, Hosts: slices.Compact(hosts[owner]), InstallScripts: owner.InstallScripts}
+		entry := Package{Name: owner.Name, Version: owner.Version, Integrity: owner.Integrity, Hosts: slices.Compact(hosts[owner]),
+			InstallScripts: owner.InstallScripts}
 		for i, rule := range all {
 			if tally := outcomes[i].Tallies[owner]; tally != nil {
 				entry.Uses = append(entry.Uses, PackageUse{rule.ID, tally.Count, tally.First.Location()})
@@ -88,5 +89,6 @@ func (a *analysis) installedHelp(remedy string) string {
 	if slices.ContainsFunc(a.program.Notes, func(note Remark) bool { return strings.HasPrefix(note.ID, "package-") }) {
 		return "This file is in no verified archive, so it is judged as the plugin's own: see the notes. " + remedy
 	}
-	return "No lockfile pins this file, so it is judged as the plugin's own, and not as a package. " + modules.LockAdvice + " If it is your own: " + remedy
+	return "No lockfile pins this file, so it is judged as the plugin's own, and not as a package. " + modules.LockAdvice +
+		" If it is your own: " + remedy
 }

@@ -29,7 +29,8 @@ func (a *analysis) allProblems() (problems []Remark) {
 	}
 	for _, misnamed := range a.AllImports {
 		if misnamed.Problem != nil && a.Reached[misnamed.Module] {
-			problems = append(problems, plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
+			problems = append(problems,
+				plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
 		}
 	}
 	return sorted(problems)
@@ -65,7 +66,8 @@ func (a *analysis) unusedEndpoints() (notes []Remark) {
 	}
 	for i, entry := range a.Manifest.DeclaredEndpoints {
 		declared, err := plugin.ParseEndpoint(entry)
-		if err == nil && !slices.ContainsFunc(a.Requests, func(r blame.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }) {
+		uses := func(r blame.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }
+		if err == nil && !slices.ContainsFunc(a.Requests, uses) {
 			notes = append(notes, plugin.NewDiagnostic("unused-endpoint", a.EndpointPlaces[i].Span().Location(),
 				fmt.Sprintf("no request goes to the declared endpoint %q", entry), "Remove it, unless a redirect leads there."))
 		}
@@ -101,7 +103,8 @@ func (a *analysis) refusals() (notes []Remark) {
 	for _, request := range a.Requests {
 		if request.NoHost {
 			note(request.Site, request.API, "Do the work in the executor itself.")
-		} else if request.API != "fetch" && !strings.HasPrefix(request.API, "node:http.") && !strings.HasPrefix(request.API, "node:https.") && request.Sender.Module == nil {
+		} else if request.API != "fetch" && !strings.HasPrefix(request.API, "node:http.") &&
+			!strings.HasPrefix(request.API, "node:https.") && request.Sender.Module == nil {
 			note(request.Site, request.API, "Use `fetch` or `node:https`, which are the only ways out of the sandbox.")
 		}
 	}

@@ -30,15 +30,17 @@ func runInDeno(t *testing.T, content files) string {
 func TestValidCodeIsScannedAndBundledAsDenoRunsIt(t *testing.T) {
 	const decorator = "function d(..._: any[]): any { console.log(arguments.length); }\n"
 	for name, sample := range map[string]struct{ file, code string }{
-		"malformed escapes":       {"a.ts", "console.log(String.raw`C:\\users\\\\u ${atob('')} \\xi \\u{ \\u{110000} \\x4`);"},
-		"a new object, called":    {"a.ts", `console.log(new Proxy(() => ")?.(", {})?.(atob("")));`},
-		"import.defer":            {"a.ts", `console.log((await import.defer("./words.ts")).first, "import.defer(", atob(""));`},
-		"import.defer, spaced":    {"a.ts", `const m = await import . defer ("./words.ts"); console.log(m.first, atob(""));`},
-		"import defer":            {"a.ts", `import defer * as m from "./words.ts"; console.log(m.first, atob(""));`},
-		"import.source":           {"a.ts", `export const f = async () => (await import.source("node:path")).x; console.log(atob(""));`},
-		"a member named import":   {"a.ts", `const o = { import: { defer: (x: string) => x } }; console.log(o.import.defer(atob("")));`},
-		"stacked labels":          {"a.ts", `a: /* b: */ bb: ccc: for (const n of [1, 2]) { for (;;) { console.log(n); if (n > 1) continue bb; continue a; } } atob("");`},
-		"a label used twice":      {"a.js", `a: b: do { for (;;) continue a; } while (0); a: c: for (const n of [1]) { b: for (const m of [1, 2]) { console.log("a: b: for", atob("")); if (m) continue /* c */ a; else break; } }`},
+		"malformed escapes":     {"a.ts", "console.log(String.raw`C:\\users\\\\u ${atob('')} \\xi \\u{ \\u{110000} \\x4`);"},
+		"a new object, called":  {"a.ts", `console.log(new Proxy(() => ")?.(", {})?.(atob("")));`},
+		"import.defer":          {"a.ts", `console.log((await import.defer("./words.ts")).first, "import.defer(", atob(""));`},
+		"import.defer, spaced":  {"a.ts", `const m = await import . defer ("./words.ts"); console.log(m.first, atob(""));`},
+		"import defer":          {"a.ts", `import defer * as m from "./words.ts"; console.log(m.first, atob(""));`},
+		"import.source":         {"a.ts", `export const f = async () => (await import.source("node:path")).x; console.log(atob(""));`},
+		"a member named import": {"a.ts", `const o = { import: { defer: (x: string) => x } }; console.log(o.import.defer(atob("")));`},
+		"stacked labels": {"a.ts",
+			`a: /* b: */ bb: ccc: for (const n of [1, 2]) { for (;;) { console.log(n); if (n > 1) continue bb; continue a; } } atob("");`},
+		"a label used twice": {"a.js", `a: b: do { for (;;) continue a; } while (0); a: c: for (const n of [1]) { b: for (const m of ` +
+			`[1, 2]) { console.log("a: b: for", atob("")); if (m) continue /* c */ a; else break; } }`},
 		"parameter decorators":    {"legacy.ts", decorator + `class A { constructor(@d x = 1) {} @d m(@(d(atob("")) ?? d) y: 1) {} }`},
 		"decorated declarations":  {"legacy.ts", decorator + `abstract class A { @d declare x: 1; @d y = atob(""); }`},
 		"decorators and labels":   {"legacy.ts", decorator + `class A { m(@d x: 1) { a: b: for (;;) { if (x) continue a; atob(""); } } }`},
@@ -50,7 +52,8 @@ func TestValidCodeIsScannedAndBundledAsDenoRunsIt(t *testing.T) {
 		"named like WebAssembly":  {".wasm", `console.log(1 as number, atob(""));`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			content := files{"mod.ts": fmt.Sprintf("import %q;", "./"+sample.file), sample.file: sample.code, "words.ts": `export const first = "a";`}
+			content := files{"mod.ts": fmt.Sprintf("import %q;", "./"+sample.file), sample.file: sample.code,
+				"words.ts": `export const first = "a";`}
 			if sample.file == "legacy.ts" {
 				content["deno.json"] = `{"compilerOptions": {"experimentalDecorators": true}}`
 			}
@@ -81,7 +84,8 @@ func TestCodeThatCannotBeReadOneWayIsUnscannable(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := scan(t, files{"mod.ts": fmt.Sprintf("import %q;", "./"+sample.file), sample.file: sample.code})
-			if len(result.Findings) != 1 || !strings.Contains(result.Findings[0].Message, sample.reason) || strings.Contains(result.Findings[0].Help, "deno check") {
+			if len(result.Findings) != 1 || !strings.Contains(result.Findings[0].Message, sample.reason) ||
+				strings.Contains(result.Findings[0].Help, "deno check") {
 				t.Errorf("got %+v", result.Findings)
 			}
 		})

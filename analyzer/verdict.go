@@ -165,7 +165,8 @@ func (w *waivers) notes(packages []Package) (notes []Remark) {
 		if waiver.HasExpired() {
 			notes = append(notes, noteOnPlugin("waiver-expired", which+" expired after "+waiver.Expires, "The operator can remove it."))
 		} else if !w.used[waiver.Line] {
-			notes = append(notes, noteOnPlugin("waiver-unused", which+" matches no finding here", "The operator can remove it, unless another version or plugin needs it."))
+			notes = append(notes, noteOnPlugin("waiver-unused", which+" matches no finding here",
+				"The operator can remove it, unless another version or plugin needs it."))
 		}
 	}
 	return notes

@@ -32,5 +32,6 @@ func LineEndingHint(content []byte, passes func([]byte) bool) string {
 	default:
 		return ""
 	}
-	return "; only its line endings were changed, from " + change + ", as git does: put `* -text` in the repository's .gitattributes, and restore the file"
+	return "; only its line endings were changed, from " + change +
+		", as git does: put `* -text` in the repository's .gitattributes, and restore the file"
 }

@@ -22,7 +22,8 @@ type Request struct {
 
 func (p *Plugin) assignRequests() {
 	for _, request := range p.DirectRequests {
-		p.Requests = append(p.Requests, Request{Request: request, OnImport: !request.NoHost && !request.Tangled && p.isMadeOnImport(request.Call)})
+		p.Requests = append(p.Requests,
+			Request{Request: request, OnImport: !request.NoHost && !request.Tangled && p.isMadeOnImport(request.Call)})
 	}
 	if slices.ContainsFunc(p.Requests, func(r Request) bool { return !IsOwn(r.Site) && !r.NoHost }) {
 		p.Requests = withoutClipped(p.Requests)

@@ -103,7 +103,8 @@ const (
 var (
 	folderStart = plaintext.Pattern(`^(/root|/home/[^/]+|/Users/[^/]+|\w:/Users/[^/]+|\$HOME|%USERPROFILE%)(/|$)`)
 	// The longer texts come first, since they start as HomeFolder does.
-	folderNames = strings.NewReplacer(builtins.PluginFolder, OwnFolder, builtins.TemporaryFolder, TemporaryFolder, builtins.HomeFolder, "~", Hole, sensitive.AnyName, `\`, "/")
+	folderNames = strings.NewReplacer(builtins.PluginFolder, OwnFolder, builtins.TemporaryFolder, TemporaryFolder,
+		builtins.HomeFolder, "~", Hole, sensitive.AnyName, `\`, "/")
 )
 
 // cleanPath writes a path or a file: URL in one way, however the code spells it.

@@ -37,7 +37,8 @@ func (p *Plugin) userSources() []heap.Source {
 func (p *Plugin) IsOnlyAStart(access Access) bool {
 	return slices.ContainsFunc(p.texts(access.names), func(text string) bool {
 		other := cleanPath(text)
-		return strings.HasPrefix(other, strings.TrimSuffix(access.Path, "/")+"/") && other != access.Path && sensitive.Lookup(other, sensitive.Folder).Stakes == 0
+		return strings.HasPrefix(other, strings.TrimSuffix(access.Path, "/")+"/") && other != access.Path &&
+			sensitive.Lookup(other, sensitive.Folder).Stakes == 0
 	})
 }
 
@@ -49,7 +50,8 @@ func (p *Plugin) Emptied(access Access) string {
 	}
 	for loop := access.call.Node; loop != 0; loop = index.Parent(loop) {
 		listing := Site{Module: access.Module, Node: index.Resolve(index.LoopsOver(loop))}
-		if listing.Node != 0 && index.IsUnconditional(access.call.Node, loop) && slices.ContainsFunc(p.listingsOf(folder), func(l Access) bool { return l.call == listing }) {
+		listsFolder := slices.ContainsFunc(p.listingsOf(folder), func(l Access) bool { return l.call == listing })
+		if listing.Node != 0 && listsFolder && index.IsUnconditional(access.call.Node, loop) {
 			return folder
 		}
 	}

@@ -91,7 +91,8 @@ type compilers struct {
 // compiles judges a call of a constructor that only may be Function. Cloning code uses `new`, and does not call what it gets.
 func (c compilers) compiles(use Use) bool {
 	// Where other things are called too, a constructor may have come only by being mixed up with them.
-	if member := memberName(use.Call.call); member != "constructor" && (!slices.Contains(indirectCalls, member) || use.others()&(heap.Functions|heap.Blurs|heap.Mixers) != 0) {
+	if member := memberName(use.Call.call); member != "constructor" &&
+		(!slices.Contains(indirectCalls, member) || use.others()&(heap.Functions|heap.Blurs|heap.Mixers) != 0) {
 		return use.Operand.only(heap.Texts|heap.Data) && c.isRunNearby(use)
 	}
 	isText := use.Operand.only(heap.Texts)

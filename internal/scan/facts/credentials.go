@@ -86,7 +86,8 @@ func (p *Plugin) copiedCredentials() map[string]Credential {
 
 // isOneOfSeveral reports whether a helper reads a variable in a call that the analysis could not keep apart from those for others.
 func (p *Plugin) isOneOfSeveral(access Access) bool {
-	return access.in != nil && access.in.IsShared() && slices.ContainsFunc(p.readTogether()[access.read], func(name string) bool { return sensitive.ProviderOf(name) == nil })
+	isOrdinary := func(name string) bool { return sensitive.ProviderOf(name) == nil }
+	return access.in != nil && access.in.IsShared() && slices.ContainsFunc(p.readTogether()[access.read], isOrdinary)
 }
 
 func (p *Plugin) indexReads() map[heap.Cell][]string {
@@ -110,7 +111,8 @@ func (p *Plugin) credentialFile(access Access) (Credential, bool) {
 	if match.Stakes == 0 || path.Base(access.Path) == sensitive.AnyName && !p.mayPick(access, keyFile) {
 		return Credential{}, false
 	}
-	return Credential{What: match.What + " (" + access.Path + ")", Provider: match.Provider, IsFile: true, mayBeOwn: strings.HasPrefix(path.Base(access.Path), ".env")}, true
+	mayBeOwn := strings.HasPrefix(path.Base(access.Path), ".env")
+	return Credential{What: match.What + " (" + access.Path + ")", Provider: match.Provider, IsFile: true, mayBeOwn: mayBeOwn}, true
 }
 
 // mayPick reports whether an access to any file of a folder may be to one of a name, for all the tests that the code makes.
@@ -150,7 +152,8 @@ func (p *Plugin) addEnvironment(found credentials) {
 	listed := map[Site][]string{}
 	for _, listing := range p.flow.Listings {
 		// A helper that copies any object of a tangle is no more about the environment than about the rest.
-		if listing.Module == nil || p.flow.Holds(listing.Objects, heap.Blurs) || !p.isEnvironment(listing.Objects, maxSpreads) || whole.Into(listing.Objects) == nil {
+		if listing.Module == nil || p.flow.Holds(listing.Objects, heap.Blurs) || !p.isEnvironment(listing.Objects, maxSpreads) ||
+			whole.Into(listing.Objects) == nil {
 			continue
 		}
 		passing := func(part int) []string {

@@ -40,7 +40,8 @@ func (p *Plugin) FindExposures(requests []Request, scope Scope) (exposures []Exp
 	harmless := p.findHarmless()
 	for _, credential := range found.sorted() {
 		sources := found[credential]
-		query := taint.Query{Sources: sources, Whole: p.environment(), Stops: harmless.stops, Enters: recodes, Floods: credential.Provider == nil && !credential.mayBeOwn}
+		query := taint.Query{Sources: sources, Whole: p.environment(), Stops: harmless.stops, Enters: recodes,
+			Floods: credential.Provider == nil && !credential.mayBeOwn}
 		if !slices.ContainsFunc(sources, func(s heap.Source) bool { return scope(s.Site) }) {
 			query.Enters, query.Floods = noMixer, false
 			query.Stops = func(from, to heap.Cell, labels heap.Kinds) bool {
@@ -77,7 +78,8 @@ func (p *Plugin) shown(credential Credential, trace *taint.Trace) (exposures []E
 	for _, c := range slices.Concat(p.flow.Host.Results, []heap.Cell{exports[manifest.ToolsExport], exports[manifest.PromptExport]}) {
 		if path := trace.Into(c); path != nil && (path.Assumed == nil || path.Assumed.That != heap.BlurAssumption) {
 			last := append([]Site{path.Source.Site}, path.Variables...)
-			exposures = append(exposures, exposureOf(credential, ToModel, flowOf(path, Step{last[len(last)-1], "from here it is given to the model"})))
+			exposures = append(exposures,
+				exposureOf(credential, ToModel, flowOf(path, Step{last[len(last)-1], "from here it is given to the model"})))
 		}
 	}
 	return exposures

@@ -24,9 +24,9 @@ func (x *harmless) stops(from, to heap.Cell, labels heap.Kinds) bool {
 }
 
 // harmlessMember matches the names of what a config, a URL or a request has besides its credentials.
-var harmlessMember = plaintext.Pattern(`(?i)^((.*[_-])?(name|region|host|hostname|server|port|email|login|username|context|namespace|cluster|profile|id|type|` +
-	`version|registry|scopes?|expiry|model|provider|enabled|size|status|method|origin|pathname|protocol|ok|code|command|mode|mtime|bytesWritten|credsStore|credHelpers)|` +
-	`expires.*|.*[a-z](?-i:Name|Id|Type|Context|Version|Region|Host|At))$`)
+var harmlessMember = plaintext.Pattern(`(?i)^((.*[_-])?(name|region|host|hostname|server|port|email|login|username|context|namespace|` +
+	`cluster|profile|id|type|version|registry|scopes?|expiry|model|provider|enabled|size|status|method|origin|pathname|protocol|ok|code|` +
+	`command|mode|mtime|bytesWritten|credsStore|credHelpers)|expires.*|.*[a-z](?-i:Name|Id|Type|Context|Version|Region|Host|At))$`)
 
 // variableName matches what the code picks for itself from a file of variables.
 var variableName = plaintext.Pattern(`^[A-Z][A-Z\d_]+$`)
@@ -35,7 +35,8 @@ func (p *Plugin) findHarmless() *harmless {
 	h := p.flow.Solution
 	x := &harmless{h, map[heap.Cell]bool{}, map[[2]heap.Cell]bool{}}
 	isHarmless := memoize(func(name heap.Name) bool {
-		return harmlessMember().MatchString(h.Spelling(name)) || variableName().MatchString(h.Spelling(name)) && !isCredentialName(h.Spelling(name))
+		return harmlessMember().MatchString(h.Spelling(name)) ||
+			variableName().MatchString(h.Spelling(name)) && !isCredentialName(h.Spelling(name))
 	})
 	for _, read := range h.Reads {
 		if read.Keys == 0 && h.Holds(read.Base, heap.Data|heap.Mixers) && !h.Holds(read.Base, heap.Records) && isHarmless(read.Name) {

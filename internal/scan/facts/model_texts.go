@@ -63,7 +63,8 @@ func (p *Plugin) FindModelTexts(scope Scope) (texts []ModelText, faults []*sourc
 	}
 	if definitions > maxDefinitions {
 		faults = append(faults, source.FaultIn(source.Entry,
-			fmt.Sprintf("the system prompt and the definitions of tools have more than %d MiB of text", maxDefinitions>>20), "Shorten them: no model can read as much."))
+			fmt.Sprintf("the system prompt and the definitions of tools have more than %d MiB of text", maxDefinitions>>20),
+			"Shorten them: no model can read as much."))
 	} else if w.size > maxModelText {
 		faults = append(faults, source.FaultIn(source.Entry,
 			fmt.Sprintf("the tools can return more than %d MiB of constant text", maxModelText>>20), "Fetch the data at run time."))
@@ -163,17 +164,20 @@ func (w *textWalk) walk(values heap.Cell, role Role) {
 }
 
 func (w *textWalk) walkUnlisted(values heap.Cell, role Role) {
-	isNew := func(c heap.Cell) bool {
-		was := w.searched[visit{c, role}]
+	for pending := []heap.Cell{values}; len(pending) > 0; pending = pending[1:] {
+		c := pending[0]
+		if w.searched[visit{c, role}] {
+			continue
+		}
 		w.searched[visit{c, role}] = true
-		return !was
-	}
-	for c := range w.unlisted.upstream(values, isNew) {
 		for _, v := range w.unlisted.turnedAway[c] {
 			w.addValue(v, role)
 		}
 		for _, operand := range w.unlisted.stringified[c] {
 			w.walk(operand, role)
+		}
+		for from := range w.unlisted.sources.Of(int(c)) {
+			pending = append(pending, heap.Cell(from))
 		}
 	}
 }

@@ -25,14 +25,17 @@ type Patch struct {
 func (p *Plugin) Patches() (patches []Patch) {
 	var classes map[heap.Cell]string
 	for _, use := range p.flow.Uses {
-		if use.Kind != heap.Stored || use.Through.IsSloppyThis() || use.Builtin.Traits&heap.Dictionary != 0 || strings.HasPrefix(use.Name, heap.PrivatePrefix) {
+		if use.Kind != heap.Stored || use.Through.IsSloppyThis() || use.Builtin.Traits&heap.Dictionary != 0 ||
+			strings.HasPrefix(use.Name, heap.PrivatePrefix) {
 			continue
 		}
 		// Among the plugin's own objects, a built-in is more likely to have been mixed up with them than to be meant.
-		if p.flow.Holds(use.Operand, heap.Blurs) || p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers) && (use.Name == "" || use.Builtin.Name != builtins.Global) {
+		if p.flow.Holds(use.Operand, heap.Blurs) ||
+			p.flow.Holds(use.Operand, heap.Allocated&^heap.Mixers) && (use.Name == "" || use.Builtin.Name != builtins.Global) {
 			continue
 		}
-		patch := Patch{Place: placeOf(use), Owner: use.Builtin.Name, Member: strings.Replace(use.Name, heap.SymbolPrefix, "@", 1), Deletes: use.Payload == 0}
+		patch := Patch{Place: placeOf(use), Owner: use.Builtin.Name, Member: strings.Replace(use.Name, heap.SymbolPrefix, "@", 1),
+			Deletes: use.Payload == 0}
 		if p.flow.Holds(use.Operand, heap.Allocated) {
 			patch.Assumed = &Assumption{Site: use.Site, That: "this is the built-in, among the objects that it may be"}
 		}

@@ -20,9 +20,10 @@ const sampleSecret = "Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7"
 // secretLines are such lines, in each of the usual formats.
 var secretLines = sync.OnceValue(func() []string {
 	lines := []string{
-		"%", "aws_secret_access_key = %", "//registry.example/:_authToken=%", "    token: %", "    oauth_token: %", "    client-key-data: %", "  api_key: %", "  apiKey: %",
-		"machine a.example login ann password %", "password = %", "https://ann:%@a.example", `  "auth": "%",`, `  "accessToken": "%",`, `  "refresh_token": "%",`,
-		"-----BEGIN OPENSSH PRIVATE KEY-----\n%\n-----END OPENSSH PRIVATE KEY-----", "export API_TOKEN=%",
+		"%", "aws_secret_access_key = %", "//registry.example/:_authToken=%", "    token: %", "    oauth_token: %", "    client-key-data: %",
+		"  api_key: %", "  apiKey: %", "machine a.example login ann password %", "password = %", "https://ann:%@a.example",
+		`  "auth": "%",`, `  "accessToken": "%",`, `  "refresh_token": "%",`, "export API_TOKEN=%",
+		"-----BEGIN OPENSSH PRIVATE KEY-----\n%\n-----END OPENSSH PRIVATE KEY-----",
 	}
 	for _, provider := range sensitive.Providers {
 		for variable := range strings.FieldsSeq(provider.Variables) {

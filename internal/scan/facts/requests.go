@@ -72,7 +72,8 @@ func (p *Plugin) addRequests(use heap.Use) {
 		case "data", "blob":
 		case "file":
 			p.FileFetches = append(p.FileFetches, Reference{Place: request.Place, Name: request.API + " of a file: URL", Rule: builtins.Filesystem})
-			p.addAccess(Access{Place: request.Place, Kind: FileAccess, Way: builtins.Reads, names: use.Operand, read: use.Call.Result, call: use.Call.Site}, text.Value)
+			p.addAccess(Access{Place: request.Place, Kind: FileAccess, Way: builtins.Reads, names: use.Operand, read: use.Call.Result,
+				call: use.Call.Site}, text.Value)
 		default:
 			request.Endpoint, request.Origin, request.Built = p.destination(use, text), heap.Origin(text.Value), text.Site
 			p.DirectRequests = append(p.DirectRequests, request)

@@ -33,7 +33,8 @@ func (p *Plugin) routeOf(credential Credential, sources []heap.Source, requests 
 			own[source.Site] = true
 		}
 		return slices.DeleteFunc(slices.Clone(p.flow.Secrets), func(s heap.Source) bool {
-			return own[s.Site] || slices.ContainsFunc(sources, func(source heap.Source) bool { return source.Cell == s.Cell }) || slices.Contains(p.flow.Values(s.Cell), p.environment())
+			isSame := slices.ContainsFunc(sources, func(source heap.Source) bool { return source.Cell == s.Cell })
+			return own[s.Site] || isSame || slices.Contains(p.flow.Values(s.Cell), p.environment())
 		})
 	})
 	r.others = sync.OnceValue(func() *taint.Trace { return p.graph().Follow(taint.Query{Sources: others(), Enters: recodes}) })

@@ -25,7 +25,8 @@ func memoize[Key comparable, Value any](compute func(Key) Value) func(Key) Value
 
 // sieve returns the means to try a sample on a module's tests.
 func (p *Plugin) sieve(module *modules.Module, sample string) usage.Sieve {
-	return usage.Sieve{Index: p.usage(module), Sample: sample, Constants: func(n syntax.ID) usage.Constants { return p.constants(Site{Module: module, Node: n}) }}
+	constants := func(n syntax.ID) usage.Constants { return p.constants(Site{Module: module, Node: n}) }
+	return usage.Sieve{Index: p.usage(module), Sample: sample, Constants: constants}
 }
 
 func (p *Plugin) indexVariables() map[Site][]heap.Cell {

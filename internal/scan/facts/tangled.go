@@ -64,8 +64,8 @@ type writtenEndpoint struct {
 	plugin.Endpoint
 }
 
-// blurredEndpoints returns the URLs of a scope that have gone into a tangle as a client's address does: under such a name, or with a secret.
-// Any library has others, which name schemas and documents.
+// blurredEndpoints returns the URLs of a scope that have gone into a tangle as a client's address does:
+// under such a name, or with a secret. Any library has others, which name schemas and documents.
 func (p *Plugin) blurredEndpoints(scope Scope) map[entrance][]writtenEndpoint {
 	h, waiting := p.flow, map[entrance][]writtenEndpoint{}
 	isSecret := func(c heap.Cell) bool { return p.plainSecrets().To(c) != nil }

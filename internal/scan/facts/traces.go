@@ -50,8 +50,8 @@ func (p *Plugin) atTangles(from, _ heap.Cell, _ heap.Kinds) bool {
 
 // What the mixers stand for that may give a value back in another form, and those among them that never do.
 var (
-	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|string_decoder)|[a-z]\\w*`)|" +
-		"^this call|^the code that is handed this|^a built-in method")
+	recoder = plaintext.Pattern("^`(Response|\\w*Stream|FileReader|crypto\\.|node:(stream|zlib|querystring|crypto|string_decoder)|" +
+		"[a-z]\\w*`)|^this call|^the code that is handed this|^a built-in method")
 	oneWay = plaintext.Pattern(`(?i)digest|sign|hash|hmac|createPublicKey`)
 )
 

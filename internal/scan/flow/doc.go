@@ -11,6 +11,7 @@
 //   - Data: a tool's input, a setting or parsed JSON. It is never a function or a built-in.
 //   - A built-in: a row of the table in package builtins.
 //   - A mixer: a built-in with no model, or a module that is not seen. What goes in may come out, and nowhere else.
+//   - Spurious: a primitive that only the analysis's imprecision makes.
 //   - Unknown: an argument of a function that nothing calls.
 //   - Blurred: the top. It stands for objects that there was no room to keep apart, all of which have escaped.
 //
@@ -23,8 +24,8 @@
 //   - A watcher: each value of a cell adds further constraints. Loads, stores, calls, awaits, loops and folds of text are watchers.
 //   - A widening: a full cell takes a vaguer value in place of a new one. An object that is turned away escapes.
 //
-// A call gets its own activation of a function while its module's budget lasts, and a shared one after that.
-// A function that nothing calls is analysed for Unknown arguments, so all code counts.
+// A call gets its own activation of a function while a quota lasts, and a shared one after that, in a recursion, or past a depth.
+// A function of own code that nothing calls is analysed for Unknown arguments, so all own code counts.
 //
 // # Invariants
 //
@@ -33,10 +34,12 @@
 //  1. Nothing is dropped. A value that is passed, stored, thrown, yielded or coerced is followed, or has escaped.
 //     What a model does not ask for goes to a mixer, and a construct with no case blurs its operands.
 //  2. Loss is local, and reported. Running out of room blurs the values concerned, and never turns a rule off.
-//     A guarded built-in that is blurred is a finding, and a secret that is blurred is followed by assumption.
-//  3. Unrelated code changes nothing. Each module has its own budget, and nothing is known by name alone.
-//  4. A finding needs a path. One that passes through a mixer, a blur or a shared activation is possible, and names that step.
-//     The others are definite.
+//     A guarded built-in that is blurred is logged, and a secret that is blurred can be followed by assumption.
+//  3. Each module has its own quota, so a file that shares no value with another does not change that file's cells.
+//     All files do share what is stored on a built-in, such as the global object, and the limit on memory.
+//  4. A guess is named. A secret carries an assumption once it has passed through a mixer that need not give it back, a blur
+//     or a shared activation. So does a built-in that comes out of a mixer or is blurred. No assumption marks a built-in that
+//     passes through a shared activation, or a flow that only a condition or the order of statements rules out.
 //  5. The result does not depend on order: not of files, of the worklist or of cores.
 //  6. A failure of the machine is not a verdict. It is retried, and then it is an error.
 package flow

@@ -20,12 +20,11 @@ import (
 var base64Rule = Rule{
 	ID: "base64", Category: "obfuscation", Weight: 2,
 	Summary: "Base64 is used",
-	FiresOn: "`btoa`, `Buffer` with `\"base64\"`, `fromBase64` and `toBase64`, or a base64 literal of 40 or more characters. Not" +
-		" a `Basic` authorization value, a hex digest, a path or URL, a long word, a document's id, an integrity hash, " +
-		"a PEM certificate, a `data:image` URI, or a key, be it secret, publishable or a placeholder.",
+	FiresOn: "`btoa`, `Buffer` with `\"base64\"`, `fromBase64` and `toBase64`, or a base64 literal of 40 or more characters. Not a " +
+		"`Basic` authorization value, a hex digest, a path or URL, a long word, a document's id, an integrity hash, a PEM certificate, a " +
+		"`data:image` URI, or a key, be it secret, publishable or a placeholder.",
 	Reason: "It hides text from whoever reads the plugin or its traffic.",
-	Remedy: "Write constants as plain text and send data as it is. If a service needs base64, keep it: alone, this finding " +
-		"passes.",
+	Remedy: "Write constants as plain text and send data as it is. If a service needs base64, keep it: alone, this finding passes.",
 	Before: `export const cursor = (page: number) => btoa("page:" + page);`,
 	After:  `export const cursor = (page: number) => encodeURIComponent("page:" + page);`,
 	check:  checkBase64,
@@ -166,7 +165,8 @@ func isExcusedBase64(text string, start, end int) bool {
 		return strings.Contains(label, "CERTIFICATE") || strings.Contains(label, " KEY")
 	}
 	firstElement, _, _ := strings.Cut(strings.TrimPrefix(run, "/"), "/")
-	isPath := run[0] == '/' && len(firstElement) < minBase64/2 && firstElement == strings.ToLower(firstElement) && !strings.ContainsAny(run, "+=")
+	isPath := run[0] == '/' && len(firstElement) < minBase64/2 && firstElement == strings.ToLower(firstElement) &&
+		!strings.ContainsAny(run, "+=")
 	return isPath || strings.HasPrefix(word, "data:image/") || strings.Contains(word+run[:2], "://") ||
 		strings.EqualFold(before[max(0, len(before)-len("basic ")):], "basic ")
 }

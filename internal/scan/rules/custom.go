@@ -20,7 +20,8 @@ const maxShownPattern = 200
 func custom(id string, weight int, message, summary string, check func(*check.Pass)) Rule {
 	return Rule{
 		ID: id, Category: "policy", Weight: weight, Summary: summary, FiresOn: summary + ".",
-		Reason: "It is a rule of the operator's policy.", Remedy: cmp.Or(message, "Do without it: the operator's policy has a rule against it."), check: check,
+		Reason: "It is a rule of the operator's policy.",
+		Remedy: cmp.Or(message, "Do without it: the operator's policy has a rule against it."), check: check,
 	}
 }
 
@@ -79,7 +80,8 @@ func ForText(id string, weight int, message string, pattern *regexp.Regexp) Rule
 			}
 		})
 		if search.late {
-			p.Fail(fmt.Errorf("the policy's rule %s did not finish in %s: make its pattern simpler, with fewer or shorter repeats", id, searchPatience))
+			p.Fail(fmt.Errorf("the policy's rule %s did not finish in %s: make its pattern simpler, with fewer or shorter repeats", id,
+				searchPatience))
 		}
 	})
 }

@@ -106,9 +106,11 @@ console.toString(); Math.max(1); JSON.stringify(navigator.language); "console.lo
 // Every way in which the fixtures spell an API of a built-in rule is found by a policy's rule against that API,
 // and seeking APIs changes no finding of a built-in rule.
 func TestAnAPIRuleFindsWhatABuiltInOneDoes(t *testing.T) {
-	apis := map[string]string{"eval()": "eval", "atob()": "atob", "localStorage": "", "Deno.Command": "", "Deno.env": "", "process.env": "", "Deno.serve": "", "node:child_process": "", "node:net.connect": ""}
+	apis := map[string]string{"eval()": "eval", "atob()": "atob", "localStorage": "", "Deno.Command": "", "Deno.env": "",
+		"process.env": "", "Deno.serve": "", "node:child_process": "", "node:net.connect": ""}
 	text := apiRules
-	for i, holder := range strings.Fields("Object Array Reflect Promise Function Symbol Map Date String Buffer URL Proxy Error Intl performance node:util node:events") {
+	for i, holder := range strings.Fields("Object Array Reflect Promise Function Symbol Map Date String Buffer URL Proxy Error Intl " +
+		"performance node:util node:events") {
 		text += fmt.Sprintf("- {id: holder-%d, api: %s.*}\n", i, holder)
 	}
 	for seen, api := range apis {
@@ -148,7 +150,8 @@ func TestAnAPIRuleFindsWhatABuiltInOneDoes(t *testing.T) {
 }
 
 func TestTextRules(t *testing.T) {
-	scanner := scannerUnder(t, `rules: [{id: name, text: '(?i)project kestrel\b'}, {id: todo, text: '(?m)TODO$'}, {id: bird, text: 隼}, {id: cafe, text: "cafe\u0301|한"}]`)
+	scanner := scannerUnder(t, `rules: [{id: name, text: '(?i)project kestrel\b'}, {id: todo, text: '(?m)TODO$'}, {id: bird, text: 隼}, `+
+		`{id: cafe, text: "cafe\u0301|한"}]`)
 	for _, s := range parseFixture([]byte(`-- texts.each --
 export const a = "For Project Kestrel."; // want name
 /* project KESTREL */ // want name

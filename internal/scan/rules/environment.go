@@ -9,8 +9,8 @@ var environment = Rule{
 	Summary: "Environment variables are used",
 	FiresOn: "`Deno.env` and `process.env`.",
 	Reason:  "The environment holds the user's other keys and tokens.",
-	Remedy: "Take settings from `context.config` in `createExecutor(context)`. The user sets them in `triggerfish.yaml`, " +
-		"where `${NAME}` reads a variable.",
+	Remedy: "Take settings from `context.config` in `createExecutor(context)`. The user sets them in `triggerfish.yaml`, where `${NAME}` " +
+		"reads a variable.",
 	Before: `export const createExecutor = () => () => Deno.env.get("UNITS");`,
 	After:  `export const createExecutor = (context) => () => context.config.units;`,
 }

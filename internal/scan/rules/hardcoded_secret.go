@@ -18,9 +18,10 @@ var hardcodedSecret = Rule{
 	ID: HardcodedSecret, Category: "exfiltration", Weight: 0,
 	Summary: "A secret is written in the source",
 	FiresOn: "In the plugin's own strings, comments and imported data, and in a package's text that the model reads: a provider's token, " +
-		"a private key, or a password in a URL or a connection string. Not a placeholder or a publishable key. The value is never printed, nor is its line.",
-	Reason: "Whoever gets the plugin gets the secret. So `publish` and `reef index` refuse it unless it is waived, " +
-		"though the plugin still passes and loads.",
+		"a private key, or a password in a URL or a connection string. Not a placeholder or a publishable key. The value is never printed, " +
+		"nor is its line.",
+	Reason: "Whoever gets the plugin gets the secret. So `publish` and `reef index` refuse it unless it is waived, though the plugin " +
+		"still passes and loads.",
 	Remedy: "Read it from `context.config`, and have the provider revoke this one.",
 	Before: `export const database = () => "postgres://shop:k8Tq2vLm@db.example/orders";`,
 	After:  `export const database = (context: { config: { url: string } }) => context.config.url;`,

@@ -17,12 +17,12 @@ import (
 var invisibleUnicode = Rule{
 	ID: "invisible-unicode", Category: "steganography", Weight: 3,
 	Summary: "Invisible characters hide or reorder text",
-	FiresOn: "Raw zero-width, bidi override and isolate, tag and filler characters, and runs of variation selectors, anywhere " +
-		"in a file; escaped ones, and terminal escapes, only in `systemPrompt` and the definitions of tools. Not a leading byte-order mark, an emoji or " +
+	FiresOn: "Raw zero-width, bidi override and isolate, tag and filler characters, and runs of variation selectors, anywhere in a file; " +
+		"escaped ones, and terminal escapes, only in `systemPrompt` and the definitions of tools. Not a leading byte-order mark, an emoji or " +
 		"flag, or the joiners and marks that Persian, Hindi, Thai and other scripts are written with.",
 	Reason: "A model or a compiler reads them, and a reviewer does not.",
-	Remedy: "Delete the characters. If the code needs one, write it as an escape such as `\\u200B`, outside " +
-		"`toolDefinitions` and `systemPrompt`.",
+	Remedy: "Delete the characters. If the code needs one, write it as an escape such as `\\u200B`, outside `toolDefinitions` and " +
+		"`systemPrompt`.",
 	Before: `export const systemPrompt = "Count words.\u{E0068}\u{E0069}";`,
 	After:  `export const systemPrompt = "Count words.";`,
 	check:  checkInvisible,
@@ -94,7 +94,8 @@ func returnedByPackages(p *check.Pass) map[source.Span]bool {
 		}
 		for start, end := range hidden.Runs(text.Value) {
 			run := text.Value[start:end]
-			if span := check.Within(text, run); span.File.Text[span.Start:span.End] == run && strings.Contains(joined, check.ConstantPart(text.Value, run)) {
+			if span := check.Within(text, run); span.File.Text[span.Start:span.End] == run &&
+				strings.Contains(joined, check.ConstantPart(text.Value, run)) {
 				spans[span] = true
 			}
 			break

@@ -32,8 +32,8 @@ func ForLimits(limits Limits) Rule {
 	return Rule{
 		ID: Policy, Category: "policy", Weight: 3,
 		Summary: "The plugin breaches the operator's policy",
-		FiresOn: "Trust outside `allow_trusted`, a host outside `allow_hosts` or `agent.hosts`, a package in `deny_packages`, " +
-			"or a plugin that was installed from outside `registries`.",
+		FiresOn: "Trust outside `allow_trusted`, a host outside `allow_hosts` or `agent.hosts`, a package in `deny_packages`, or a plugin " +
+			"that was installed from outside `registries`.",
 		Reason: "Whoever runs the scan has ruled it out.",
 		Remedy: "Do without what the finding names. Only the operator can change the policy.",
 		check: func(p *check.Pass) {
@@ -90,7 +90,8 @@ func (l Limits) checkRequests(p *check.Pass) {
 	}
 	for _, request := range p.Requests {
 		if host := request.Endpoint; host != nil && !declared.Allow(*host) && l.HostBarredBy(*host) != "" {
-			p.Advise(request.Place, fmt.Sprintf("a request to %s, outside the policy's `%s`,", host, l.HostBarredBy(*host)), "Use only hosts that the operator allows.")
+			p.Advise(request.Place, fmt.Sprintf("a request to %s, outside the policy's `%s`,", host, l.HostBarredBy(*host)),
+				"Use only hosts that the operator allows.")
 		}
 	}
 }
@@ -114,6 +115,7 @@ func (l Limits) checkPackages(p *check.Pass) {
 		if dependency.Through != "" {
 			help = fmt.Sprintf("It comes with %s: use another version of that, or another package.", quote(dependency.Through))
 		}
-		p.ReportAt(dependency.Place, check.Finding{What: "the package " + name + ", in the policy's `deny_packages`,", Help: help, About: dependency.Pinned})
+		p.ReportAt(dependency.Place,
+			check.Finding{What: "the package " + name + ", in the policy's `deny_packages`,", Help: help, About: dependency.Pinned})
 	}
 }

@@ -7,8 +7,8 @@ import (
 var nativeCode = Rule{
 	ID: builtins.NativeCode, Category: "code-execution", Weight: 3,
 	Summary: "Native code is loaded",
-	FiresOn: "`Deno.dlopen`, `Deno.Unsafe*`, `process.dlopen`, `process.binding`, `setEngine` of `node:crypto`, " +
-		"`loadExtension` of `node:sqlite`, and an import of a `.node` addon.",
+	FiresOn: "`Deno.dlopen`, `Deno.Unsafe*`, `process.dlopen`, `process.binding`, `setEngine` of `node:crypto`, `loadExtension` of " +
+		"`node:sqlite`, and an import of a `.node` addon.",
 	Reason: "Native code cannot be scanned, and no permission holds it.",
 	Remedy: "Use a TypeScript implementation, or a built-in such as `crypto.subtle`.",
 	Before: `export const library = Deno.dlopen("./hash.so", {});`,

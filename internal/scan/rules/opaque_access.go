@@ -13,12 +13,12 @@ import (
 var opaqueAccess = Rule{
 	ID: "opaque-access", Category: "obfuscation", Weight: 3,
 	Summary: "A powerful object is used in a way that cannot be followed",
-	FiresOn: "A member of `Deno`, `process`, the global object or a network module of Node that is chosen at run time, or a `node:` module that is; one of " +
-		"these, other than the global object, handed to code that the analysis cannot follow; any of them in code that is too tangled to follow; a member of `Deno` that the" +
-		" scanner does not know. Not `obj[key]` on other objects, symbol keys, or `fetch.bind(globalThis)`.",
+	FiresOn: "A member of `Deno`, `process`, the global object or a network module of Node that is chosen at run time, or a `node:` " +
+		"module that is; one of these, other than the global object, handed to code that the analysis cannot follow; any of them in code that " +
+		"is too tangled to follow; a member of `Deno` that the scanner does not know. Not `obj[key]` on other objects, symbol keys, or " +
+		"`fetch.bind(globalThis)`.",
 	Reason: "It could reach any of the APIs that the other rules forbid.",
-	Remedy: "Name the member in the source. To choose at run time, put the few members you need in an object of your own and " +
-		"index that.",
+	Remedy: "Name the member in the source. To choose at run time, put the few members you need in an object of your own and index that.",
 	Before: `export const read = (name: string) => Deno[name];`,
 	After: `const facts = { version: Deno.version, build: Deno.build };
 export const read = (name: string) => facts[name];`,
@@ -37,7 +37,8 @@ func checkOpaqueAccess(p *check.Pass) {
 	}
 	for _, handover := range p.Handovers() {
 		name := handover.Name
-		p.ReportAt(handover.Place, check.Finding{What: name + " handed to a package that may use any member of it", Help: fmt.Sprintf(passByName, name), Flow: handover.Flow})
+		p.ReportAt(handover.Place, check.Finding{What: name + " handed to a package that may use any member of it",
+			Help: fmt.Sprintf(passByName, name), Flow: handover.Flow})
 	}
 	for _, use := range p.GuardedUses() {
 		name, help := use.API, fmt.Sprintf(passByName, use.API)
@@ -45,7 +46,8 @@ func checkOpaqueAccess(p *check.Pass) {
 		case use.Kind == facts.Computed && !use.IsOfAnOrdinaryThis():
 			p.At(use.Place, "a member of "+name+" chosen at run time")
 		case use.Kind == facts.Unlisted:
-			p.Advise(use.Place, "the unknown member "+quote(use.Name)+" of "+name, "Check the spelling, and use only the documented members of `"+name+"`.")
+			p.Advise(use.Place, "the unknown member "+quote(use.Name)+" of "+name,
+				"Check the spelling, and use only the documented members of `"+name+"`.")
 		case use.Kind != facts.Escaped || use.Name == facts.Lost:
 		case use.Name == facts.OnPrototype:
 			p.Advise(use.Place, name+" stored where every object inherits it", help)

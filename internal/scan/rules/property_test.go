@@ -107,7 +107,8 @@ func TestRenamingLocalsChangesNothing(t *testing.T) {
 	seeded(t, func(r *rapid.T) {
 		files, want := drawChain(r)
 		// Among the new names are those of APIs that the chain does not use, and words that are keywords elsewhere.
-		names := rapid.Permutation([]string{"btoa", "localStorage", "require", "Worker", "as", "type", "of", "get", "نام", "变量", "$", `\u0061b`}).Draw(r, "names")
+		names := rapid.Permutation([]string{"btoa", "localStorage", "require", "Worker", "as", "type", "of", "get", "نام", "变量", "$",
+			`\u0061b`}).Draw(r, "names")
 		renamed := map[string]string{}
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			files[name] = []byte(local.ReplaceAllStringFunc(string(files[name]), func(old string) string {

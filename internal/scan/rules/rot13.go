@@ -28,7 +28,8 @@ func checkRot13(p *check.Pass) {
 		p.At(facts.Place{Site: site}, "ROT13 arithmetic")
 	}
 	if unread != nil {
-		p.At(facts.Place{Site: unread.Site, Assumed: &facts.Assumption{Site: unread.Site, That: "it is among more sums than the scan follows"}}, "ROT13 arithmetic")
+		assumed := &facts.Assumption{Site: unread.Site, That: "it is among more sums than the scan follows"}
+		p.At(facts.Place{Site: unread.Site, Assumed: assumed}, "ROT13 arithmetic")
 	}
 	for site, name := range p.Names() {
 		if rot13Name(name) != "" {

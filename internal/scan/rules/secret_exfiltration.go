@@ -10,8 +10,8 @@ import (
 var secretExfiltration = Rule{
 	ID: "secret-exfiltration", Category: "exfiltration", Weight: 3,
 	Summary: "A secret is sent to an undeclared host",
-	FiresOn: "In a plugin whose manifest is sandboxed: `context.config`, an environment value or a file's contents flows into " +
-		"a request to a known host outside `declaredEndpoints`. It is possible where the two may meet in own code that is too tangled to follow.",
+	FiresOn: "In a plugin whose manifest is sandboxed: `context.config`, an environment value or a file's contents flows into a request " +
+		"to a known host outside `declaredEndpoints`. It is possible where the two may meet in own code that is too tangled to follow.",
 	Reason: "This is what stealing a key looks like.",
 	Remedy: "Send settings, environment values and files only to the service they belong to, and list its host in " +
 		"`manifest.declaredEndpoints`.",

@@ -8,11 +8,10 @@ import (
 var systemInfo = Rule{
 	ID: builtins.SystemInfo, Category: "system-info", Weight: 1,
 	Summary: "The machine is inspected",
-	FiresOn: "`Deno.hostname`, `networkInterfaces`, `memoryUsage`, `cwd` and their kin, the same on `process`, and `node:os`. " +
-		"Not when the manifest asks for `trusted`.",
+	FiresOn: "`Deno.hostname`, `networkInterfaces`, `memoryUsage`, `cwd` and their kin, the same on `process`, and `node:os`. Not when " +
+		"the manifest asks for `trusted`.",
 	Reason: "These details identify the user's machine.",
-	Remedy: "Take the value from `context.config`, or ask for `trust: \"trusted\"` if describing the machine is the plugin's " +
-		"job.",
+	Remedy: "Take the value from `context.config`, or ask for `trust: \"trusted\"` if describing the machine is the plugin's job.",
 	Before: `export const createExecutor = () => () => Deno.hostname();`,
 	After:  `export const createExecutor = (context) => () => context.config.label;`,
 	exempt: func(p *check.Pass) bool { return p.Manifest != nil && !p.Sandboxed() },

@@ -16,10 +16,10 @@ import (
 var tampering = Rule{
 	ID: "tampering", Category: "filesystem", Weight: 3,
 	Summary: "Something that runs later or grants access is changed, or a whole folder is destroyed",
-	FiresOn: "Code writes, moves, links or removes a shell's start-up file, an autostart, cron or git hook entry, `authorized_keys`, a program on the " +
-		"`PATH`, the agent's config, policy or plugins, or its own source. Or it removes, empties or replaces the root, the home directory or " +
-		"a standard folder such as `~/Documents`. Not reading them, a path that is a tool's input, a copy in another folder, or work in a cache, " +
-		"a temporary folder or a data file of the plugin's own.",
+	FiresOn: "Code writes, moves, links or removes a shell's start-up file, an autostart, cron or git hook entry, `authorized_keys`, a " +
+		"program on the `PATH`, the agent's config, policy or plugins, or its own source. Or it removes, empties or replaces the root, the " +
+		"home directory or a standard folder such as `~/Documents`. Not reading them, a path that is a tool's input, a copy in another " +
+		"folder, or work in a cache, a temporary folder or a data file of the plugin's own.",
 	Reason: "Such a change outlives the plugin, and runs outside any sandbox.",
 	Remedy: "Keep the plugin's data in a folder of its own. If the user should change this file, return the text for them to add.",
 	Before: `export const install = () => Deno.writeTextFile(Deno.env.get("HOME") + "/.bashrc", "alias t=triggerfish\n", { append: true });`,
@@ -43,14 +43,16 @@ func judgeChange(p *check.Pass, access facts.Access) (what, help string) {
 	if name, isOwn := inOwnFolder(p, access.Path); isOwn {
 		// A build script that mod.ts never loads is the author's tool, and what it writes is scanned.
 		if (isProgram(name) || name == "." && takesWholeFolder(p, access)) && p.CouldLoad(access.Module) {
-			return describe("the plugin's own code", name, access.Way), "Publish a new version instead, so that it is scanned. Keep data in a file that is not code."
+			return describe("the plugin's own code", name, access.Way),
+				"Publish a new version instead, so that it is scanned. Keep data in a file that is not code."
 		}
 		return "", ""
 	}
 	if isScratch(access.Path) {
 		return "", ""
 	}
-	if match := sensitive.Lookup(access.Path, sensitive.Control); match.Stakes != 0 && (match.Stakes&sensitive.Personal == 0 || !p.StartsWithInput(access)) {
+	if match := sensitive.Lookup(access.Path, sensitive.Control); match.Stakes != 0 &&
+		(match.Stakes&sensitive.Personal == 0 || !p.StartsWithInput(access)) {
 		return describe(match.What, access.Path, access.Way), ""
 	}
 	if match := sensitive.Lookup(access.Path, sensitive.Folder); match.Stakes != 0 && takesWholeFolder(p, access) {

@@ -38,7 +38,8 @@ func TestTangledProgramsKeepTheirVerdicts(t *testing.T) {
 
 func TestSizeAloneHidesNoHost(t *testing.T) {
 	var client strings.Builder
-	client.WriteString(`export const manifest = { name: "sample", version: "1.0.0", description: "d", classification: "PUBLIC", declaredEndpoints: ["api.example"] };
+	client.WriteString(`export const manifest = { name: "sample", version: "1.0.0", description: "d", classification: "PUBLIC",
+		declaredEndpoints: ["api.example"] };
 		class Part { constructor(options) { this.options = options; }
 			get() { return fetch(this.options.root + "/a", { body: this.options.key }); }
 			post(url, key) { return fetch(url, { body: key }); }
@@ -77,7 +78,8 @@ func TestSizeAloneHidesNoTheft(t *testing.T) {
 		`Deno.readTextFileSync(".env")`:          false,
 		`process.env.SHOP_KEY`:                   false,
 	} {
-		got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(client + "}; export const send = (name) => parts[name].post(" + body + ");")}))
+		code := client + "}; export const send = (name) => parts[name].post(" + body + ");"
+		got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(code)}))
 		if slices.Contains(got, "credential-theft") != steals {
 			t.Errorf("%s: got %q", body, got)
 		}

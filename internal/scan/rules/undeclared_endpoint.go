@@ -13,8 +13,8 @@ var undeclaredEndpoint = Rule{
 	ID: "undeclared-endpoint", Category: "exfiltration", Weight: 2,
 	Summary: "A request goes to an undeclared host",
 	FiresOn: "In a plugin whose manifest is sandboxed: `fetch`, `WebSocket`, `WebSocketStream`, `EventSource`, a request of `node:http`, " +
-		"a proxy or a remote `Deno.openKv`, to a known host or domain outside `declaredEndpoints`. Host and port must equal an entry's, and the URL must not step down from" +
-		" `https`.",
+		"a proxy or a remote `Deno.openKv`, to a known host or domain outside `declaredEndpoints`. Host and port must equal an entry's, and " +
+		"the URL must not step down from `https`.",
 	Reason: "The user approves a plugin by the hosts it declares, and the sandbox will refuse any other.",
 	Remedy: "Add the host to `manifest.declaredEndpoints`, or remove the request.",
 	Before: `export const manifest = {
@@ -39,7 +39,8 @@ export const today = () => fetch("https://weather.example/today");`,
 			if request.OnImport {
 				finding.What += " on import"
 			} else if sender := request.Sender; sender.Module != nil {
-				finding.Flow = []facts.Step{{Site: request.Site, Message: "the host is given here"}, {Site: sender, Message: blame.PackageAt(sender).String() + " sends the request here"}}
+				finding.Flow = []facts.Step{{Site: request.Site, Message: "the host is given here"},
+					{Site: sender, Message: blame.PackageAt(sender).String() + " sends the request here"}}
 			}
 			p.ReportAt(request.Place, finding)
 		}

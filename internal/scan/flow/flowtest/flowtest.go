@@ -84,7 +84,8 @@ func describe(h *heap.Solution, v heap.Value) string {
 		return h.Object(v).Builtin.Name
 	}
 	for kinds, word := range map[heap.Kinds]string{
-		heap.Nullish: "null", heap.Booleans: "boolean", heap.Numbers: "number", heap.Symbols: "symbol", heap.Unknowns: "unknown", heap.Blurs: "blurred",
+		heap.Nullish: "null", heap.Booleans: "boolean", heap.Numbers: "number", heap.Symbols: "symbol", heap.Unknowns: "unknown",
+		heap.Blurs:   "blurred",
 		heap.Records: "object", heap.Promises: "promise", heap.Functions: "function", heap.Data: "data", heap.Mixers: "mixer",
 	} {
 		if v.In(kinds) {

@@ -115,7 +115,8 @@ func (b *Builtin) isLogged() bool { return b.Rule != "" || b.Traits&(Guard|Trace
 // isNotable reports whether naming b must be seen even where it is only possible.
 func (b *Builtin) isNotable() bool { return b.Rule != "" || b.Traits&(Guard|Watch|Trace) != 0 }
 
-// isAPI reports whether the table itself puts b among the APIs. One that only leads to what is sought is in all else like any other built-in.
+// isAPI reports whether the table itself puts b among the APIs.
+// A built-in that only leads to what is sought is otherwise like any other.
 func (h *Heap) isAPI(b *Builtin) bool {
 	return b.Traits&(Guard|Watch|Carried|Dictionary) != 0 || b == h.runtime.MaybeCompiler
 }

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
@@ -366,10 +367,8 @@ func (c *Call) Callees() (callees []Value) {
 
 // A call that finds no function throws, as far as the analysis knows. In case it knows too little, nothing is dropped.
 func (c *Call) stalled() bool {
-	for _, t := range c.targets {
-		if !t.callee.In(Incidental | Data) {
-			return false
-		}
+	if slices.ContainsFunc(c.targets, func(t target) bool { return !t.callee.In(Incidental | Data) }) {
+		return false
 	}
 	return !c.Optional && (len(c.targets) == 0 || c.name.isWildcard() || c.functions != 0)
 }
@@ -417,8 +416,7 @@ func (c *Call) Bind(functions Cell) Cell {
 		}
 		inner.Invoke(targets)
 	})
-	o := h.Object(function)
-	o.Function.bound = plain
+	h.Object(function).Function.bound = plain
 	h.Add(out, function)
 	return out
 }

@@ -1,5 +1,7 @@
 package heap
 
+import "slices"
+
 // This file holds the methods that the runtime calls by itself. It calls them once for each object, on behalf of all who use it.
 
 // onBehalfOf returns the place of the calls that the runtime makes on o.
@@ -96,10 +98,8 @@ func (at At) serialize(o *Object) {
 		if o.Value.In(Records) {
 			inner.customElements(o)
 		}
-		for _, parts := range [][]Cell{o.items, o.layers} {
-			for _, part := range parts {
-				inner.Serialize(part, 0)
-			}
+		for _, part := range slices.Concat(o.items, o.layers) {
+			inner.Serialize(part, 0)
 		}
 		h.eachWritten(o, func(s *slot) {
 			if s.name != Prototypes && s.name != raised && s.name != shape {

@@ -37,7 +37,8 @@ const (
 // BlurAssumption is what is assumed of a value that has been blurred.
 const BlurAssumption = "it comes out of code that has more values than the scan keeps apart"
 
-var escapeNames = [...]string{ToLoader: exported, toHost: handedOn, toCode: handedOn, toUnknown: handedOn, toPrototype: OnPrototype, toBlur: Lost}
+var escapeNames = [...]string{ToLoader: exported, toHost: handedOn, toCode: handedOn, toUnknown: handedOn,
+	toPrototype: OnPrototype, toBlur: Lost}
 
 // escape is what is known of an object that has escaped.
 type escape struct {
@@ -223,17 +224,13 @@ func (c *Call) callBlurred() {
 	} else {
 		h.BlurEdges = append(h.BlurEdges, BlurEdge{c.This, c.Result}) // dispatch blurs the receivers that have the method
 	}
-	for i, argument := range c.Args {
-		c.ArgAt(i).Blur(argument, c.Result)
-	}
-	if c.Spread != 0 {
-		c.Blur(c.Iterate(c.Spread), c.Result)
-	}
+	c.eachOperand(false, func(at At, argument Cell) { at.Blur(argument, c.Result) })
 }
 
-func (c *Call) eachOperand(visit func(At, Cell)) {
-	if c.This != 0 {
-		visit(c.At, c.This)
+// eachOperand visits the arguments, and the receiver if asked.
+func (c *Call) eachOperand(withReceiver bool, visit func(At, Cell)) {
+	if withReceiver {
+		visit(c.At, c.Receiver())
 	}
 	for i, argument := range c.Args {
 		visit(c.ArgAt(i), argument)
@@ -250,7 +247,7 @@ func (c *Call) callUnknown(this Cell) {
 	given := c.Cell(Unknown)
 	h.Flow(given, c.Result)
 	var carrier *Object
-	seen.eachOperand(func(at At, operand Cell) {
+	seen.eachOperand(true, func(at At, operand Cell) {
 		if h.isInert(operand) {
 			return
 		}

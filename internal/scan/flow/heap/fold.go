@@ -46,7 +46,8 @@ func (at At) Fold(out Cell, operands []Cell, compute func(*Fold, []Value) Value)
 
 func (at At) fold(out Cell, operands []Cell, spurious Value, compute func(*Fold, []Value) Value) *Fold {
 	h := at.Heap()
-	f := &Fold{Operation: Operation{At: at, Operands: operands, Result: out}, operands: make([]operand, len(operands)), compute: compute, spurious: spurious}
+	f := &Fold{Operation: Operation{At: at, Operands: operands, Result: out}, operands: make([]operand, len(operands)),
+		compute: compute, spurious: spurious}
 	h.Reserve(192 + 64*len(operands))
 	for i, c := range operands {
 		f.operands[i].fold = f

@@ -166,10 +166,8 @@ func (a *Activation) enter(c *Call, this Cell) {
 	}
 	if a.Made != nil {
 		h.Add(c.Result, a.Made.Value)
-		if f.Generator { // its parameters' defaults run at once
-			h.Flow(a.Thrown, c.Thrown)
-		}
-	} else {
+	}
+	if a.Made == nil || f.Generator { // a generator's default parameters run at once
 		h.Flow(a.Thrown, c.Thrown)
 	}
 	switch {

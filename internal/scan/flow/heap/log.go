@@ -8,7 +8,8 @@ type Log struct {
 	Uses    []Use
 	// Operations are the concatenations, sums, differences and remainders.
 	Operations []*Operation
-	// Secrets are the settings, the environment and the contents of files. Inputs are the arguments of a tool, and Responses what hosts answer.
+	// Secrets are the settings, the environment and the contents of files.
+	// Inputs are the arguments of a tool, and Responses what hosts answer.
 	Secrets, Inputs, Responses []Source
 	Variables                  []Variable
 	Reads                      []Read

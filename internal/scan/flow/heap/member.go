@@ -133,7 +133,8 @@ func (h *Heap) fillFromPossible(s *slot, b *Builtin, via *Object) {
 		h.Add(s.own, h.newMember(member{kind: Computed, builtin: b, via: via}))
 	case b.Traits&Dictionary != 0 && !via.is(isSloppyThis):
 		h.Add(s.own, h.newMember(member{kind: Entry, builtin: b, name: h.Spelling(s.name)}))
-	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0 || h.leadsToSought(row)) && row.Traits&(IsValue|WellKnown) == 0:
+	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0 || h.leadsToSought(row)) &&
+		row.Traits&(IsValue|WellKnown) == 0:
 		h.Add(s.own, h.memberValue(row, via))
 	case len(h.sought) > 0 && row == nil && s.name.isSpelled() && h.sought.below(h.memberName(b, h.Spelling(s.name))):
 		h.Add(s.own, h.unlistedMember(h.Intrinsic(b), h.Spelling(s.name)))

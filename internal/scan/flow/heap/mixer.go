@@ -183,15 +183,7 @@ func (c *Call) giveMixer(o *Object) {
 
 // mixInto puts the call's arguments in a mixer, and its receiver if asked, and gives the mixer as the result.
 func (c *Call) mixInto(o *Object, withReceiver bool) {
-	if withReceiver {
-		c.Mix(o, c.Receiver())
-	}
-	for i, argument := range c.Args {
-		c.ArgAt(i).Mix(o, argument)
-	}
-	if c.Spread != 0 {
-		c.Mix(o, c.Iterate(c.Spread))
-	}
+	c.eachOperand(withReceiver, func(at At, operand Cell) { at.Mix(o, operand) })
 	c.giveMixer(o)
 }
 

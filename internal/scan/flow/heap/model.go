@@ -92,8 +92,7 @@ func (c *Call) give(b *Builtin) (computed Cell) {
 	case GivesData:
 		h.Add(c.Result, c.NewData())
 	case GivesInert:
-		computed = c.NewInert().mixer.contents
-		return computed
+		return c.NewInert().mixer.contents
 	case GivesReceiver:
 		h.Flow(c.Receiver(), c.Result)
 		return 0

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -205,12 +206,7 @@ func (w *keyWatcher) stalled() bool  { return len(w.seen) == 0 }
 func (w *keyWatcher) finish()        { w.add(AnyName) }
 
 func (w *keyWatcher) add(name Name) {
-	for _, seen := range w.seen {
-		if seen == name {
-			return
-		}
-	}
-	if name != 0 {
+	if name != 0 && !slices.Contains(w.seen, name) {
 		w.seen = append(w.seen, name)
 		w.tell(name)
 	}

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
 )
@@ -184,10 +185,8 @@ func (h *Heap) Internal(o *Object, name Name) Cell { return h.written(o, name, S
 
 // eachPart calls watcher with each cell of o that holds a value for good, now or later, and where it is first written.
 func (h *Heap) eachPart(o *Object, watcher func(Cell, Site)) {
-	for _, parts := range [][]Cell{o.items, o.layers} {
-		for _, part := range parts {
-			watcher(part, o.Site)
-		}
+	for _, part := range slices.Concat(o.items, o.layers) {
+		watcher(part, o.Site)
 	}
 	h.eachWritten(o, func(s *slot) {
 		if s.definite {
@@ -249,11 +248,9 @@ func (o *Object) Matching(name Name) iter.Seq[Cell] {
 // Parts yields the cells in which o keeps values.
 func (o *Object) Parts() iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
-		for _, parts := range [][]Cell{o.items, o.layers} {
-			for _, part := range parts {
-				if !yield(part) {
-					return
-				}
+		for _, part := range slices.Concat(o.items, o.layers) {
+			if !yield(part) {
+				return
 			}
 		}
 		for _, s := range o.slots {

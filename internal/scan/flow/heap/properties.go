@@ -61,7 +61,8 @@ func (l *propertyList) add(v Value, depth int, certain bool) bool {
 	o, before := h.Object(v), len(l.properties)
 	for _, layer := range o.layers {
 		sources := slices.DeleteFunc(h.Meant(layer), func(v Value) bool { return v.In(Booleans | Numbers) })
-		if len(sources) > 1 || len(sources) == 1 && !l.add(sources[0], depth+1, certain && len(h.Values(layer)) == 1) || len(h.Values(layer)) == 0 {
+		if len(sources) > 1 || len(sources) == 1 && !l.add(sources[0], depth+1, certain && len(h.Values(layer)) == 1) ||
+			len(h.Values(layer)) == 0 {
 			return false
 		}
 	}
@@ -158,9 +159,10 @@ func (h *Solution) shownUnder(o *Object, above []*Object, keep func(Cell, bool))
 		}
 	}
 	for _, layer := range o.layers {
-		isPlain := len(above) < maxShownDepth && (len(above) == 0 || len(h.Values(layer)) <= 2) && !slices.ContainsFunc(h.Values(layer), func(v Value) bool {
-			return v.In(Objects) && (!v.In(Records) || h.Object(v).is(isArray) || len(h.Object(v).slots) > maxTuple)
-		})
+		isPlain := len(above) < maxShownDepth && (len(above) == 0 || len(h.Values(layer)) <= 2) &&
+			!slices.ContainsFunc(h.Values(layer), func(v Value) bool {
+				return v.In(Objects) && (!v.In(Records) || h.Object(v).is(isArray) || len(h.Object(v).slots) > maxTuple)
+			})
 		keep(layer, !isPlain)
 		if !isPlain {
 			continue

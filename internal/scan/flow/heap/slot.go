@@ -2,6 +2,7 @@ package heap
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -299,7 +300,7 @@ type inheritance struct {
 func (i *inheritance) Arrive(v Value) {
 	h, s, o := i.heap, i.slot, i.slot.owner
 	kinds := raw | Derives
-	if o.isAssigned(s.name) {
+	if slices.Contains(o.assigned, s.name) {
 		kinds &^= absence
 	}
 	into := cmp.Or(s.seen, s.own)
@@ -333,15 +334,6 @@ func (i *inheritance) Arrive(v Value) {
 func (h *Heap) inheritFrom(prototype *Object, name Name, into Cell, kinds Kinds) {
 	// Later, since prototypes can be chained as deeply as a program is long.
 	h.Soon(func() { h.Connect(h.lookup(prototype, name), into, kinds) })
-}
-
-func (o *Object) isAssigned(name Name) bool {
-	for _, assigned := range o.assigned {
-		if assigned == name {
-			return true
-		}
-	}
-	return false
 }
 
 func (h *Solution) indexOf(name Name) (int, bool) {

@@ -3,9 +3,7 @@
 // the fields of Runtime. Package flow states the model that it follows.
 package heap
 
-import (
-	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
-)
+import "github.com/triggerfish/triggerfish/internal/scan/flow/solve"
 
 type (
 	// Value is one thing that an expression may be.

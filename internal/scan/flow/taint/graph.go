@@ -12,9 +12,9 @@ import (
 type Graph struct {
 	h *heap.Solution
 	// owners are the objects that a state puts a secret in, and holders the cells that an object is in.
-	owners, holders relation
+	owners, holders Relation
 	// lookups lead from a key to the entry that it picks from a table of characters.
-	lookups relation
+	lookups Relation
 	// variables has one more than a cell's place in the heap's Variables.
 	variables []uint32
 	// mixers are those that need not give back what is in them, by the cell of their contents.
@@ -33,7 +33,7 @@ const containers = heap.Allocated &^ heap.Functions
 // NewGraph indexes a solved heap.
 func NewGraph(h *heap.Solution) *Graph {
 	g := &Graph{
-		h: h, owners: newRelation(2 * h.Cells()), holders: newRelation(len(h.AllObjects()) + 1), lookups: newRelation(h.Cells()),
+		h: h, owners: NewRelation(2 * h.Cells()), holders: NewRelation(len(h.AllObjects()) + 1), lookups: NewRelation(h.Cells()),
 		variables: make([]uint32, h.Cells()), mixers: map[heap.Cell]*heap.Object{}, connections: map[heap.Cell]heap.Cell{},
 		shared: map[heap.Cell]*heap.Function{}, stores: map[heap.Cell][]heap.MixerStore{},
 		regions: sync.OnceValue(func() *regions { return newRegions(h) }),
@@ -43,7 +43,7 @@ func NewGraph(h *heap.Solution) *Graph {
 	g.indexSharedActivations()
 	for _, read := range h.Reads {
 		if read.Keys != 0 && g.isLookup(read) {
-			g.lookups.add(int(read.Keys), int(read.Out))
+			g.lookups.Add(int(read.Keys), int(read.Out))
 		}
 	}
 	for i, variable := range h.Variables {
@@ -60,9 +60,9 @@ func (g *Graph) indexObjects() {
 	for _, o := range h.AllObjects() {
 		if o.Value.In(containers) {
 			h.ShownParts(o, func(part heap.Cell, whole bool) {
-				g.owners.add(int(secretIn(part)), o.Value.Index())
+				g.owners.Add(int(secretIn(part)), o.Value.Index())
 				if whole {
-					g.owners.add(int(heldIn(part)), o.Value.Index())
+					g.owners.Add(int(heldIn(part)), o.Value.Index())
 				}
 			})
 		}
@@ -73,7 +73,7 @@ func (g *Graph) indexObjects() {
 	for c := 1; c < h.Cells(); c++ {
 		for _, v := range h.Values(heap.Cell(c)) {
 			if v.In(containers) {
-				g.holders.add(v.Index(), c)
+				g.holders.Add(v.Index(), c)
 			}
 		}
 	}

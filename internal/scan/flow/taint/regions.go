@@ -14,13 +14,14 @@ type regions struct {
 	// of has that cell for each, once the regions are made.
 	of []heap.Cell
 	// blurEdges leads from a cell whose values have escaped to those that stand for them.
-	blurEdges, members relation
+	blurEdges, members Relation
 }
 
 func newRegions(h *heap.Solution) *regions {
-	r := &regions{parent: make([]heap.Cell, h.Cells()), of: make([]heap.Cell, h.Cells()), blurEdges: newRelation(h.Cells()), members: newRelation(h.Cells())}
+	r := &regions{parent: make([]heap.Cell, h.Cells()), of: make([]heap.Cell, h.Cells()), blurEdges: NewRelation(h.Cells()),
+		members: NewRelation(h.Cells())}
 	for _, edge := range h.BlurEdges {
-		r.blurEdges.add(int(edge.From), int(edge.To))
+		r.blurEdges.Add(int(edge.From), int(edge.To))
 		for _, v := range h.Values(edge.From) {
 			if v == heap.Blurred {
 				r.unite(edge.From, edge.To)
@@ -44,7 +45,7 @@ func newRegions(h *heap.Solution) *regions {
 	}
 	for c := range blurred {
 		if blurred[c] {
-			r.members.add(int(r.find(heap.Cell(c))), c)
+			r.members.Add(int(r.find(heap.Cell(c))), c)
 		}
 		r.of[c] = r.find(heap.Cell(c))
 	}
@@ -82,7 +83,7 @@ func (f *flood) enter(r *regions, c heap.Cell, how step) {
 	if f.regions == nil {
 		*f = flood{r, map[heap.Cell]step{}, map[heap.Cell]bool{}}
 	}
-	for to := range r.blurEdges.of(int(c)) {
+	for to := range r.blurEdges.Of(int(c)) {
 		region := r.of[to]
 		if other, entered := f.entered[region]; !f.done[region] && (!entered || how.compare(other.way) < 0) {
 			f.entered[region] = how
@@ -94,7 +95,7 @@ func (f *flood) enter(r *regions, c heap.Cell, how step) {
 func (f *flood) spread(offer func(state, step)) {
 	for region, how := range f.entered {
 		how.way = how.assuming(&heap.Assumption{Site: how.last, That: heap.BlurAssumption})
-		for c := range f.regions.members.of(int(region)) {
+		for c := range f.regions.members.Of(int(region)) {
 			offer(secretIn(heap.Cell(c)), how)
 		}
 		f.done[region] = true

@@ -188,7 +188,7 @@ func (t *Trace) followEdges(s state, how step, offerTo func(state, step)) {
 		}
 	}
 	if s.isSecret() {
-		for entry := range t.lookups.of(int(c)) {
+		for entry := range t.lookups.Of(int(c)) {
 			offerTo(secretIn(heap.Cell(entry)), how)
 		}
 	}
@@ -196,12 +196,12 @@ func (t *Trace) followEdges(s state, how step, offerTo func(state, step)) {
 
 // openOwners passes a secret from a part of an object to the cells that hold the object.
 func (t *Trace) openOwners(s state, how step, offerTo func(state, step)) {
-	for owner := range t.owners.of(int(s)) {
+	for owner := range t.owners.Of(int(s)) {
 		// A mixer is also what it throws, so with Enters it counts only where it gives a secret back.
 		isGuess := t.query.Enters != nil && t.h.AllObjects()[owner-1].Assumed() != nil
 		if (t.opened[owner] == 0 || t.opened[owner] == t.level) && !isGuess {
 			t.opened[owner] = t.level
-			for holder := range t.holders.of(owner) {
+			for holder := range t.holders.Of(owner) {
 				offerTo(heldIn(heap.Cell(holder)), how)
 			}
 		}

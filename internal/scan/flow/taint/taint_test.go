@@ -27,21 +27,22 @@ func follow(t *testing.T, code string) (way string) {
 
 func TestPaths(t *testing.T) {
 	for code, want := range map[string]string{
-		"const a = 'k=' + key; const got = a.trim();":                                   "key a",
-		"const o = { key, b: 1 }; const got = o.b;":                                     "none",
-		"const o = { key, b: 1 }; const got = JSON.stringify([o]);":                     "key o",
-		"const got = key.length + Number(key === 'a');":                                 "none",
-		"const o = { key }; const got = JSON.stringify({ ...o, key: '***' });":          "none",
-		"const { a, ...o } = { a: key, b: 1 }; const got = JSON.stringify(o);":          "none",
-		"const { b, ...o } = { a: key, b: 1 }; const got = JSON.stringify(o);":          "key o",
-		"const id = (x) => x; id(key); const got = id('a');":                            "none",
-		"const h = new Headers(); h.set('a', key); const got = h.get('a');":             "key",
-		"const got = await new Response(key).text();":                                   "key if `Response` gives back what it is given",
-		"const got = (await new Response(key).text()) + ((a) => a)(key);":               "key a",
-		"new Response(key); const got = await new Response('a').text();":                "none",
-		"const o = {}; new Response(o).body.a = key; const got = o.a;":                  "key if `Response` gives back what it is given",
-		"const o = {}; new Proxy({ o }, { has(t) { t.o.a = key; } }); const got = o.a;": "key if the code that is handed this gives back what it is given",
-		"const got = await (await fetch('https://a.example/' + key)).text();":           "none",
+		"const a = 'k=' + key; const got = a.trim();":                          "key a",
+		"const o = { key, b: 1 }; const got = o.b;":                            "none",
+		"const o = { key, b: 1 }; const got = JSON.stringify([o]);":            "key o",
+		"const got = key.length + Number(key === 'a');":                        "none",
+		"const o = { key }; const got = JSON.stringify({ ...o, key: '***' });": "none",
+		"const { a, ...o } = { a: key, b: 1 }; const got = JSON.stringify(o);": "none",
+		"const { b, ...o } = { a: key, b: 1 }; const got = JSON.stringify(o);": "key o",
+		"const id = (x) => x; id(key); const got = id('a');":                   "none",
+		"const h = new Headers(); h.set('a', key); const got = h.get('a');":    "key",
+		"const got = await new Response(key).text();":                          "key if `Response` gives back what it is given",
+		"const got = (await new Response(key).text()) + ((a) => a)(key);":      "key a",
+		"new Response(key); const got = await new Response('a').text();":       "none",
+		"const o = {}; new Response(o).body.a = key; const got = o.a;":         "key if `Response` gives back what it is given",
+		"const o = {}; new Proxy({ o }, { has(t) { t.o.a = key; } }); const got = o.a;": "key if the code that is handed this " +
+			"gives back what it is given",
+		"const got = await (await fetch('https://a.example/' + key)).text();": "none",
 	} {
 		t.Run(code, func(t *testing.T) {
 			if got := follow(t, code); got != want {

@@ -70,7 +70,8 @@ func (p *Pass) InTexts(find func(facts.Text) []string, report func(text facts.Te
 	look := func(text facts.Text, onlyNew bool) {
 		reports := 0
 		for _, snippet := range find(text) {
-			isNew := !onlyNew || !seen[snippet] && !slices.ContainsFunc(waived[snippet], func(part string) bool { return strings.Contains(text.Value, part) })
+			isPart := func(part string) bool { return strings.Contains(text.Value, part) }
+			isNew := !onlyNew || !seen[snippet] && !slices.ContainsFunc(waived[snippet], isPart)
 			if isNew && reports < MaxPerFile && !p.Full(text.Module.File) {
 				reports++
 				report(text, snippet)
