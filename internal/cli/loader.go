@@ -2,114 +2,198 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"io/fs"
-	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/datadir"
+	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/server/mcpserver"
 	"github.com/triggerfish/triggerfish/loader"
 )
 
-func addLoaderCommands(plugin *cobra.Command) {
-	plugin.AddCommand(newServeCommand(), newCallCommand(), newInlineCommand())
+func newServeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run plugins for an agent, as an MCP server on stdio",
+		Long: `Serve loads the installed plugins that triggerfish.yaml enables, each in its own
+Deno process, and offers their tools over the Model Context Protocol. The agent
+also gets plugin_scan, plugin_install, plugin_reload and plugin_list.
+
+Decisions, and what plugins log, go to stderr.`,
+		Example: "  triggerfish plugin serve\n  triggerfish plugin serve --channel INTERNAL --config ./triggerfish.yaml",
+		Args:    cobra.NoArgs,
+	}
+	flags := addSessionFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		// Or else Go would end the program when a client closes its stderr.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		return flags.run(command, func(ctx context.Context, s session) error {
+			return mcpserver.Serve(ctx, s.Loader, s.scanner, s.log, command.InOrStdin(), command.OutOrStdout())
+		})
+	}
+	return command
 }
 
-// sessionFlags are the flags of every command that runs code.
-type sessionFlags struct {
-	config              string
-	taint, channel      levelFlag
-	allowPrivateNetwork bool
-	secret              secretCommand
-	verbose             bool
-	logFormat           string
+func newCallCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "call NAME|PATH TOOL",
+		Short: "Load a plugin, call one tool and print its result",
+		Long: `Call scans and loads one plugin as serve would, with the settings and trust that
+triggerfish.yaml gives its name, and calls one of its tools.
+
+A bare name means the installed plugin, if there is one; write ./NAME for a directory.`,
+		Example: `  triggerfish plugin call ./weather forecast --input '{"city": "Oslo"}'`,
+		Args:    cobra.ExactArgs(2),
+	}
+	input := command.Flags().String("input", "{}", "the tool's input, as a `JSON` object")
+	asJSON := command.Flags().Bool("json", false, "print the exact result and the final taint as JSON")
+	flags := addSessionFlags(command)
+	command.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "also log each decision, and all that the plugin logs or prints")
+	addRootFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := json.Unmarshal([]byte(*input), &map[string]any{}); err != nil {
+			return usageError("--input must be a JSON object: %w", err)
+		}
+		dir, err := pluginToCall(args[0])
+		if err != nil {
+			return err
+		}
+		return flags.run(command, func(ctx context.Context, plugins session) error {
+			plugin, err := plugins.Load(ctx, dir)
+			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok && !flags.logsJSON() {
+				rejected.Scan.Path = dir
+				err = report.Text(command.ErrOrStderr(), rejected.Scan, useColor(command.ErrOrStderr()))
+				if !*asJSON {
+					offerWaiver(command, asPath(dir), rejected.Scan)
+				}
+				return &exitError{code: exitFailed, cause: err}
+			} else if err != nil {
+				return err
+			}
+			result, err := plugins.Call(ctx, registeredName(plugin, args[1]), json.RawMessage(*input))
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return plaintext.WriteJSON(command.OutOrStdout(), map[string]string{"result": result, "taint": plugins.Taint()})
+			}
+			return printResult(command.OutOrStdout(), result)
+		})
+	}
+	return command
 }
 
-func addSessionFlags(command *cobra.Command) *sessionFlags {
-	f := &sessionFlags{taint: levelFlag{plugin.Public}, channel: levelFlag{plugin.Restricted}, verbose: true}
-	flags := command.Flags()
-	flags.StringVar(&f.config, "config", "", "read `FILE` in place of triggerfish.yaml in the data directory")
-	flags.Var(&f.taint, "taint", "the session's taint at the start")
-	flags.Var(&f.channel, "channel", "withhold results once the taint is above this level")
-	flags.BoolVar(&f.allowPrivateNetwork, "allow-private-network", false, "let declared endpoints have private, loopback or link-local addresses")
-	flags.Var(&f.secret, "secret-command", "resolve each secret:NAME in the config by running this with NAME as its last argument")
-	flags.StringVar(&f.logFormat, "log-format", "text", "text, or json for an audit trail of every load and call")
-	addPolicyFlag(command)
-	addOfflineFlag(command)
-	return f
+// pluginToCall returns the directory that a name, a directory or a mod.ts stands for.
+func pluginToCall(argument string) (string, error) {
+	dirs := []string{argument}
+	if filepath.Base(argument) == "mod.ts" {
+		dirs = []string{filepath.Dir(argument)}
+	} else if plugin.CheckName(argument) == nil {
+		dataDir, err := datadir.Default()
+		if err != nil {
+			return "", err
+		}
+		dirs = []string{installed.Dir(dataDir, argument), argument}
+	}
+	for _, dir := range dirs {
+		if _, err := os.Lstat(filepath.Join(dir, "mod.ts")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", usageError("no plugin found: there is no mod.ts in %s", strings.Join(dirs, " or "))
 }
 
-// session is what a command that runs code works with.
-type session struct {
-	*loader.Loader
-	scanner *analyzer.Scanner
-	log     *slog.Logger
+// registeredName accepts a tool's name as the author wrote it, or as an agent sees it.
+func registeredName(loaded loader.Plugin, tool string) string {
+	if slices.ContainsFunc(loaded.Tools, func(registered loader.Tool) bool { return registered.Name == tool }) {
+		return tool
+	}
+	return plugin.RegisteredName(loaded.Name, tool)
 }
 
-// run gives job a session, and leaves no process behind, even on a signal.
-func (f *sessionFlags) run(command *cobra.Command, job func(context.Context, session) error) error {
-	asJSON := f.logsJSON()
-	if !asJSON && f.logFormat != "text" {
-		return usageError("%q is not a log format: use text or json", f.logFormat)
+// printResult escapes what could act as a command, but not the joiners and selectors that emoji and some scripts are written with.
+func printResult(out io.Writer, result string) error {
+	var text strings.Builder
+	start := 0
+	joiners := regexp.MustCompile(`[^\x00-\x7F\pC\pZ]([\x{200C}\x{200D}\x{FE0E}\x{FE0F}]{1,2})`)
+	for _, match := range joiners.FindAllStringSubmatchIndex(result, -1) {
+		text.WriteString(plaintext.Lines(result[start:match[2]]) + result[match[2]:match[3]])
+		start = match[3]
 	}
-	level := slog.LevelDebug
-	if !f.verbose && !asJSON {
-		level = slog.LevelWarn
-	}
-	log, flush := newLogger(command.ErrOrStderr(), level, asJSON)
-	defer flush()
-	err := f.runSession(command, log, job)
-	if err == nil || !asJSON {
-		return err
-	}
-	log.Error("failed", "reason", err.Error()) // so that each line of stderr is a record
-	return &exitError{code: exitCode(err, io.Discard)}
+	text.WriteString(plaintext.Lines(result[start:]))
+	_, err := fmt.Fprintln(out, strings.TrimSuffix(text.String(), "\n"))
+	return err
 }
 
-func (f *sessionFlags) logsJSON() bool { return f.logFormat == "json" }
-
-func (f *sessionFlags) runSession(command *cobra.Command, log *slog.Logger, job func(context.Context, session) error) error {
-	scanning, err := scannerOptions(command, loadPolicy)
-	if err != nil {
-		return err
-	}
-	if f.logsJSON() {
-		scanning.Progress = func(status string) { log.Info("packages", "status", status) }
-	}
-	scanner := analyzer.New(scanning)
-	defer func() { _ = scanner.Close() }()
-	options := loader.Options{
-		Scanner: scanner, ConfigFile: f.config, Taint: f.taint.String(), Channel: f.channel.String(),
-		AllowPrivateNetwork: f.allowPrivateNetwork, Logger: log,
-	}
-	if f.secret != nil {
-		options.Secret = f.secret.lookUp
-	}
-	plugins, err := loader.New(options)
-	if errors.Is(err, fs.ErrNotExist) {
-		return usageError("%w", err)
-	} else if err != nil {
-		return err
-	}
-	defer plugins.Close()
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	return job(ctx, session{plugins, scanner, log})
+type inlineOutput struct {
+	Emitted []loader.Emission `json:"emitted"`
+	Taint   string            `json:"taint"`
+	Error   string            `json:"error,omitempty"`
 }
 
-// levelFlag is a classification, in any case.
-type levelFlag struct{ plugin.Level }
+func newInlineCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "inline FILE.ts|FILE.py",
+		Short: "Run a TypeScript or Python snippet in the sandbox",
+		Long: `Inline runs a snippet in the same sandbox as a plugin, and prints what it emitted
+and the final taint as JSON. The snippet may await at the top level, and gets sdk:
+get_user_credential, query_as_user and emitData.
 
-func (f *levelFlag) Type() string { return "LEVEL" }
+TypeScript is scanned first. Python runs in Pyodide, and is not scanned.`,
+		Example: "  triggerfish plugin inline report.ts --name crm --classification CONFIDENTIAL\n" +
+			"  triggerfish plugin inline rates.py --endpoint https://api.rates.example",
+		Args: cobra.ExactArgs(1),
+	}
+	var snippet loader.Snippet
+	var classification levelFlag
+	command.Flags().StringVar(&snippet.Name, "name", "", "use the entry `NAME` under plugins in triggerfish.yaml (default: the file's name)")
+	command.Flags().Var(&classification, "classification", "the highest label that the snippet may emit")
+	command.Flags().StringArrayVar(&snippet.Endpoints, "endpoint", nil, "let the snippet fetch from `URL`; may be repeated")
+	flags := addSessionFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		snippet.File, snippet.Classification = args[0], classification.String()
+		if err := readSnippet(&snippet); err != nil {
+			return usageError("%w", err)
+		}
+		return flags.run(command, func(ctx context.Context, plugins session) error {
+			emitted, err := plugins.RunSnippet(ctx, snippet)
+			output := inlineOutput{Emitted: append([]loader.Emission{}, emitted...), Taint: plugins.Taint()}
+			if err != nil {
+				output.Error = err.Error()
+			}
+			// Most snippets are an agent's, and so is a stderr that is no terminal.
+			if rejected, ok := errors.AsType[*loader.RejectedError](err); ok && isTerminal(command.ErrOrStderr()) && !flags.logsJSON() {
+				offerWaiver(command, asPath(snippet.File), rejected.Scan)
+			}
+			return errors.Join(err, plaintext.WriteJSON(command.OutOrStdout(), output))
+		})
+	}
+	return command
+}
 
-func (f *levelFlag) Set(text string) (err error) {
-	f.Level, err = plugin.ParseLevel(strings.ToUpper(text))
+func readSnippet(snippet *loader.Snippet) (err error) {
+	if extension := strings.ToLower(filepath.Ext(snippet.File)); extension != ".ts" && extension != ".py" {
+		return errors.New(snippet.File + " is neither a .ts nor a .py file")
+	}
+	for _, endpoint := range snippet.Endpoints {
+		if _, err := plugin.ParseEndpoint(endpoint); err != nil {
+			return err
+		}
+	}
+	snippet.Code, err = os.ReadFile(snippet.File)
 	return err
 }

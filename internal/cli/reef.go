@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rivo/uniseg"
@@ -19,23 +21,6 @@ import (
 	"github.com/triggerfish/triggerfish/reef"
 )
 
-func addReefCommands(root, plugin *cobra.Command) {
-	plugin.AddCommand(newSearchCommand(), newInstallCommand(), newUpdateCommand(), newListCommand(), newRemoveCommand(), newPublishCommand())
-	group := commandGroup("reef", "Run a plugin registry", "  triggerfish reef index . --check")
-	group.AddCommand(newIndexCommand(), newKeygenCommand())
-	root.AddCommand(group)
-}
-
-// expecting puts check's complaint about the arguments in words.
-func expecting(what string, check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if check(command, args) != nil {
-			return fmt.Errorf("expected %s, but got %s", what, quantity(len(args), "argument"))
-		}
-		return nil
-	}
-}
-
 // reefRun is one run of a Reef command. With --json its output is a single
 // object: the command's fields, "ok", "warnings" and, after a failure, "error".
 type reefRun struct {
@@ -46,6 +31,8 @@ type reefRun struct {
 	// loadPolicy gives the policy of scannerOptions, which are those of options.Scanner.
 	loadPolicy     func(*cobra.Command) (*policy.Policy, error)
 	scannerOptions analyzer.Options
+	// registries opens each registry once, by its location.
+	registries map[string]func() (*reef.Client, error)
 
 	stdout   io.Writer
 	text     io.Writer // stdout, or io.Discard when another format has it
@@ -57,7 +44,10 @@ type reefRun struct {
 
 // reefCommand gives command its --json flag and makes job its body.
 func reefCommand(command *cobra.Command, job func(run *reefRun, args []string) error) *reefRun {
-	run := &reefRun{command: command, loadPolicy: loadPolicy, fields: map[string]any{}, warnings: []string{}}
+	run := &reefRun{
+		command: command, loadPolicy: loadPolicy,
+		registries: map[string]func() (*reef.Client, error){}, fields: map[string]any{}, warnings: []string{},
+	}
 	command.Flags().BoolVar(&run.json, "json", false, "print the result as one JSON object")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if run.output == "" {
@@ -80,7 +70,7 @@ func (r *reefRun) do(stdout io.Writer, job func(*reefRun, []string) error, args 
 	var err error
 	if r.scannerOptions, err = scannerOptions(r.command, r.loadPolicy); err == nil {
 		r.options.Scanner = analyzer.New(r.scannerOptions)
-		defer func(scanner *analyzer.Scanner) { _ = scanner.Close() }(r.options.Scanner)
+		defer func() { _ = r.options.Scanner.Close() }()
 		err = job(r, args)
 	} else if !policy.Failed(err) {
 		return err
@@ -108,14 +98,24 @@ func (r *reefRun) policyName() string {
 
 func (r *reefRun) addRegistryFlags() {
 	flags := r.command.Flags()
-	flags.StringVar(&r.options.Registry, "registry", "", "the registry's `URL` or directory (default $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish)")
+	flags.StringVar(&r.options.Registry, "registry", "",
+		"the registry's `URL` or directory (default $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish)")
 	addPolicyFlag(r.command) // it says which registries may be used
 	flags.BoolVar(&r.options.Refresh, "refresh", false, "fetch the catalog even if the cached one is under an hour old")
 }
 
-func (r *reefRun) open() (*reef.Client, error) { return r.openWith(r.options) }
+// open returns the registry at location or, if that is empty, the registry of the flag or the environment.
+func (r *reefRun) open(location string) (*reef.Client, error) {
+	if r.registries[location] == nil {
+		options := r.options
+		// The token is not for a site that only a file has named.
+		options.Registry, options.Anonymous = cmp.Or(location, options.Registry), location != ""
+		r.registries[location] = sync.OnceValues(func() (*reef.Client, error) { return r.openWith(options) })
+	}
+	return r.registries[location]()
+}
 
-func (r *reefRun) openWith(options reef.Options) (*reef.Client, error) {
+func (r *reefRun) openWith(options reef.Options) (client *reef.Client, err error) {
 	options.Progress = func(file string, received, total int64) {
 		status := fmt.Sprintf("Downloading %s: %d KiB", file, received>>10)
 		if total > 0 {
@@ -123,7 +123,7 @@ func (r *reefRun) openWith(options reef.Options) (*reef.Client, error) {
 		}
 		r.download.Store(status)
 	}
-	client, err := showingDownloads(r, func() (*reef.Client, error) { return reef.Open(r.command.Context(), options) })
+	r.progress.during(func() { client, err = reef.Open(r.command.Context(), options) }, r.showDownload)
 	if errors.As(err, new(registry.LocationError)) {
 		return nil, usageError("%w", err)
 	} else if err != nil {
@@ -133,23 +133,9 @@ func (r *reefRun) openWith(options reef.Options) (*reef.Client, error) {
 	return client, nil
 }
 
-// showingDownloads keeps the progress line up while job runs, even if the server is silent.
-func showingDownloads[T any](r *reefRun, job func() (T, error)) (result T, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result, err = job()
-	}()
-	defer r.progress.clear()
-	for {
-		select {
-		case <-done:
-			return result, err
-		case <-r.progress.tick():
-			if status, ok := r.download.Load().(string); ok {
-				r.progress.update("%s", status)
-			}
-		}
+func (r *reefRun) showDownload() {
+	if status, ok := r.download.Load().(string); ok {
+		r.progress.update("%s", status)
 	}
 }
 
@@ -159,7 +145,7 @@ func (r *reefRun) say(format string, args ...any) {
 	fmt.Fprintln(r.text, plaintext.Line(fmt.Sprintf(format, args...)))
 }
 
-// sayFindings leaves out the notes, which are for a plugin's author, and what it can do.
+// sayFindings leaves out the notes, which are for a plugin's author, and the list of what the plugin can do.
 func (r *reefRun) sayFindings(scan *analyzer.Result) error {
 	findings := *scan
 	findings.Notes, findings.Capabilities, findings.Packages = nil, nil, nil
@@ -192,22 +178,12 @@ func (r *reefRun) table(rows [][]string) {
 			widths[i] = max(widths[i], min(uniseg.StringWidth(row[i]), maxColumn))
 		}
 	}
-	var out strings.Builder
+	r.progress.clear()
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
 			line.WriteString(cell + strings.Repeat(" ", 2+max(widths[i]-uniseg.StringWidth(cell), 0)))
 		}
-		out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		fmt.Fprintln(r.text, strings.TrimRight(line.String(), " "))
 	}
-	r.progress.clear()
-	fmt.Fprint(r.text, out.String())
-}
-
-// quantity is "1 plugin" or "2 plugins".
-func quantity(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

@@ -72,7 +72,10 @@ func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
 	r.say("")
 	if file, err := config.Load(path); err != nil {
 		r.warn(err.Error())
-	} else if scans = slices.DeleteFunc(scans, func(scan *analyzer.Result) bool { return file.Grant(scan.Manifest.Name).Enabled }); len(scans) == 0 {
+	} else {
+		scans = slices.DeleteFunc(scans, func(scan *analyzer.Result) bool { return file.Grant(scan.Manifest.Name).Enabled })
+	}
+	if len(scans) == 0 {
 		r.say("%s enabled in %s", subject, path)
 		return nil
 	}
@@ -80,19 +83,14 @@ func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
 	r.say("")
 	r.say("plugins:")
 	for _, scan := range scans {
-		if err := r.sayEntry(scan); err != nil {
-			return err
-		}
+		r.sayEntry(scan)
 	}
 	return nil
 }
 
-func (r *reefRun) sayEntry(scan *analyzer.Result) error {
+func (r *reefRun) sayEntry(scan *analyzer.Result) {
 	name := scan.Manifest.Name
-	key, err := yaml.Marshal(name) // quotes a name such as "no" or "null"
-	if err != nil {
-		return err
-	}
+	key, _ := yaml.Marshal(name) // quotes a name such as "no" or "null", and cannot fail on a string
 	r.say("  %s:", strings.TrimSpace(string(key)))
 	r.say("    enabled: true")
 	// The rest are comments: pasting the lines must not lift the sandbox, or name a variable that is unset.
@@ -104,7 +102,6 @@ func (r *reefRun) sayEntry(scan *analyzer.Result) error {
 			r.say("    # %s: ${%s}", capability.Name, variableName(name+"_"+capability.Name))
 		}
 	}
-	return nil
 }
 
 // isSettingName is false for the keys that grant something, which a plugin must not get suggested as settings.

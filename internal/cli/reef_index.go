@@ -42,19 +42,11 @@ kept outside DIR.`,
 	var options publish.IndexOptions
 	var format string
 	run := reefCommand(command, func(run *reefRun, args []string) error {
-		var annotations report.Writer
 		if format == "sarif" || format == "github" {
-			var err error
-			if annotations, err = report.NewWriter(format, run.stdout, report.Options{Strict: true}); err != nil {
-				return err
-			}
-			run.text = io.Discard
+			return annotateIndex(run, args[0], options, format)
 		}
-		result, err := indexRegistry(run, args[0], options)
-		if annotations == nil {
-			return err
-		}
-		return errors.Join(err, annotateIndex(annotations, args[0], result, err))
+		_, err := indexRegistry(run, args[0], options)
+		return err
 	})
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if !slices.Contains(report.Formats, format) {
@@ -74,6 +66,27 @@ kept outside DIR.`,
 	addPolicyFlag(command)
 	addOfflineFlag(command)
 	return command
+}
+
+// annotateIndex writes a whole report even if there is no result, since CI uploads it whatever happened.
+func annotateIndex(run *reefRun, dir string, options publish.IndexOptions, format string) error {
+	writer, err := report.NewWriter(format, run.stdout, report.Options{Strict: true})
+	if err != nil {
+		return err
+	}
+	run.text = io.Discard
+	result, err := indexRegistry(run, dir, options)
+	if result == nil {
+		return errors.Join(err, writer.Failure(dir, err), writer.Close())
+	}
+	for _, verdict := range result.Verdicts {
+		if verdict.Scan != nil {
+			if writeErr := writer.Result(verdict.Scan); writeErr != nil {
+				return errors.Join(err, writeErr)
+			}
+		}
+	}
+	return errors.Join(err, writer.Close())
 }
 
 type verdictJSON struct {
@@ -130,10 +143,11 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 		"catalog": result.Catalog, "written": result.Written, "signed": result.Signed, "entries": entries,
 		"added": by[publish.Added], "yanked": by[publish.Yanked], "failed": by[publish.Failed],
 	}
-	summary := fmt.Sprintf("%s (%d new), %d yanked", quantity(entries, "version"), len(by[publish.Added]), len(by[publish.Yanked]))
+	summary := fmt.Sprintf("%s (%d new), %d yanked", report.Count(entries, "version"), len(by[publish.Added]), len(by[publish.Yanked]))
 	switch {
 	case !result.OK():
-		return result, fmt.Errorf("%s failed, so the catalog is unchanged:\n%s", quantity(len(failures), "submission"), strings.Join(failures, "\n"))
+		failed := report.Count(len(failures), "submission")
+		return result, fmt.Errorf("%s failed, so the catalog is unchanged:\n%s", failed, strings.Join(failures, "\n"))
 	case options.Check:
 		run.say("Checked %s. Nothing was written.", summary)
 	case result.Written:
@@ -185,17 +199,27 @@ func servedAs(file, registryDir string) (served string) {
 	return served
 }
 
-// annotateIndex writes a whole report even if there is no result, since CI uploads it whatever happened.
-func annotateIndex(writer report.Writer, dir string, result *publish.IndexReport, cause error) error {
-	if result == nil {
-		return errors.Join(writer.Failure(dir, cause), writer.Close())
+func newKeygenCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "keygen FILE",
+		Short: "Make a key to sign a registry's catalog with",
+		Long: `Write a minisign secret key to FILE, and its public key to FILE.pub. The secret
+key has no password, so that CI can use it: keep it outside the registry.`,
+		Example: "  triggerfish reef keygen reef.key\n  triggerfish reef index ./my-reef --sign reef.key",
+		Args:    expecting("the name of a new file", cobra.ExactArgs(1)),
 	}
-	for _, verdict := range result.Verdicts {
-		if verdict.Scan != nil {
-			if err := writer.Result(verdict.Scan); err != nil {
-				return err
-			}
+	reefCommand(command, func(run *reefRun, args []string) error {
+		publicKey, err := signing.Generate(args[0])
+		if errors.Is(err, fs.ErrNotExist) {
+			return usageError("%w", err)
+		} else if err != nil {
+			return err
 		}
-	}
-	return writer.Close()
+		run.fields["path"], run.fields["key"] = args[0], publicKey
+		run.say("Wrote the secret key to %s, and the public key to %[1]s.pub", args[0])
+		run.say("Clients give it in their policy, beside the registry's url:")
+		run.say("  key: %s", publicKey)
+		return nil
+	})
+	return command
 }

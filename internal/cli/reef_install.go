@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -61,11 +60,10 @@ that "plugin list --json" showed on another machine, and can be run again.`,
 
 // order is one plugin to install.
 type order struct {
-	// name is a directory if there is no source.
-	name string
+	name string // or a directory
 	reef.InstallOptions
-	// source gives the registry to ask.
-	source func() (*reef.Client, error)
+	// cameFrom is the registry that another machine installed the plugin from, if --from names one.
+	cameFrom string
 }
 
 // isDirectory tells a path from NAME@VERSION by its spelling alone, so that no directory can stand in for a registry's plugin.
@@ -76,7 +74,6 @@ func isDirectory(argument string) bool {
 
 func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error {
 	var orders []order
-	open := sync.OnceValues(r.open)
 	for _, argument := range args {
 		if isDirectory(argument) {
 			if err := requirePluginDir(argument); err != nil {
@@ -84,7 +81,7 @@ func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error
 			} else if options.Pin {
 				return usageError("--pin is for a registry's plugins: nothing updates the one in %s", argument)
 			}
-			orders = append(orders, order{argument, options, nil})
+			orders = append(orders, order{name: argument, InstallOptions: options})
 			continue
 		}
 		name, version, hasVersion := strings.Cut(argument, "@")
@@ -94,16 +91,16 @@ func (r *reefRun) installNamed(args []string, options reef.InstallOptions) error
 		if _, err := plugin.ParseVersion(version); hasVersion && err != nil {
 			return usageError("%w", err)
 		}
-		wanted := options
-		wanted.Version = version
+		next := order{name: name, InstallOptions: options}
+		next.Version = version
 		if at := slices.IndexFunc(orders, func(o order) bool { return o.name == name }); at < 0 {
-			orders = append(orders, order{name, wanted, open})
+			orders = append(orders, next)
 		} else if orders[at].Version != version {
 			return usageError("%s is named twice, with different versions", name)
 		}
 	}
-	if slices.ContainsFunc(orders, func(o order) bool { return o.source != nil }) {
-		if _, err := open(); err != nil {
+	if slices.ContainsFunc(orders, func(o order) bool { return !isDirectory(o.name) }) {
+		if _, err := r.open(""); err != nil {
 			return err
 		}
 	}
@@ -143,16 +140,17 @@ func addGuardFlags(command *cobra.Command, options *reef.InstallOptions) {
 	command.Flags().BoolVar(&options.Force, "force", false, "replace a plugin that was edited locally or didn't come from a registry")
 }
 
-func (r *reefRun) carryOut(o order) (*reef.Installation, error) {
+func (r *reefRun) carryOut(o order) (installation *reef.Installation, err error) {
 	ctx := r.command.Context()
-	if o.source == nil {
+	if isDirectory(o.name) {
 		return reef.InstallDir(ctx, o.name, r.options, o.InstallOptions)
 	}
-	client, err := o.source()
+	client, err := r.registryFor(o)
 	if err != nil {
 		return nil, err
 	}
-	return showingDownloads(r, func() (*reef.Installation, error) { return client.Install(ctx, o.name, o.InstallOptions) })
+	r.progress.during(func() { installation, err = client.Install(ctx, o.name, o.InstallOptions) }, r.showDownload)
+	return installation, err
 }
 
 // install installs one plugin, says how that went, and returns the same as JSON fields.
@@ -176,10 +174,10 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 	switch {
 	case refused && !refusal.NeedsYes && !refusal.NeedsForce:
 		fields["status"] = "rejected"
-		if o.source != nil {
-			r.offerWaiver(catalog.ID(entry), installation.Scan)
-		} else {
+		if isDirectory(o.name) {
 			r.offerSourceWaiver(o.name, installation.Scan)
+		} else {
+			r.offerWaiver(catalog.ID(entry), installation.Scan)
 		}
 	case refused:
 		fields["status"], fields["needsYes"], fields["needsForce"] = "refused", refusal.NeedsYes, refusal.NeedsForce
@@ -199,9 +197,11 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 		fields["status"] = "updated"
 		r.say("Updated %s from %s to %s", entry.Name, previous, entry.Version)
 	}
-	r.sayChanges(installation.Changes)
+	for _, change := range installation.Changes {
+		r.say("  %s", report.Change(change))
+	}
 	if refused {
-		if len(installation.Inherits) > 0 { // where its keys could go is what there is to weigh
+		if len(installation.Inherits) > 0 { // the user has to weigh where the inherited keys could go
 			err = errors.Join(err, r.sayWhatItCanDo(installation.Scan))
 		}
 		return installation, fields, err
@@ -220,10 +220,4 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 		r.say("It is no longer pinned. To pin it again, add --pin.")
 	}
 	return installation, fields, err
-}
-
-func (r *reefRun) sayChanges(changes []analyzer.Change) {
-	for _, change := range changes {
-		r.say("  %s", report.Change(change))
-	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
@@ -28,7 +26,6 @@ func (r *reefRun) installFrom(path string, options reef.InstallOptions) error {
 		return usageError("--from %s: %w", path, err)
 	}
 	r.options.Refresh = true // the other machine may have seen a newer catalog
-	sources := sources{run: r, opened: map[string]func() (*reef.Client, error){}}
 	var orders []order
 	skipped := []map[string]any{}
 	for _, plugin := range listed {
@@ -41,7 +38,7 @@ func (r *reefRun) installFrom(path string, options reef.InstallOptions) error {
 		}
 		wanted := options
 		wanted.Version, wanted.Checksum, wanted.Pin = plugin.Version, plugin.Checksum, options.Pin || plugin.Pinned
-		orders = append(orders, order{plugin.Name, wanted, func() (*reef.Client, error) { return sources.of(plugin) }})
+		orders = append(orders, order{plugin.Name, wanted, plugin.Registry})
 	}
 	if len(orders) == 0 {
 		r.say("%s lists no plugin from a registry.", path)
@@ -86,7 +83,8 @@ func readList(path string, input io.Reader) ([]installedJSON, error) {
 }
 
 func checkListed(plugin installedJSON) error {
-	switch checksum, err := hex.DecodeString(plugin.Checksum); {
+	checksum, err := hex.DecodeString(plugin.Checksum)
+	switch {
 	case plugin.Source == installed.SourceLocal:
 		return nil
 	case plugin.Source != installed.SourceReef:
@@ -99,37 +97,22 @@ func checkListed(plugin installedJSON) error {
 	return catalog.Check(catalog.Entry{Name: plugin.Name, Version: plugin.Version})
 }
 
-// sources opens each registry once, by its location. That of the flag or the environment is "".
-type sources struct {
-	run    *reefRun
-	opened map[string]func() (*reef.Client, error)
-}
-
-// of prefers this machine's registry, which may be a mirror. Without --registry, a plugin that is not there comes from where it did.
-func (s sources) of(plugin installedJSON) (*reef.Client, error) {
-	if s.run.options.Registry != "" || plugin.Registry == "" {
-		return s.open("")
+// registryFor prefers this machine's registry, which may be a mirror.
+// Without --registry, a plugin that is not there comes from the registry that the other machine used.
+func (r *reefRun) registryFor(o order) (*reef.Client, error) {
+	if r.options.Registry != "" || o.cameFrom == "" {
+		return r.open("")
 	}
 	if registry.Configured() != "" {
-		client, err := s.open("")
-		if err != nil || client.Knows(plugin.Name) || registry.Same(registry.Configured(), plugin.Registry) {
+		client, err := r.open("")
+		if err != nil || client.Knows(o.name) || registry.Same(registry.Configured(), o.cameFrom) {
 			return client, err
 		}
 	}
-	if _, err := registry.New(plugin.Registry); err != nil {
-		return nil, fmt.Errorf("%s was not installed: %w. Name another with --registry", plugin.Name, err)
+	if _, err := registry.New(o.cameFrom); err != nil {
+		return nil, fmt.Errorf("%s was not installed: %w. Name another with --registry", o.name, err)
 	}
-	return s.open(plugin.Registry)
-}
-
-func (s sources) open(location string) (*reef.Client, error) {
-	if s.opened[location] == nil {
-		options := s.run.options
-		// The token is not for a site that only a file has named.
-		options.Registry, options.Anonymous = cmp.Or(location, options.Registry), location != ""
-		s.opened[location] = sync.OnceValues(func() (*reef.Client, error) { return s.run.openWith(options) })
-	}
-	return s.opened[location]()
+	return r.open(o.cameFrom)
 }
 
 func (r *reefRun) warnOfUnlisted(path string, listed []installedJSON) error {

@@ -31,8 +31,9 @@ A single file is copied byte for byte. A plugin with local imports is bundled
 into one readable mod.ts, which is scanned again. Packages are inlined if the
 result passes, and otherwise stay imports of exact versions. An existing version
 is never overwritten, and a file that would hold a secret is never written.`,
-		Example: "  triggerfish plugin publish ./weather\n  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
-		Args:    expecting("one plugin's directory", cobra.ExactArgs(1)),
+		Example: "  triggerfish plugin publish ./weather\n" +
+			"  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
+		Args: expecting("one plugin's directory", cobra.ExactArgs(1)),
 	}
 	var options publish.Options
 	reefCommand(command, func(run *reefRun, args []string) error { return publishPlugin(run, args[0], options) })

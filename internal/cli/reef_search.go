@@ -27,7 +27,7 @@ An empty QUERY ("") lists them all.`,
 }
 
 func searchReef(run *reefRun, args []string) error {
-	client, err := run.open()
+	client, err := run.open("")
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (w *watchedTerminal) Write(text []byte) (int, error) {
 func runOnTerminal(t *testing.T, site *reeftest.Site, awaited string) (*reefRun, *watchedTerminal) {
 	terminal := &watchedTerminal{awaited: awaited, seen: make(chan struct{})}
 	run := &reefRun{
-		command: &cobra.Command{}, text: io.Discard, fields: map[string]any{},
+		command: &cobra.Command{}, text: io.Discard, fields: map[string]any{}, registries: map[string]func() (*reef.Client, error){},
 		options:  reef.Options{Registry: site.URL, DataDir: t.TempDir()},
 		progress: &progress{out: terminal, enabled: true},
 	}
@@ -60,7 +60,7 @@ func TestReefDownloadsShowProgress(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	_, _, err := run.install(order{"weather", reef.InstallOptions{}, run.open})
+	_, _, err := run.install(order{name: "weather"})
 	reeftest.Must(t, err)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
 
@@ -31,53 +32,56 @@ One that was installed with --pin, or from a directory, stays as it is.`,
 	}
 	var apply bool
 	var options reef.InstallOptions
-	reefCommand(command, func(run *reefRun, names []string) error {
-		if dirs := directoriesOf(names); len(dirs) > 0 {
-			for _, name := range slices.Sorted(maps.Keys(dirs)) {
-				run.say("%s is a local plugin, so no registry has updates for it. To update it, install %s again.", name, dirs[name])
-			}
-			run.fields["updates"], run.fields["pinned"] = []any{}, []any{}
-			return nil
-		}
-		client, err := run.open()
-		if err != nil {
-			return err
-		}
-		updates, err := client.Updates(command.Context(), names...)
-		if err != nil {
-			return err
-		}
-		var available []reef.Update
-		held := []any{}
-		for _, update := range updates {
-			if update.Warning != "" {
-				run.warn(update.Warning)
-			}
-			if update.Available {
-				available = append(available, update)
-			} else if update.Held {
-				held = append(held, map[string]any{"name": update.Name, "version": update.Installed, "latest": update.Latest})
-				run.say("%s is pinned at %s, and %s is out. To move on, install it again without --pin.", update.Name, update.Installed, update.Latest)
-			}
-		}
-		run.fields["pinned"] = held
-		switch {
-		case len(available) == 0:
-			run.fields["updates"] = []any{}
-			if len(held) == 0 {
-				run.say("No updates for %s.", quantity(len(updates), "installed plugin"))
-			}
-		case apply:
-			return run.applyUpdates(client, available, options)
-		default:
-			run.listUpdates(available)
-		}
-		return nil
-	}).addRegistryFlags()
+	reefCommand(command, func(run *reefRun, names []string) error { return updatePlugins(run, names, apply, options) }).addRegistryFlags()
 	command.Flags().BoolVar(&apply, "apply", false, "install the newer versions")
 	addOfflineFlag(command)
 	addGuardFlags(command, &options)
 	return command
+}
+
+func updatePlugins(run *reefRun, names []string, apply bool, options reef.InstallOptions) error {
+	if dirs := directoriesOf(names); len(dirs) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(dirs)) {
+			run.say("%s is a local plugin, so no registry has updates for it. To update it, install %s again.", name, dirs[name])
+		}
+		run.fields["updates"], run.fields["pinned"] = []any{}, []any{}
+		return nil
+	}
+	client, err := run.open("")
+	if err != nil {
+		return err
+	}
+	updates, err := client.Updates(run.command.Context(), names...)
+	if err != nil {
+		return err
+	}
+	var available []reef.Update
+	held := []any{}
+	for _, update := range updates {
+		if update.Warning != "" {
+			run.warn(update.Warning)
+		}
+		if update.Available {
+			available = append(available, update)
+		} else if update.Held {
+			held = append(held, map[string]any{"name": update.Name, "version": update.Installed, "latest": update.Latest})
+			run.say("%s is pinned at %s, and %s is out. To move on, install it again without --pin.", update.Name, update.Installed, update.Latest)
+		}
+	}
+	objects := make([]map[string]any, len(available))
+	for i, update := range available {
+		objects[i] = map[string]any{"name": update.Name, "previousVersion": update.Installed, "version": update.Latest, "status": "available"}
+	}
+	run.fields["updates"], run.fields["pinned"] = objects, held
+	switch {
+	case len(available)+len(held) == 0:
+		run.say("No updates for %s.", report.Count(len(updates), "installed plugin"))
+	case apply:
+		return run.applyUpdates(available, objects, options)
+	case len(available) > 0:
+		run.listUpdates(available)
+	}
+	return nil
 }
 
 // directoriesOf returns the directory that each named plugin, or each installed one, was installed from.
@@ -101,38 +105,27 @@ func directoriesOf(names []string) map[string]string {
 	return dirs
 }
 
-func updateJSON(update reef.Update) map[string]any {
-	return map[string]any{"name": update.Name, "previousVersion": update.Installed, "version": update.Latest, "status": "available"}
-}
-
 func (r *reefRun) listUpdates(updates []reef.Update) {
-	var objects []any
 	rows := [][]string{{"NAME", "INSTALLED", "LATEST"}}
 	for _, update := range updates {
 		if update.LocalWork != "" {
 			r.warn(update.Name + " " + update.LocalWork + ", so updating it needs --force")
 		}
-		objects = append(objects, updateJSON(update))
 		rows = append(rows, []string{update.Name, cmp.Or(update.Installed, "-"), update.Latest})
 	}
-	r.fields["updates"] = objects
 	r.table(rows)
 	r.say("")
 	r.say("Nothing was changed. To install, run this again with --apply.")
 }
 
-func (r *reefRun) applyUpdates(client *reef.Client, updates []reef.Update, options reef.InstallOptions) error {
-	var objects []any
-	var failures []error
-	for _, update := range updates {
-		object := updateJSON(update)
-		_, fields, err := r.install(order{update.Name, options, func() (*reef.Client, error) { return client, nil }})
-		maps.Copy(object, fields)
+// applyUpdates goes on after a failure, and adds the outcome of each update to its JSON object.
+func (r *reefRun) applyUpdates(updates []reef.Update, objects []map[string]any, options reef.InstallOptions) (failures error) {
+	for i, update := range updates {
+		_, fields, err := r.install(order{name: update.Name, InstallOptions: options})
+		maps.Copy(objects[i], fields)
 		if err != nil {
-			object["error"], failures = err.Error(), append(failures, err)
+			objects[i]["error"], failures = err.Error(), errors.Join(failures, err)
 		}
-		objects = append(objects, object)
 	}
-	r.fields["updates"] = objects
-	return errors.Join(failures...)
+	return failures
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/report/version"
 )
 
@@ -90,10 +91,12 @@ func newRoot() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	plugin := commandGroup("plugin", "Work with plugins",
 		"  triggerfish plugin scan ./weather\n  triggerfish plugin search weather")
-	root.AddCommand(plugin)
 	plugin.AddCommand(newScanCommand(), newInitCommand(), newLockCommand(), newRulesCommand(), newWaiveCommand(), newAuditCommand())
-	addReefCommands(root, plugin)
-	addLoaderCommands(plugin)
+	plugin.AddCommand(newSearchCommand(), newInstallCommand(), newUpdateCommand(), newListCommand(), newRemoveCommand(), newPublishCommand())
+	plugin.AddCommand(newServeCommand(), newCallCommand(), newInlineCommand())
+	reef := commandGroup("reef", "Run a plugin registry", "  triggerfish reef index . --check")
+	reef.AddCommand(newIndexCommand(), newKeygenCommand())
+	root.AddCommand(plugin, reef)
 	addBuiltInCommands(root)
 	return root
 }
@@ -122,5 +125,15 @@ func commandGroup(name, short, example string) *cobra.Command {
 		Use: name, Short: short, Example: example,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+}
+
+// expecting puts check's complaint about the arguments in words.
+func expecting(what string, check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if check(command, args) != nil {
+			return fmt.Errorf("expected %s, but got %s", what, report.Count(len(args), "argument"))
+		}
+		return nil
 	}
 }

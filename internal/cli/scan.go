@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -63,7 +65,8 @@ usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure o
 	set.StringVarP(&flags.output, "output", "o", "", "write the report to `FILE` instead of standard output")
 	set.StringVar(&flags.sarifFile, "sarif-file", "", "also write SARIF to `FILE`")
 	set.BoolVar(&flags.strict, "strict", false, "also fail a plugin whose manifest or exports have problems")
-	set.BoolVar(&flags.find.SkipNonPlugins, "skip-non-plugins", false, "ignore paths outside any plugin, and a mod.ts that exports no manifest")
+	set.BoolVar(&flags.find.SkipNonPlugins, "skip-non-plugins", false,
+		"ignore paths outside any plugin, and a mod.ts that exports no manifest")
 	set.Var(&flags.base, "base", "show what has changed since the git revision `REF`, and read a policy in the repository from there")
 	set.BoolVar(&flags.failOnMore, "fail-on-more", false, "with --base, also fail a plugin that asks for more than it did")
 	addPolicyFlag(command)
@@ -85,22 +88,52 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 	if err != nil {
 		return usageError("%w", err)
 	}
-	run := &scanRun{}
-	defer run.close()
-	found, scan, err := run.start(command, paths, flags)
+	code, err := scanPaths(command, paths, flags, reports)
 	if err != nil && flags.base == "" && !policy.Failed(err) {
 		return usageError("%w", err)
 	} else if err != nil { // CI uploads the report whatever happened
 		reports.write(scanOutcome{path: paths[0], err: err})
 		return usageError("%w", errors.Join(err, reports.close()))
 	}
-	stderr, code, done := command.ErrOrStderr(), exitOK, 0
-	progress := newProgress(stderr)
-	for pending := range scanInOrder(command.Context(), scan, found) {
-		outcome := awaitShowing(pending, progress, done, len(found))
+	if err := reports.close(); err != nil {
+		return usageError("writing the report: %w", err)
+	}
+	return &exitError{code: code}
+}
+
+// scanPaths reports on each plugin, and returns the exit code. An error means that no plugin was scanned.
+func scanPaths(command *cobra.Command, paths []string, flags scanFlags, reports *scanReports) (code int, err error) {
+	ctx, load := command.Context(), loadPolicy
+	base := &baseline{pairs: map[string]gitbase.Pair{}, scanners: map[string]*analyzer.Scanner{}}
+	if flags.base != "" {
+		if base.Revision, err = gitbase.Open(ctx, string(flags.base), paths[0]); err != nil {
+			return 0, fmt.Errorf("--base: %w", err)
+		}
+		defer base.close()
+		load = base.loadPolicy
+	}
+	options, err := scannerOptions(command, load)
+	if err != nil {
+		return 0, err
+	}
+	scanner := analyzer.New(options)
+	defer func() { _ = scanner.Close() }()
+	found, scan := scanner.Find(ctx, paths, flags.find), scanner.Scan
+	if flags.base != "" {
+		base.options, scan = options, base.comparing(scan)
+		if found, err = base.pair(ctx, found, paths, flags.find); err != nil {
+			return 0, err
+		}
+	}
+	progress, done := newProgress(command.ErrOrStderr()), 0
+	showCount := func() { progress.update("scanned %d of %d plugins", done, len(found)) }
+	for await := range scanInOrder(ctx, scan, found) {
+		var outcome scanOutcome
+		showCount()
+		progress.during(func() { outcome = await() }, showCount)
 		done++
 		if outcome.err != nil {
-			fmt.Fprintln(stderr, "triggerfish:", plaintext.Line(outcome.err.Error()))
+			fmt.Fprintln(command.ErrOrStderr(), "triggerfish:", plaintext.Line(outcome.err.Error()))
 			code = exitUsage
 		} else if !reports.options.Passes(outcome.result) {
 			code = max(code, exitFailed)
@@ -110,53 +143,10 @@ func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
 			offerWaiver(command, asPath(outcome.path), outcome.result)
 		}
 	}
-	if err := reports.close(); err != nil {
-		return usageError("writing the report: %w", err)
-	}
-	return &exitError{code: code}
+	return code, nil
 }
 
 type scanFunc func(ctx context.Context, dir string) (*analyzer.Result, error)
-
-// scanRun is what a run of scan has to close.
-type scanRun struct {
-	scanner *analyzer.Scanner
-	base    *baseline
-}
-
-// start returns the plugins, and the way to scan each.
-func (r *scanRun) start(command *cobra.Command, paths []string, flags scanFlags) ([]analyzer.Found, scanFunc, error) {
-	ctx, load := command.Context(), loadPolicy
-	if flags.base != "" {
-		revision, err := gitbase.Open(ctx, string(flags.base), paths[0])
-		if err != nil {
-			return nil, nil, fmt.Errorf("--base: %w", err)
-		}
-		r.base = &baseline{Revision: revision, pairs: map[string]gitbase.Pair{}, scanners: map[string]*analyzer.Scanner{}}
-		load = r.base.loadPolicy
-	}
-	options, err := scannerOptions(command, load)
-	if err != nil {
-		return nil, nil, err
-	}
-	r.scanner = analyzer.New(options)
-	found := r.scanner.Find(ctx, paths, flags.find)
-	if r.base != nil {
-		r.base.options = options
-		found, err = r.base.pair(ctx, found, paths, flags.find)
-		return found, r.base.comparing(r.scanner.Scan), err
-	}
-	return found, r.scanner.Scan, nil
-}
-
-func (r *scanRun) close() {
-	if r.scanner != nil {
-		_ = r.scanner.Close()
-	}
-	if r.base != nil {
-		r.base.close()
-	}
-}
 
 type scanOutcome struct {
 	path   string
@@ -164,34 +154,81 @@ type scanOutcome struct {
 	err    error
 }
 
-// scanInOrder scans a few plugins ahead of its reader, so that memory does not grow with their number.
-func scanInOrder(ctx context.Context, scan scanFunc, found []analyzer.Found) <-chan chan scanOutcome {
-	ordered := make(chan chan scanOutcome, 4*runtime.GOMAXPROCS(0))
+// scanInOrder scans only a few plugins ahead of its reader, so that memory does not grow with their number.
+func scanInOrder(ctx context.Context, scan scanFunc, found []analyzer.Found) <-chan func() scanOutcome {
+	ordered := make(chan func() scanOutcome, 4*runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(ordered)
 		for _, plugin := range found {
-			pending := make(chan scanOutcome, 1)
-			ordered <- pending
-			go func() {
-				outcome := scanOutcome{path: plugin.Path, err: plugin.Err}
-				if outcome.err == nil {
-					outcome.result, outcome.err = scan(ctx, plugin.Path)
+			await := sync.OnceValue(func() scanOutcome {
+				if plugin.Err != nil {
+					return scanOutcome{path: plugin.Path, err: plugin.Err}
 				}
-				pending <- outcome
-			}()
+				result, err := scan(ctx, plugin.Path)
+				return scanOutcome{plugin.Path, result, err}
+			})
+			ordered <- await
+			go await()
 		}
 	}()
 	return ordered
 }
 
-func awaitShowing(pending <-chan scanOutcome, line *progress, done, total int) scanOutcome {
-	defer line.clear()
-	for {
-		line.update("scanned %d of %d plugins", done, total)
-		select {
-		case outcome := <-pending:
-			return outcome
-		case <-line.tick():
+// scanReports sends each outcome to every report, and keeps the first error.
+type scanReports struct {
+	options report.Options
+	writers []report.Writer
+	files   []*os.File
+	err     error
+}
+
+func (r *scanReports) open(format, path string, stdout io.Writer) error {
+	// A wrong format must not cost the user the file's old contents.
+	if _, err := report.NewWriter(format, io.Discard, r.options); err != nil {
+		return err
+	}
+	out := stdout
+	if path != "" {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		out, r.files = file, append(r.files, file)
+	}
+	options := r.options
+	options.Color = useColor(out)
+	writer, err := report.NewWriter(format, out, options)
+	r.writers = append(r.writers, writer)
+	return err
+}
+
+// openSummary adds to a GitHub job summary, which the step's other commands may write to as well.
+func (r *scanReports) openSummary(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err == nil {
+		r.files, r.writers = append(r.files, file), append(r.writers, report.NewSummaryWriter(file, r.options))
+	}
+	return err
+}
+
+func (r *scanReports) write(outcome scanOutcome) {
+	for _, writer := range r.writers {
+		switch {
+		case r.err != nil:
+		case outcome.err != nil:
+			r.err = writer.Failure(outcome.path, outcome.err)
+		default:
+			r.err = writer.Result(outcome.result)
 		}
 	}
+}
+
+func (r *scanReports) close() error {
+	for _, writer := range r.writers {
+		r.err = errors.Join(r.err, writer.Close())
+	}
+	for _, file := range r.files {
+		r.err = errors.Join(r.err, file.Close())
+	}
+	return r.err
 }

@@ -35,11 +35,8 @@ type baseline struct {
 }
 
 func (b *baseline) loadPolicy(command *cobra.Command) (*policy.Policy, error) {
-	operator, warning, err := b.Policy(flagText(command, "policy"))
-	if warning != "" {
-		fmt.Fprintln(command.ErrOrStderr(), "warning:", plaintext.Line(warning))
-	}
-	return operator, err
+	warn := func(warning string) { fmt.Fprintln(command.ErrOrStderr(), "warning:", plaintext.Line(warning)) }
+	return b.Policy(flagText(command, "policy"), warn)
 }
 
 func (b *baseline) close() {
@@ -140,7 +137,7 @@ func (b *baseline) previous(ctx context.Context, pair gitbase.Pair, now *analyze
 		return now, nil
 	case pair.Was == "" && now.Manifest == nil:
 		return &analyzer.Result{}, nil
-	case pair.Was == "": // a new plugin is compared with one that asks for nothing
+	case pair.Was == "": // a new plugin is compared with a plugin that asks for nothing
 		return &analyzer.Result{Manifest: &analyzer.Manifest{Trust: plugin.Sandboxed, Classification: plugin.Public.String()}}, nil
 	}
 	scanner, dir, err := b.copy(pair.Was)

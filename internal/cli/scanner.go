@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -36,7 +37,7 @@ func (f *filledFlag) String() string { return string(*f) }
 func (f *filledFlag) Set(text string) error {
 	*f = filledFlag(text)
 	if text == "" {
-		return fmt.Errorf("it is empty")
+		return errors.New("it is empty")
 	}
 	return nil
 }

@@ -68,10 +68,20 @@ func (p *progress) clear() {
 	}
 }
 
-// tick fires when the line is next worth updating, which off a terminal is never.
-func (p *progress) tick() <-chan time.Time {
-	if !p.enabled {
-		return nil
+// during runs job and calls update at intervals, so that the line stays up even while job is silent.
+func (p *progress) during(job, update func()) {
+	defer p.clear()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		job()
+	}()
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(progressInterval):
+			update()
+		}
 	}
-	return time.After(progressInterval)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // offerWaiver prints the command that would make a rejected plugin pass, if there is one. It is for people: no JSON has it.
-// The command also names those of the rules in stops that fired, which stop the caller whatever their weight.
+// stops are the rules that stop the caller whatever their weight. The command also names those that fired.
 func offerWaiver(command *cobra.Command, target string, scan *analyzer.Result, stops ...string) {
 	ids := rulesToWaive(scan)
 	for _, id := range stops {
@@ -47,7 +47,8 @@ func offerWaiver(command *cobra.Command, target string, scan *analyzer.Result, s
 	for i, word := range words {
 		words[i], _ = syntax.Quote(word, syntax.LangBash) // it fails only for a NUL, which no argument or path has
 	}
-	fmt.Fprintf(command.ErrOrStderr(), "If you have read the code and accept it:\n  %s --reason 'WHY IT IS SAFE'\n", plaintext.Line(strings.Join(words, " ")))
+	line := plaintext.Line(strings.Join(words, " "))
+	fmt.Fprintf(command.ErrOrStderr(), "If you have read the code and accept it:\n  %s --reason 'WHY IT IS SAFE'\n", line)
 }
 
 // asPath keeps a path from being read as a flag, or as a version in a registry.

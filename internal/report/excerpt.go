@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -29,25 +27,28 @@ const (
 type sources struct {
 	result *analyzer.Result
 	last   *source.File
-	// secrets has the places of the findings of secrets, by file. It is made on first use.
+	// secrets has the places of the findings of secrets, by file.
 	secrets map[string][]analyzer.Location
+}
+
+func sourcesOf(result *analyzer.Result) *sources {
+	secrets := map[string][]analyzer.Location{}
+	waived := convert(result.Waived, func(w analyzer.Waived) analyzer.Finding { return w.Finding })
+	for _, finding := range slices.Concat(result.Findings, waived) {
+		if finding.Rule == rules.HardcodedSecret {
+			for _, step := range append(slices.Clip(finding.Flow), analyzer.Step{Location: finding.Location}) {
+				secrets[step.File] = append(secrets[step.File], step.Location)
+			}
+		}
+	}
+	return &sources{result: result, secrets: secrets}
 }
 
 // holdsSecret reports whether a secret, or a part of one, was found on a line.
 func (s *sources) holdsSecret(at analyzer.Location) bool {
-	if s.secrets == nil {
-		s.secrets = map[string][]analyzer.Location{}
-		for _, finding := range slices.Concat(s.result.Findings, convert(s.result.Waived, func(w analyzer.Waived) analyzer.Finding { return w.Finding })) {
-			if finding.Rule == rules.HardcodedSecret {
-				for _, step := range append(slices.Clip(finding.Flow), analyzer.Step{Location: finding.Location}) {
-					s.secrets[step.File] = append(s.secrets[step.File], step.Location)
-				}
-			}
-		}
-	}
-	places := s.secrets[at.File]
-	// Past the limit on findings, any line may have one.
-	return len(places) >= check.MaxPerFile || slices.ContainsFunc(places, func(place analyzer.Location) bool { return place.Line <= at.Line && at.Line <= place.EndLine })
+	onLine := func(place analyzer.Location) bool { return place.Line <= at.Line && at.Line <= place.EndLine }
+	// Past the limit on findings, any line may have a secret.
+	return len(s.secrets[at.File]) >= check.MaxPerFile || slices.ContainsFunc(s.secrets[at.File], onLine)
 }
 
 // around returns the marked part of at's first line, and what stands to either side of it. A line with a secret is not shown.
@@ -75,20 +76,14 @@ func (s *sources) around(at analyzer.Location) (before, marked, after string, ok
 	return text[lineStart:start], text[start:end], text[end:lineEnd], lineEnd > lineStart
 }
 
-// excerpt is a printable source line, and the columns of it to underline.
-type excerpt struct {
-	text          string
-	indent, width int
-}
-
-func (s *sources) excerpt(at analyzer.Location) (excerpt, bool) {
-	before, marked, after, ok := s.around(at)
+// excerpt is around, cut short and made printable.
+func (s *sources) excerpt(at analyzer.Location) (before, marked, after string, ok bool) {
+	before, marked, after, ok = s.around(at)
 	if len(marked) > maxMarked {
 		after = ""
 	}
 	printable := func(text string) string { return plaintext.Line(strings.ReplaceAll(text, "\t", "    ")) }
-	before, marked, after = printable(tail(before, maxBefore)), printable(head(marked, maxMarked)), printable(head(after, maxAfter))
-	return excerpt{before + marked + after, uniseg.StringWidth(before), max(uniseg.StringWidth(marked), 1)}, ok
+	return printable(tail(before, maxBefore)), printable(head(marked, maxMarked)), printable(head(after, maxAfter)), ok
 }
 
 func head(text string, size int) string {

@@ -76,3 +76,70 @@ func (w githubWriter) Failure(_ string, cause error) error {
 }
 
 func (githubWriter) Close() error { return nil }
+
+// maxSummaryBytes leaves room within the 1 MiB that GitHub allows a step.
+const maxSummaryBytes = 900 << 10
+
+// summaryWriter writes a GitHub job summary. All of a plugin's text is in an HTML block, where Markdown,
+// mentions and bare links mean nothing, and each character that could end the block or start markup is an entity.
+type summaryWriter struct {
+	out                io.Writer
+	options            Options
+	body               strings.Builder
+	unchanged, omitted int
+}
+
+// NewSummaryWriter returns a Writer of the Markdown for $GITHUB_STEP_SUMMARY.
+func NewSummaryWriter(out io.Writer, options Options) Writer {
+	return &summaryWriter{out: out, options: options}
+}
+
+func (w *summaryWriter) block(lines []string) {
+	var text strings.Builder
+	for _, line := range lines {
+		for _, r := range plaintext.Line(line) {
+			if strings.ContainsRune("<>&\"'`[]|*\\", r) {
+				fmt.Fprintf(&text, "&#%d;", r)
+			} else {
+				text.WriteRune(r)
+			}
+		}
+		text.WriteByte('\n')
+		if w.body.Len()+text.Len() > maxSummaryBytes {
+			w.omitted++
+			return
+		}
+	}
+	w.body.WriteString("<pre>\n" + text.String() + "</pre>\n\n")
+}
+
+func (w *summaryWriter) Result(result *analyzer.Result) error {
+	if len(result.Changes) == 0 && w.options.Passes(result) {
+		w.unchanged++
+		return nil
+	}
+	verdict, reason := summary(result, w.options)
+	lines := []string{result.Path + ": " + verdict + ", " + reason}
+	for _, change := range result.Changes {
+		lines = append(lines, "  "+briefChange(change))
+	}
+	w.block(lines)
+	return nil
+}
+
+func (w *summaryWriter) Failure(_ string, cause error) error {
+	w.block([]string{cause.Error()})
+	return nil
+}
+
+func (w *summaryWriter) Close() error {
+	page := "\n## Triggerfish plugins\n\n" + w.body.String()
+	if w.omitted > 0 {
+		page += "There was no room for " + Count(w.omitted, "plugin") + ": see the log.\n\n"
+	}
+	if w.unchanged > 0 {
+		page += Count(w.unchanged, "plugin") + " passed with nothing new.\n"
+	}
+	_, err := io.WriteString(w.out, page)
+	return err
+}

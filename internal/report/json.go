@@ -152,12 +152,11 @@ func resultJSON(result *analyzer.Result) jsonResult {
 		Policy:       result.Policy, IgnoredFiles: result.IgnoredFiles,
 	}
 	if result.Changes != nil {
-		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange {
-			return jsonChange{c, c.File, c.Line}
-		})
+		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange { return jsonChange{c, c.File, c.Line} })
 	}
 	if m := result.Manifest; m != nil {
-		out.Manifest = &jsonManifest{m.Name, m.Version, secret.Mask(m.Description), m.Classification, m.Trust, convert(m.DeclaredEndpoints, secret.Mask)}
+		endpoints := convert(m.DeclaredEndpoints, secret.Mask)
+		out.Manifest = &jsonManifest{m.Name, m.Version, secret.Mask(m.Description), m.Classification, m.Trust, endpoints}
 	}
 	return out
 }

@@ -6,8 +6,10 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/rules"
 )
 
@@ -87,4 +89,74 @@ func repositoryPath(result *analyzer.Result, file string) string {
 		return filepath.ToSlash(relative)
 	}
 	return filepath.ToSlash(absolute)
+}
+
+func remarkAsFinding(remark analyzer.Remark) analyzer.Finding {
+	return analyzer.Finding{Rule: remark.ID, Location: remark.Location, Message: remark.Message, Help: remark.Help}
+}
+
+// Count is "1 plugin" or "2 plugins".
+func Count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(number, " ", noun)
+}
+
+const (
+	// asksMore is the rule ID of a change that asks for more, where a format needs a rule.
+	asksMore     = "asks-more"
+	reviewAdvice = "Accept it only if the plugin needs it."
+	// maxChangeText bounds each side of a change in GitHub's pages. Text and JSON have it whole.
+	maxChangeText = 2000
+)
+
+// isDeleted reports whether the result stands for a plugin that only the base revision has.
+func isDeleted(result *analyzer.Result) bool {
+	return len(result.Changes) > 0 && result.Changes[0].Kind == "plugin" && result.Changes[0].To == ""
+}
+
+// Change says what changed, in words that may be a plugin's.
+func Change(change analyzer.Change) string {
+	text := fmt.Sprintf("~ %s %s -> %s", change.Kind, change.From, change.To)
+	if change.From == "" {
+		text = fmt.Sprintf("+ %s %s", change.Kind, change.To)
+	} else if change.To == "" {
+		text = fmt.Sprintf("- %s %s", change.Kind, change.From)
+	}
+	if change.AsksMore {
+		text += "  (asks for more)"
+	}
+	return text
+}
+
+func briefChange(change analyzer.Change) string {
+	if max(len(change.From), len(change.To)) > maxChangeText {
+		change.From, change.To = fromDifference(change.From, change.To)
+	}
+	return Change(change)
+}
+
+// fromDifference cuts two long texts so that the place where they part is shown.
+func fromDifference(from, to string) (string, string) {
+	const lead = 80
+	same := 0
+	for same < min(len(from), len(to)) && from[same] == to[same] {
+		same++
+	}
+	if start := same - lead; start > 0 {
+		for !utf8.RuneStart(from[start]) {
+			start++
+		}
+		from, to = "…"+from[start:], "…"+to[start:]
+	}
+	return plaintext.Cut(from, maxChangeText), plaintext.Cut(to, maxChangeText)
+}
+
+func changeAsFinding(change analyzer.Change) analyzer.Finding {
+	rule, help := "change", "It differs from the base revision."
+	if change.AsksMore {
+		rule, help = asksMore, reviewAdvice
+	}
+	return analyzer.Finding{Rule: rule, Location: change.Location, Message: briefChange(change), Help: help}
 }

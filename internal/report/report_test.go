@@ -124,6 +124,7 @@ func TestSARIFHasConfidenceOnFindingsOnly(t *testing.T) {
 // An alert that was dismissed must stay so when the scan grows more or less sure of it.
 func TestFingerprintIgnoresConfidence(t *testing.T) {
 	for _, finding := range []analyzer.Finding{definiteFinding(), possibleFinding()} {
-		expect(t, sarifResults(t, rejected(finding))[0].PartialFingerprints, map[string]string{"triggerfish/v1": "68c7dd8431b1ca3b6c59af3772bd2d35:1"})
+		got := sarifResults(t, rejected(finding))[0].PartialFingerprints
+		expect(t, got, map[string]string{"triggerfish/v1": "68c7dd8431b1ca3b6c59af3772bd2d35:1"})
 	}
 }

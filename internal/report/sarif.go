@@ -69,19 +69,20 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 			w.addRule(rule)
 		}
 	}
-	files, occurrences := sources{result: result}, map[string]int{}
+	files, occurrences := sourcesOf(result), map[string]int{}
 	add := func(finding analyzer.Finding, level string) *sarif.Result {
 		// The fingerprint follows the line's text, so that it survives edits elsewhere.
 		before, marked, after, _ := files.around(finding.Location)
 		line := strings.Join(strings.Fields(tail(before, maxBefore)+head(marked, maxMarked)+head(after, maxAfter)), " ")
 		identity := finding.Rule + "\x00" + repositoryPath(result, finding.File) + "\x00" + line
 		occurrences[identity]++
+		fingerprint := fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(identity)), occurrences[identity])
 		entry := sarif.NewRuleResult(finding.Rule).
 			WithRuleIndex(w.ruleIndex[finding.Rule]).
 			WithLevel(level).
 			WithMessage(sarif.NewTextMessage(messageText(finding.Message + ". " + finding.Help))).
 			WithLocations([]*sarif.Location{sarifLocation(result, finding.Location)}).
-			WithPartialFingerPrints(map[string]any{fingerprintKey: fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(identity)), occurrences[identity])})
+			WithPartialFingerPrints(map[string]any{fingerprintKey: fingerprint})
 		if finding.Confidence != "" { // a problem has none
 			entry.Properties = sarif.Properties{"confidence": finding.Confidence}
 		}
@@ -138,7 +139,7 @@ func sarifLocation(result *analyzer.Result, at analyzer.Location) *sarif.Locatio
 	if at.EndLine >= line {
 		region.WithEndLine(at.EndLine).WithEndColumn(at.EndColumn)
 	}
-	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri)).WithRegion(region))
+	return &sarif.Location{PhysicalLocation: &sarif.PhysicalLocation{ArtifactLocation: sarif.NewSimpleArtifactLocation(uri), Region: region}}
 }
 
 func (w *sarifWriter) notify(level, text string) {
@@ -153,8 +154,8 @@ func (w *sarifWriter) Failure(_ string, cause error) error {
 
 func (w *sarifWriter) Close() error {
 	if extra := len(w.run.Results) - maxSARIFResults; extra > 0 {
-		levels := []string{"error", "warning", "note"}
-		slices.SortStableFunc(w.run.Results, func(a, b *sarif.Result) int { return slices.Index(levels, *a.Level) - slices.Index(levels, *b.Level) })
+		rank := map[string]int{"error": 0, "warning": 1, "note": 2}
+		slices.SortStableFunc(w.run.Results, func(a, b *sarif.Result) int { return rank[*a.Level] - rank[*b.Level] })
 		w.run.Results = w.run.Results[:maxSARIFResults]
 		w.notify("warning", fmt.Sprintf("%d results were left out to stay within GitHub's limit.", extra))
 	}
@@ -169,7 +170,8 @@ func (w *sarifWriter) Close() error {
 	return plaintext.WriteJSON(w.out, log)
 }
 
-// withSuppressions does without the library's, which have nulls that the schema forbids. SARIF wants a list on all of a run's results, or on none.
+// withSuppressions avoids the library's suppressions, which have nulls that the schema forbids.
+// SARIF wants a list on all of a run's results, or on none.
 func (w *sarifWriter) withSuppressions(log *sarif.Report) any {
 	type result struct {
 		*sarif.Result

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/scoring"
@@ -40,7 +42,7 @@ type page struct {
 	strings.Builder
 	result  *analyzer.Result
 	color   bool
-	sources sources
+	sources *sources
 }
 
 func (p *page) paint(style, text string) string {
@@ -51,7 +53,7 @@ func (p *page) paint(style, text string) string {
 }
 
 func (w *textWriter) Result(result *analyzer.Result) error {
-	p := &page{result: result, color: w.options.Color, sources: sources{result: result}}
+	p := &page{result: result, color: w.options.Color, sources: sourcesOf(result)}
 	held := rulesOf(result)
 	for _, finding := range result.Findings {
 		weight := held[finding.Rule].Weight
@@ -75,17 +77,9 @@ func (w *textWriter) Result(result *analyzer.Result) error {
 		fmt.Fprintln(p, plaintext.Line(result.Path+" uses:"))
 		_ = Capabilities(p, result.Capabilities) // writing to memory
 	}
-	if len(result.Packages) > 0 {
-		fmt.Fprintln(p, plaintext.Line(result.Path+" loads "+count(len(result.Packages), "package")+":"))
-		for _, loaded := range result.Packages {
-			fmt.Fprintln(p, plaintext.Line("  "+Package(loaded)))
-		}
-	}
-	if len(result.Changes) > 0 && !isDeleted(result) {
-		fmt.Fprintln(p, plaintext.Line(result.Path+" changes:"))
-		for _, change := range result.Changes {
-			fmt.Fprintln(p, plaintext.Line("  "+Change(change)))
-		}
+	p.list("loads "+Count(len(result.Packages), "package"), convert(result.Packages, Package))
+	if !isDeleted(result) {
+		p.list("changes", convert(result.Changes, Change))
 	}
 	isLong := p.Len() > 0
 	style := green
@@ -128,8 +122,14 @@ func Package(loaded analyzer.Package) string {
 	return strings.TrimSpace(loaded.Name + "@" + loaded.Version + "  " + strings.Join(parts, "; "))
 }
 
-func remarkAsFinding(remark analyzer.Remark) analyzer.Finding {
-	return analyzer.Finding{Rule: remark.ID, Location: remark.Location, Message: remark.Message, Help: remark.Help}
+// list writes a heading and its indented items, or nothing if there are none.
+func (p *page) list(heading string, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintln(p, plaintext.Line(p.result.Path+" "+heading+":"))
+	}
+	for _, item := range items {
+		fmt.Fprintln(p, plaintext.Line("  "+item))
+	}
 }
 
 func (p *page) place(at analyzer.Location) string {
@@ -137,11 +137,13 @@ func (p *page) place(at analyzer.Location) string {
 }
 
 func (p *page) diagnostic(style, label string, finding analyzer.Finding) {
-	fmt.Fprintf(p, "%s: %s: %s [%s]\n", p.paint(bold, p.place(finding.Location)), p.paint(style, label), plaintext.Line(finding.Message), finding.Rule)
+	place := p.paint(bold, p.place(finding.Location))
+	fmt.Fprintf(p, "%s: %s: %s [%s]\n", place, p.paint(style, label), plaintext.Line(finding.Message), finding.Rule)
 	gutter := strings.Repeat(" ", max(len(fmt.Sprint(finding.Line)), 3)+1)
-	if excerpt, ok := p.sources.excerpt(finding.Location); ok && finding.Rule != "export-missing" {
-		fmt.Fprintf(p, "%s %s\n", p.paint(blue, fmt.Sprintf("%*d |", len(gutter), finding.Line)), excerpt.text)
-		fmt.Fprintf(p, "%s %s%s\n", p.paint(blue, gutter+" |"), strings.Repeat(" ", excerpt.indent), p.paint(style, strings.Repeat("^", excerpt.width)))
+	if before, marked, after, ok := p.sources.excerpt(finding.Location); ok && finding.Rule != "export-missing" {
+		fmt.Fprintf(p, "%s %s\n", p.paint(blue, fmt.Sprintf("%*d |", len(gutter), finding.Line)), before+marked+after)
+		indent, underline := strings.Repeat(" ", uniseg.StringWidth(before)), strings.Repeat("^", max(uniseg.StringWidth(marked), 1))
+		fmt.Fprintf(p, "%s %s%s\n", p.paint(blue, gutter+" |"), indent, p.paint(style, underline))
 	}
 	for _, step := range finding.Flow {
 		fmt.Fprintf(p, "%s %s: %s\n", p.paint(blue, gutter+" = flow:"), p.place(step.Location), plaintext.Line(step.Message))
@@ -162,10 +164,10 @@ func summary(result *analyzer.Result, options Options) (verdict, reason string) 
 		}
 	}
 	if len(result.Waived) > 0 {
-		reason += "; " + count(len(result.Waived), "finding") + " waived"
+		reason += "; " + Count(len(result.Waived), "finding") + " waived"
 	}
 	if len(result.IgnoredFiles) > 0 {
-		reason += "; " + count(len(result.IgnoredFiles), "file") + " ignored"
+		reason += "; " + Count(len(result.IgnoredFiles), "file") + " ignored"
 	}
 	if result.Policy != "" {
 		reason += "; policy " + plaintext.Line(result.Policy)
@@ -195,16 +197,9 @@ func arithmetic(result *analyzer.Result, options Options) (verdict, reason strin
 		if options.Strict {
 			verdict = "failed --strict"
 		}
-		reason += "; it cannot be loaded, with " + count(len(result.Problems), "problem")
+		reason += "; it cannot be loaded, with " + Count(len(result.Problems), "problem")
 	}
 	return verdict, reason
-}
-
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(number, " ", noun)
 }
 
 // Failure only counts: the command has said why on stderr.
@@ -218,9 +213,9 @@ func (w *textWriter) Close() error {
 	if scanned == 0 || scanned+w.unscanned == 1 {
 		return nil
 	}
-	line := fmt.Sprintf("\n%s: %d passed, %d did not", count(scanned, "plugin"), w.passed, w.failed)
+	line := fmt.Sprintf("\n%s: %d passed, %d did not", Count(scanned, "plugin"), w.passed, w.failed)
 	if w.unscanned > 0 {
-		line += "; " + count(w.unscanned, "path") + " could not be scanned"
+		line += "; " + Count(w.unscanned, "path") + " could not be scanned"
 	}
 	_, err := fmt.Fprintln(w.out, line)
 	return err

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"crypto/sha1"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,10 +16,10 @@ import (
 )
 
 // readBlobs gives use the start of each file, as it is stored: no filter and no attribute of the repository applies.
-func (r *Revision) readBlobs(files []entry, use func(entry, []byte) error) error {
+func (r *Revision) readBlobs(names []string, use func(name string, content []byte) error) error {
 	var objects strings.Builder
-	for _, file := range files {
-		objects.WriteString(file.object + "\n")
+	for _, name := range names {
+		objects.WriteString(r.entries[name].object + "\n")
 	}
 	command, stderr := r.command("cat-file", "--batch")
 	command.Stdin = strings.NewReader(objects.String())
@@ -33,19 +32,20 @@ func (r *Revision) readBlobs(files []entry, use func(entry, []byte) error) error
 	}
 	defer func() { _, _ = pipe.Close(), command.Wait() }()
 	out := bufio.NewReader(pipe)
-	for _, file := range files {
+	for _, name := range names {
 		var object string
 		var size int
 		if _, err := fmt.Fscanf(out, "%s blob %d\n", &object, &size); err != nil {
 			_, _ = pipe.Close(), command.Wait()
-			return fmt.Errorf("git cannot read %s at %s. In a partial clone, fetch that revision without a filter\n%s", file.name, r.Ref, strings.TrimSpace(stderr.String()))
+			return fmt.Errorf("git cannot read %s at %s. In a partial clone, fetch that revision without a filter\n%s",
+				name, r.Ref, strings.TrimSpace(stderr.String()))
 		}
 		content := make([]byte, min(size, source.MaxFileBytes+1))
 		if _, err := io.ReadFull(out, content); err != nil {
 			return err
 		} else if _, err := out.Discard(size - len(content) + 1); err != nil {
 			return err
-		} else if err := use(file, content); err != nil {
+		} else if err := use(name, content); err != nil {
 			return err
 		}
 	}
@@ -67,8 +67,9 @@ func (r *Revision) copyOut(dir string) (string, error) {
 			return "", err
 		}
 	}
-	files := slices.DeleteFunc(slices.Clone(r.entriesIn(dir)), func(file entry) bool { return r.copied[file.name] || file.mode == submoduleMode })
-	if err := os.MkdirAll(r.copyOf("."), 0o700); err != nil || len(files) == 0 {
+	names := slices.Clone(below(r.committed, dir))
+	names = slices.DeleteFunc(names, func(name string) bool { return r.copied[name] || r.entries[name].mode == submoduleMode })
+	if err := os.MkdirAll(r.copyOf("."), 0o700); err != nil || len(names) == 0 {
 		return r.copyOf(dir), err
 	}
 	root, err := os.OpenRoot(r.copyOf("."))
@@ -76,37 +77,38 @@ func (r *Revision) copyOut(dir string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = root.Close() }()
-	return r.copyOf(dir), r.readBlobs(files, func(file entry, content []byte) error {
-		r.copied[file.name] = true
-		if err := root.MkdirAll(path.Dir(file.name), 0o700); err != nil {
+	return r.copyOf(dir), r.readBlobs(names, func(name string, content []byte) error {
+		r.copied[name] = true
+		if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
 			return err
-		} else if file.mode == linkMode {
-			return root.Symlink(string(content), file.name)
+		} else if r.entries[name].mode == linkMode {
+			return root.Symlink(string(content), name)
 		}
-		return root.WriteFile(file.name, content, 0o600)
+		return root.WriteFile(name, content, 0o600)
 	})
 }
 
 // Close deletes the copies.
 func (r *Revision) Close() error { return os.RemoveAll(r.scratch) }
 
-// isUnchanged reports whether a directory has the same files as at the revision, but for those that git ignores.
-func (r *Revision) isUnchanged(dir string) bool {
+// IsUnchanged reports whether a plugin has the same files as at the revision, but for those that git ignores.
+func (r *Revision) IsUnchanged(pair Pair, root string) bool {
+	if pair.Was == "" || pair.Now != pair.Was {
+		return false
+	}
+	dir := r.scope(pair.Was, root)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	same, known := r.unchanged[dir]
-	if !known {
-		same = slices.EqualFunc(r.entriesIn(dir), below(r.present, dir, func(name string) string { return name }), func(was entry, now string) bool {
-			return was.name == now && r.stillHolds(was)
-		})
-		r.unchanged[dir] = same
+	if _, known := r.unchanged[dir]; !known {
+		names := below(r.committed, dir)
+		r.unchanged[dir] = slices.Equal(names, below(r.present, dir)) && !slices.ContainsFunc(names, r.isEdited)
 	}
-	return same
+	return r.unchanged[dir]
 }
 
-// stillHolds works out a file's object name, as git would.
-func (r *Revision) stillHolds(was entry) bool {
-	full := filepath.Join(r.top, filepath.FromSlash(was.name))
+// isEdited works out a file's object name as git would, and compares it with the committed name.
+func (r *Revision) isEdited(name string) bool {
+	was, full := r.entries[name], filepath.Join(r.top, filepath.FromSlash(name))
 	info, err := os.Lstat(full)
 	var content []byte
 	switch {
@@ -118,12 +120,12 @@ func (r *Revision) stillHolds(was entry) bool {
 	case info.Mode().IsRegular() && info.Size() <= source.MaxFileBytes:
 		content, err = os.ReadFile(full)
 	default:
-		err = errors.ErrUnsupported
+		return true
 	}
 	hash := sha1.New()
 	if len(was.object) == 2*sha256.Size {
 		hash = sha256.New()
 	}
 	fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
-	return err == nil && fmt.Sprintf("%x", hash.Sum(nil)) == was.object
+	return err != nil || fmt.Sprintf("%x", hash.Sum(nil)) != was.object
 }

@@ -26,7 +26,7 @@ const (
 	sparseTag    = "S"
 )
 
-type entry struct{ name, mode, object string }
+type entry struct{ mode, object string }
 
 // Revision is a commit of a repository, beside its working tree. It is safe for concurrent use. Close it.
 type Revision struct {
@@ -34,21 +34,24 @@ type Revision struct {
 	Ref         string
 	ctx         context.Context
 	top, commit string
-	// entries are the commit's files, and present those of the working tree that git tracks or would. Both are sorted.
-	entries []entry
-	present []string
-	// tags say how git knows each of the latter.
-	tags map[string]string
+	// committed are the commit's files, and present those of the working tree that git tracks or would. Both are sorted.
+	committed, present []string
+	// entries describe the committed files, and tags say how git knows each present file.
+	entries map[string]entry
+	tags    map[string]string
 
 	mu sync.Mutex
-	// scratch holds the copies, and copied and unchanged say what is known of each directory.
+	// scratch holds the copies. copied is by file, and unchanged by directory.
 	scratch           string
 	copied, unchanged map[string]bool
 }
 
 // Open finds ref in the repository of the working directory or, if path is outside that, in path's.
 func Open(ctx context.Context, ref, path string) (*Revision, error) {
-	r := &Revision{Ref: ref, ctx: ctx, top: topOf("."), tags: map[string]string{}, copied: map[string]bool{}, unchanged: map[string]bool{}}
+	r := &Revision{
+		Ref: ref, ctx: ctx, top: topOf("."),
+		entries: map[string]entry{}, tags: map[string]string{}, copied: map[string]bool{}, unchanged: map[string]bool{},
+	}
 	if _, inside := r.nameOf(path); !inside {
 		r.top = topOf(path)
 		if r.top == "" {
@@ -69,9 +72,9 @@ func Open(ctx context.Context, ref, path string) (*Revision, error) {
 	for _, line := range tree {
 		about, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(about)
-		r.entries = append(r.entries, entry{name, fields[0], fields[2]})
+		r.committed, r.entries[name] = append(r.committed, name), entry{fields[0], fields[2]}
 	}
-	slices.SortFunc(r.entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	slices.Sort(r.committed)
 	tagged, err := r.list("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
 	for _, line := range tagged {
 		tag, name, _ := strings.Cut(line, " ")
@@ -87,14 +90,14 @@ func (r *Revision) missing() error {
 	if strings.HasPrefix(r.Ref, "-") {
 		return err
 	}
-	branch, isRemote := strings.CutPrefix(r.Ref, "origin/")
-	fetch := "origin " + branch + ":" + branch
-	if isRemote {
+	isHex := strings.Trim(r.Ref, "0123456789abcdef") == ""
+	fetch := "origin " + r.Ref + ":" + r.Ref
+	if branch, isRemote := strings.CutPrefix(r.Ref, "origin/"); isRemote {
 		fetch = "origin " + branch + ":refs/remotes/" + r.Ref
-	} else if len(r.Ref) >= 40 && strings.Trim(r.Ref, "0123456789abcdef") == "" {
+	} else if isHex && len(r.Ref) >= 40 {
 		fetch = "origin " + r.Ref
 	}
-	isRelative := strings.ContainsAny(r.Ref, "~^@") || len(r.Ref) < 40 && strings.Trim(r.Ref, "0123456789abcdef") == ""
+	isRelative := strings.ContainsAny(r.Ref, "~^@") || isHex && len(r.Ref) < 40
 	switch shallow, _ := r.git("rev-parse", "--is-shallow-repository"); {
 	case shallow == "true\n" && isRelative:
 		return fmt.Errorf("%w. It is a shallow clone: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`", err)
@@ -134,7 +137,8 @@ func (r *Revision) nameOf(path string) (name string, inside bool) {
 	return filepath.ToSlash(name), inside
 }
 
-// command is for git's plumbing. The repository may have come with a plugin, so nothing that its config names is run, and nothing is fetched.
+// command is for git's plumbing. The repository may have come with a plugin,
+// so nothing that its config names is run, and nothing is fetched.
 func (r *Revision) command(args ...string) (*exec.Cmd, *bytes.Buffer) {
 	command, stderr := exec.CommandContext(r.ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...), &bytes.Buffer{}
 	command.Dir, command.Stderr = r.top, stderr
@@ -156,28 +160,12 @@ func (r *Revision) list(args ...string) ([]string, error) {
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
 }
 
-// below returns the part of a sorted list that is inside dir.
-func below[T any](sorted []T, dir string, nameOf func(T) string) []T {
+// below returns the part of a sorted list of names that is inside dir.
+func below(sorted []string, dir string) []string {
 	if dir == "." {
 		return sorted
 	}
-	from := func(name string) int {
-		at, _ := slices.BinarySearchFunc(sorted, name, func(item T, name string) int { return strings.Compare(nameOf(item), name) })
-		return at
-	}
-	return sorted[from(dir+"/"):from(dir+"0")] // "0" follows "/"
+	start, _ := slices.BinarySearch(sorted, dir+"/")
+	end, _ := slices.BinarySearch(sorted, dir+"0") // "0" follows "/"
+	return sorted[start:end]
 }
-
-func (r *Revision) entriesIn(dir string) []entry {
-	return below(r.entries, dir, func(e entry) string { return e.name })
-}
-
-// entryOf returns the zero entry for a file that the revision lacks.
-func (r *Revision) entryOf(name string) entry {
-	if at, found := slices.BinarySearchFunc(r.entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) }); found {
-		return r.entries[at]
-	}
-	return entry{}
-}
-
-func (r *Revision) modeOf(name string) string { return r.entryOf(name).mode }

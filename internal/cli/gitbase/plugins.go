@@ -44,7 +44,9 @@ func (r *Revision) Pairs(dirs []string) ([]Pair, error) {
 	return pairs, err
 }
 
-func (r *Revision) hadPlugin(dir string) bool { return r.modeOf(path.Join(dir, source.Entry)) != "" }
+func (r *Revision) hadPlugin(dir string) bool {
+	return r.entries[path.Join(dir, source.Entry)].mode != ""
+}
 
 // renames maps each directory whose mod.ts git takes for a renamed one to where that was.
 func (r *Revision) renames() (map[string]string, error) {
@@ -58,9 +60,9 @@ func (r *Revision) renames() (map[string]string, error) {
 
 // goneFrom returns the plugins that the revision has in or below dir, and the working tree lacks.
 func (r *Revision) goneFrom(dir string) (gone []string) {
-	for _, file := range r.entriesIn(dir) {
-		plugin := path.Dir(file.name)
-		if path.Base(file.name) != source.Entry || slices.ContainsFunc(strings.Split(plugin, "/"), source.IsSkippedDir) {
+	for _, file := range below(r.committed, dir) {
+		plugin := path.Dir(file)
+		if path.Base(file) != source.Entry || slices.ContainsFunc(strings.Split(plugin, "/"), source.IsSkippedDir) {
 			continue
 		}
 		isPart := false
@@ -68,7 +70,7 @@ func (r *Revision) goneFrom(dir string) (gone []string) {
 			above = path.Dir(above)
 			isPart = r.hadPlugin(above)
 		}
-		if _, err := os.Lstat(filepath.Join(r.top, file.name)); !isPart && err != nil && r.tags[file.name] != sparseTag {
+		if _, err := os.Lstat(filepath.Join(r.top, file)); !isPart && err != nil && r.tags[file] != sparseTag {
 			gone = append(gone, plugin)
 		}
 	}
@@ -81,12 +83,12 @@ type Gone struct {
 	Name, Path string
 }
 
-// GoneFrom returns those in or below a directory, which need not be there any more.
+// GoneFrom returns the deleted plugins in or below a directory, which need not be there any more.
 func (r *Revision) GoneFrom(dir string) (gone []Gone) {
 	if top, inside := r.nameOf(dir); inside {
 		for _, name := range r.goneFrom(top) {
-			below, _ := filepath.Rel(top, name)
-			gone = append(gone, Gone{name, filepath.Join(dir, below)})
+			relative, _ := filepath.Rel(top, name)
+			gone = append(gone, Gone{name, filepath.Join(dir, relative)})
 		}
 	}
 	return gone
@@ -96,18 +98,13 @@ func (r *Revision) GoneFrom(dir string) (gone []Gone) {
 func (r *Revision) scope(plugin, root string) string {
 	if root == "" {
 		return plugin
-	} else if name, inside := r.nameOf(root); inside && (name == plugin || isAbove(name, plugin)) {
+	} else if name, inside := r.nameOf(root); inside && (name == plugin || strings.HasPrefix(plugin, name+"/")) {
 		return name
 	}
 	return "."
 }
 
-// IsUnchanged reports whether a plugin is as it was.
-func (r *Revision) IsUnchanged(pair Pair, root string) bool {
-	return pair.Was != "" && pair.Now == pair.Was && r.isUnchanged(r.scope(pair.Was, root))
-}
-
-// Copy writes a plugin of the revision to disk. It returns its directory, and that which stands for root.
+// Copy writes a plugin of the revision to disk. It returns the copies of its directory and of root.
 func (r *Revision) Copy(plugin, root string) (dir, rootCopy string, err error) {
 	rootCopy, err = r.copyOut(r.scope(plugin, root))
 	if root == "" {

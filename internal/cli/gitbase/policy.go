@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
 )
@@ -13,41 +12,41 @@ import (
 const maxLinks = 40
 
 // Policy is policy.Load for a change under review, which must not choose its own policy. A file of the repository is read
-// as it was at the revision. Of one that the change adds, only the limits hold, and warning says so.
-func (r *Revision) Policy(given string) (loaded *policy.Policy, warning string, err error) {
+// as it was at the revision. If the change adds the file, only its limits hold, and warn is told so.
+func (r *Revision) Policy(given string, warn func(string)) (*policy.Policy, error) {
 	file, _ := policy.Find(given, "")
 	name, inside := r.nameOf(file)
 	if resolved, err := filepath.EvalSymlinks(file); !inside && err == nil {
 		name, inside = r.nameOf(resolved)
 	}
 	if file == "" || !inside {
-		loaded, err = policy.Load(given, "")
-		return loaded, "", err
+		return policy.Load(given, "")
 	}
 	target, err := r.follow(name)
 	switch {
 	case err != nil:
-		return nil, "", err
+		return nil, err
 	case !filepath.IsLocal(target): // the revision's own link leads out of the repository
 		if !path.IsAbs(target) {
 			target = filepath.Join(r.top, target)
 		}
 		if _, isBack := r.nameOf(target); isBack {
-			return nil, "", fmt.Errorf("the policy %s is a link that leaves the repository and comes back: name its target", file)
+			return nil, fmt.Errorf("the policy %s is a link that leaves the repository and comes back: name its target", file)
 		}
-		loaded, err = policy.Load(target, "")
-		return loaded, "", err
-	case r.modeOf(target) != "":
+		return policy.Load(target, "")
+	case r.entries[target].mode != "":
 		content, err := r.read(target)
-		if err == nil {
-			loaded, err = policy.Parse(file, file+" at "+r.Ref, content)
+		if err != nil {
+			return nil, err
 		}
-		return loaded, "", err
+		return policy.Parse(file, file+" at "+r.Ref, content)
 	}
-	if loaded, err = policy.Load(given, ""); err != nil || loaded.Name() == "" || !r.tracks(name) && !r.tracks(target) {
-		return loaded, "", err
+	loaded, err := policy.Load(given, "")
+	if err != nil || loaded.Name() == "" || !r.tracks(name) && !r.tracks(target) {
+		return loaded, err
 	}
-	return loaded.LimitsOnly(), fmt.Sprintf("%s is not in %s, so its limits apply, but nothing that it waives or allows", file, r.Ref), nil
+	warn(fmt.Sprintf("%s is not in %s, so its limits apply, but nothing that it waives or allows", file, r.Ref))
+	return loaded.LimitsOnly(), nil
 }
 
 // tracks reports whether git tracks a file, or a link or a submodule on the way to it. Anything else was put there by the operator.
@@ -60,10 +59,8 @@ func (r *Revision) tracks(name string) bool {
 	return false
 }
 
-func isAbove(dir, name string) bool { return strings.HasPrefix(name, dir+"/") }
-
 func (r *Revision) read(name string) (content []byte, err error) {
-	err = r.readBlobs([]entry{r.entryOf(name)}, func(_ entry, read []byte) error {
+	err = r.readBlobs([]string{name}, func(_ string, read []byte) error {
 		content = read
 		return nil
 	})
@@ -74,11 +71,12 @@ func (r *Revision) read(name string) (content []byte, err error) {
 func (r *Revision) follow(name string) (string, error) {
 	for range maxLinks {
 		link := name
-		for link != "." && filepath.IsLocal(link) && r.modeOf(link) == "" {
+		for link != "." && filepath.IsLocal(link) && r.entries[link].mode == "" {
 			link = path.Dir(link)
 		}
-		if mode := r.modeOf(link); mode == submoduleMode {
-			return "", fmt.Errorf("the policy is in the submodule %s, which a change could move: give a copy of it from outside the repository", link)
+		if mode := r.entries[link].mode; mode == submoduleMode {
+			return "", fmt.Errorf("the policy is in the submodule %s, which a change could move: give a copy of it from outside the repository",
+				link)
 		} else if mode != linkMode {
 			return name, nil
 		}
