@@ -70,23 +70,22 @@ kept outside DIR.`,
 
 // annotateIndex writes a whole report even if there is no result, since CI uploads it whatever happened.
 func annotateIndex(run *reefRun, dir string, options publish.IndexOptions, format string) error {
-	writer, err := report.NewWriter(format, run.stdout, report.Options{Strict: true})
-	if err != nil {
+	reports := &scanReports{options: report.Options{Strict: true}}
+	if err := reports.open(format, "", run.stdout); err != nil {
 		return err
 	}
 	run.text = io.Discard
 	result, err := indexRegistry(run, dir, options)
 	if result == nil {
-		return errors.Join(err, writer.Failure(dir, err), writer.Close())
+		reports.write(scanOutcome{path: dir, err: err})
+		return errors.Join(err, reports.close())
 	}
 	for _, verdict := range result.Verdicts {
 		if verdict.Scan != nil {
-			if writeErr := writer.Result(verdict.Scan); writeErr != nil {
-				return errors.Join(err, writeErr)
-			}
+			reports.write(scanOutcome{result: verdict.Scan})
 		}
 	}
-	return errors.Join(err, writer.Close())
+	return errors.Join(err, reports.close())
 }
 
 type verdictJSON struct {

@@ -266,10 +266,11 @@ func (s reviewed) addWaivers(waivers []policy.Waiver, scan *analyzer.Result, fla
 }
 
 func (s reviewed) targetOf(finding analyzer.Finding, scan *analyzer.Result) policy.Target {
-	target := policy.Target{Rule: finding.Rule, Plugin: s.plugin, File: finding.File}
 	if finding.Package != "" {
 		return policy.Target{Rule: finding.Rule, Package: finding.Package}
-	} else if s.snippet != nil {
+	}
+	target := policy.Target{Rule: finding.Rule, Plugin: s.plugin, File: finding.File}
+	if s.snippet != nil {
 		target.File, target.Digest = filepath.Base(s.snippet.Name), policy.Digest(s.snippet)
 	} else if content, err := modules.Of(scan).ReadFile(finding.File); err == nil {
 		target.Digest = policy.Digest(source.NewFile(finding.File, content))
