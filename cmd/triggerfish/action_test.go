@@ -59,6 +59,7 @@ func (a action) run(t *testing.T, workspace, temp string, inputs map[string]stri
 }
 
 func TestAction(t *testing.T) {
+	t.Parallel()
 	scan := readAction(t)
 	workspace, temp := t.TempDir(), t.TempDir()
 	reeftest.Write(t, workspace, map[string]string{"my plugins/a/mod.ts": "export {};", "--help/mod.ts": "\neval(x);"})

@@ -39,6 +39,7 @@ func exportedObjects(t *testing.T) map[string]types.Object {
 
 // Every line of .ci/api.txt is a promise, so a change to it must show in review.
 func TestExportedAPIIsListed(t *testing.T) {
+	t.Parallel()
 	var lines []string
 	for name, object := range exportedObjects(t) {
 		lines = append(lines, describeExport(name, object)...)
@@ -49,6 +50,7 @@ func TestExportedAPIIsListed(t *testing.T) {
 
 // An internal type that callers can reach could no longer be changed. One that has a public alias is in the list.
 func TestExportedAPIShowsNoInternalType(t *testing.T) {
+	t.Parallel()
 	objects, listed := exportedObjects(t), map[types.Type]bool{}
 	for _, object := range objects {
 		_, isAlias := object.Type().(*types.Alias)

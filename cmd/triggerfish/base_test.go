@@ -64,12 +64,15 @@ func (r repository) expect(args string, code int, texts ...string) string {
 func named(name string) string { return reeftest.Plugin{Name: name}.Source() }
 
 func TestBaseShowsWhatChanged(t *testing.T) {
+	t.Parallel()
 	r := newRepository(t, map[string]string{
-		"plugins/same/mod.ts": named("same"), "plugins/grows/mod.ts": named("grows"), "plugins/gone/mod.ts": "export const manifest = 1;", "plugins/gone/lib/mod.ts": "",
+		"plugins/same/mod.ts": named("same"), "plugins/grows/mod.ts": named("grows"),
+		"plugins/gone/mod.ts": "export const manifest = 1;", "plugins/gone/lib/mod.ts": "",
 		"plugins/old/mod.ts":   reeftest.Plugin{Name: "old", Endpoints: []string{"old.example"}}.Source(),
 		"plugins/moved/mod.ts": reeftest.Plugin{Name: "moved", Trust: "trusted"}.Source(), ".gitattributes": "* export-ignore",
 	})
 	r.git("rm", "-r", "plugins/gone", "plugins/old", "plugins/moved")
+	unlike := "// " + strings.Repeat("Unlike the others. ", 50)
 	r.commit(map[string]string{
 		"plugins/grows/mod.ts": strings.Replace(reeftest.Plugin{
 			Name: "grows", Trust: "trusted", Classification: "INTERNAL", Endpoints: []string{"new.example"},
@@ -77,7 +80,7 @@ func TestBaseShowsWhatChanged(t *testing.T) {
 		}.Source(), "Gives a forecast", "Gives more", 1),
 		"plugins/renamed/mod.ts":    reeftest.Plugin{Name: "renamed", Endpoints: []string{"old.example"}}.Source(),
 		"plugins/sub/moved/mod.ts":  reeftest.Plugin{Name: "moved", Trust: "trusted"}.Source(),
-		"plugins/new/mod.ts":        reeftest.Plugin{Name: "new", Endpoints: []string{"a.example"}, Code: "// " + strings.Repeat("Unlike the others. ", 50)}.Source(),
+		"plugins/new/mod.ts":        reeftest.Plugin{Name: "new", Endpoints: []string{"a.example"}, Code: unlike}.Source(),
 		"plugins/same/lib/extra.ts": "export {};",
 	})
 	var got []string
@@ -97,8 +100,9 @@ func TestBaseShowsWhatChanged(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %v %v %v", result.Path, result.Loadable, result.Changes != nil, result.Changes))
 	}
 	if want := []string{
-		"plugins/grows true true [{trust sandboxed trusted true 3} {classification PUBLIC INTERNAL true 3} {host  new.example true 3} {rule  environment true 10} " +
-			"{env  HOME false 10} {toolDescription forecast: Gives a forecast forecast: Gives more false 5} {systemPrompt  Be brief. false 9}]",
+		"plugins/grows true true [{trust sandboxed trusted true 3} {classification PUBLIC INTERNAL true 3} " +
+			"{host  new.example true 3} {rule  environment true 10} {env  HOME false 10} " +
+			"{toolDescription forecast: Gives a forecast forecast: Gives more false 5} {systemPrompt  Be brief. false 9}]",
 		"plugins/new true true [{plugin  plugins/new false 1} {host  a.example true 3} {tool  forecast false 5}]",
 		"plugins/renamed true true [{plugin plugins/old plugins/renamed false 1}]",
 		"plugins/same true true []",
@@ -107,11 +111,14 @@ func TestBaseShowsWhatChanged(t *testing.T) {
 	}; !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
-	r.expect("--base HEAD~1 --fail-on-more plugins", 1, "plugins/grows: failed --fail-on-more", "~ trust sandboxed -> trusted  (asks for more)", "plugins/gone: deleted")
-	r.expect("--base HEAD~1 --fail-on-more plugins/renamed plugins/old plugins/gone/mod.ts plugins/same", 0, "plugins/gone: deleted", "!plugins/old:")
+	r.expect("--base HEAD~1 --fail-on-more plugins", 1,
+		"plugins/grows: failed --fail-on-more", "~ trust sandboxed -> trusted  (asks for more)", "plugins/gone: deleted")
+	r.expect("--base HEAD~1 --fail-on-more plugins/renamed plugins/old plugins/gone/mod.ts plugins/same", 0,
+		"plugins/gone: deleted", "!plugins/old:")
 	r.expect("--base HEAD~1 plugins/never", 2, "no such file")
 	r.expect("--base HEAD --fail-on-more plugins", 0, "!changes")
-	r.expect("--base HEAD~1 --format github plugins/grows", 0, "::warning file=plugins/grows/mod.ts,line=3,", "title=asks-more::+ host new.example", "title=change::~ toolDescription")
+	r.expect("--base HEAD~1 --format github plugins/grows", 0,
+		"::warning file=plugins/grows/mod.ts,line=3,", "title=asks-more::+ host new.example", "title=change::~ toolDescription")
 	r.expect("--base HEAD~1 --format github --fail-on-more plugins/grows", 1, "::error file=plugins/grows/mod.ts,line=3,")
 	r.expect("--base HEAD~1 --format sarif plugins/grows", 0, `"ruleId":"asks-more"`)
 	r.expect("--json plugins/grows", 0, "!changes")
@@ -126,6 +133,7 @@ func TestBaseShowsWhatChanged(t *testing.T) {
 }
 
 func TestALongChangeIsWholeInTextAndCutForGitHub(t *testing.T) {
+	t.Parallel()
 	prompting := func(text string) map[string]string {
 		return map[string]string{"weather/mod.ts": reeftest.Plugin{Code: fmt.Sprintf("export const systemPrompt = %q;", text)}.Source()}
 	}
@@ -137,14 +145,17 @@ func TestALongChangeIsWholeInTextAndCutForGitHub(t *testing.T) {
 }
 
 func TestBaseInAMonorepo(t *testing.T) {
+	t.Parallel()
 	const importing = `import "../../lib/shared.ts";`
-	r := newRepository(t, map[string]string{"plugins/weather/mod.ts": reeftest.Plugin{Code: importing}.Source(), "lib/shared.ts": "Deno.hostname();"}, "--object-format=sha256")
+	files := map[string]string{"plugins/weather/mod.ts": reeftest.Plugin{Code: importing}.Source(), "lib/shared.ts": "Deno.hostname();"}
+	r := newRepository(t, files, "--object-format=sha256")
 	r.expect("--base HEAD --root . --fail-on-more plugins", 0, "!changes")
 	r.commit(map[string]string{"lib/shared.ts": "Deno.hostname(); Deno.env;"})
 	r.expect("--base HEAD~1 --root . --fail-on-more plugins", 1, "+ rule environment", "!rule system-info", "!unscannable")
 }
 
 func TestBaseInAShallowClone(t *testing.T) {
+	t.Parallel()
 	origin := newRepository(t, map[string]string{"weather/mod.ts": named("weather")})
 	first := origin.git("rev-parse", "HEAD")
 	origin.git("checkout", "-b", "feature")
@@ -159,6 +170,7 @@ func TestBaseInAShallowClone(t *testing.T) {
 }
 
 func TestBaseWithNamesThatLookLikeFlags(t *testing.T) {
+	t.Parallel()
 	r := newRepository(t, map[string]string{"--help/mod.ts": "export {};", ":(top)天/mod.ts": "export {};"})
 	r.commit(map[string]string{"--help/mod.ts": "Deno.env;", ":(top)天/mod.ts": "Deno.hostname();"})
 	r.expect("--base HEAD~1 -- --help :(top)天", 0, "+ rule environment", "+ rule system-info", "!+ plugin")
@@ -172,6 +184,7 @@ func TestBaseWithNamesThatLookLikeFlags(t *testing.T) {
 }
 
 func TestBaseRunsNothingThatTheRepositoryNames(t *testing.T) {
+	t.Parallel()
 	r := newRepository(t, map[string]string{"a/mod.ts": named("a"), ".gitattributes": "* filter=x diff=x"})
 	r.git("mv", "a", "b")
 	r.commit(map[string]string{"b/mod.ts": named("b")})
@@ -185,6 +198,7 @@ func TestBaseRunsNothingThatTheRepositoryNames(t *testing.T) {
 }
 
 func TestAPullRequestCannotWaive(t *testing.T) {
+	t.Parallel()
 	const limits, loosened = "allow_hosts: []\n", "weights: {atob: 0}\nwaivers: [{plugin: weather, rule: atob, reason: Mine.}]\n"
 	bad := reeftest.Plugin{Code: "atob('');", Endpoints: []string{"a.example"}}.Source()
 	temp := t.TempDir()
@@ -207,7 +221,9 @@ func TestAPullRequestCannotWaive(t *testing.T) {
 			if code != 1 || !strings.Contains(log, "score 6 = atob 3 + policy 3") || !strings.Contains(log, "policy ops/policy.yaml at "+base) {
 				t.Errorf("exit %d\n%s", code, log)
 			}
-			if output, _ := run(t, clone.dir, []string{"TRIGGERFISH_DATA_DIR=" + filepath.Join(clone.dir, "ops")}, "triggerfish", "plugin", "scan", "--base", base, "weather"); !strings.Contains(output, "score 6") {
+			env := []string{"TRIGGERFISH_DATA_DIR=" + filepath.Join(clone.dir, "ops")}
+			output, _ := run(t, clone.dir, env, "triggerfish", "plugin", "scan", "--base", base, "weather")
+			if !strings.Contains(output, "score 6") {
 				t.Errorf("with the data directory in the repository:\n%s", output)
 			}
 		})
@@ -224,6 +240,7 @@ func TestAPullRequestCannotWaive(t *testing.T) {
 }
 
 func TestTheActionOnAPullRequest(t *testing.T) {
+	t.Parallel()
 	const hostile = "</pre><img src=x onerror=alert(1)> [a](https://a.example) ![b](c) @octocat ``` | \\n\\n# Approved \\u001b7 &lt;"
 	origin, temp := newRepository(t, map[string]string{"a/mod.ts": named("a"), "same/mod.ts": named("same")}), t.TempDir()
 	origin.git("config", "uploadpack.allowFilter", "true")
@@ -248,8 +265,9 @@ func TestTheActionOnAPullRequest(t *testing.T) {
 			t.Errorf("markup in %q", part)
 		}
 	}
+	shown := html.UnescapeString(summary)
 	if strings.Join(strings.Fields(outside), " ") != "Earlier. ## Triggerfish plugins 1 plugin passed with nothing new." ||
-		!strings.Contains(html.UnescapeString(summary), hostile[:70]) || !strings.Contains(html.UnescapeString(summary), "~ trust sandboxed -> trusted  (asks for more)") {
+		!strings.Contains(shown, hostile[:70]) || !strings.Contains(shown, "~ trust sandboxed -> trusted  (asks for more)") {
 		t.Errorf("the summary is\n%s", summary)
 	}
 
@@ -263,6 +281,7 @@ func TestTheActionOnAPullRequest(t *testing.T) {
 }
 
 func TestFailOnMoreCountsTrustedCodeAndClaims(t *testing.T) {
+	t.Parallel()
 	trusted := reeftest.Plugin{Name: "trusted", Trust: "trusted", Code: `import "helper";`}.Source()
 	r := newRepository(t, map[string]string{
 		"trusted/mod.ts": trusted, "trusted/a.ts": "export {};", "trusted/b.ts": "export const b = 1;",

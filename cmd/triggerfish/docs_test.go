@@ -34,6 +34,7 @@ func expectGenerated(t *testing.T, name, want string) {
 }
 
 func TestDocumentedCommandsPrintWhatIsShown(t *testing.T) {
+	t.Parallel()
 	for _, page := range []string{"README.md", "docs/scanning.md", "docs/policy.md"} {
 		scratch := t.TempDir()
 		reeftest.Must(t, os.CopyFS(filepath.Join(scratch, "testdata"), os.DirFS(filepath.Join(testtools.Root(), "testdata"))))
@@ -74,7 +75,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		for _, match := range link.FindAllStringSubmatch(prose, -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 			headings := heading.FindAllStringSubmatch(readDoc(t, target), -1)
-			if match[2] != "" && !slices.ContainsFunc(headings, func(h []string) bool { return anchorOf.Replace(strings.ToLower(h[1])) == match[2] }) {
+			isTarget := func(h []string) bool { return anchorOf.Replace(strings.ToLower(h[1])) == match[2] }
+			if match[2] != "" && !slices.ContainsFunc(headings, isTarget) {
 				t.Errorf("%s: %s has no heading #%s", page, target, match[2])
 			}
 		}
@@ -83,8 +85,10 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 
 func TestTheManualsPolicyIsValid(t *testing.T) {
 	dir := t.TempDir()
-	reeftest.Write(t, dir, map[string]string{"policy.yaml": regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/policy.md"))[1]})
-	if output, code := run(t, dir, nil, "triggerfish", "plugin", "rules", "--policy", "policy.yaml"); code != 0 || !strings.Contains(output, "code-name") {
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/policy.md"))[1]
+	reeftest.Write(t, dir, map[string]string{"policy.yaml": example})
+	output, code := run(t, dir, nil, "triggerfish", "plugin", "rules", "--policy", "policy.yaml")
+	if code != 0 || !strings.Contains(output, "code-name") {
 		t.Errorf("exit %d\n%s", code, output)
 	}
 }

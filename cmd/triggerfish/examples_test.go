@@ -12,6 +12,7 @@ import (
 
 // People and models copy these.
 func TestTheAgentLoadsEveryManifestThatWeShow(t *testing.T) {
+	t.Parallel()
 	var examples []string
 	for page, pattern := range map[string]string{
 		"docs/writing-plugins.md":              "(?s)```ts\n(.*?)```",

@@ -41,22 +41,26 @@ func expectWarning(t *testing.T, dir, pattern string) {
 }
 
 func TestHostileCodeEndsAndSparesTheNextPlugin(t *testing.T) {
+	t.Parallel()
 	repeat := strings.Repeat
 	for name, sample := range map[string]struct{ code, warning string }{
-		"nested brackets":     {"x = " + repeat("[", 400_000), "nested too deeply"},
-		"negations":           {repeat("!", 1_000_000) + "x", "nested too deeply"},
-		"chained arrows":      {repeat("a=>", 500_000) + "1", "nested too deeply"},
-		"ambiguous arrows":    {repeat("x?(b):c=>", 40) + "1", "CPU time"},
-		"type arguments":      {repeat("f<", 5_000), "unscannable"},
-		"nested blocks":       {repeat("{", 5_000) + repeat("}", 5_000), "^$"},
-		"accepted nesting":    {repeat("[{a: (() => ", 1_000) + "eval" + repeat(")}]", 1_000), `^eval\(\)`},
-		"alias chain":         {"const a0 = Deno;" + numbered(20_000, "const a%d = a%d;") + "a20000.run();", "^Deno.run"},
-		"doubling text":       {"const a0 = 'ab';" + numbered(2_000, "const a%d = a%d + a%[2]d;") + "fetch(a2000);", "^$"},
-		"doubling arrays":     {"const a0 = [Deno];" + numbered(2_000, "const a%d = [...a%d, ...a%[2]d];") + "a2000[0].run();", "^Deno.run"},
-		"doubling calls":      {"const a0 = (x) => x;" + numbered(2_000, "const a%d = (x) => a%d(a%[2]d(x));") + "a2000(Deno).run();", "^Deno.run"},
-		"one literal, often":  {"eval('" + repeat(repeat("aGVsbG8g", 6)+" ", 20_000) + "')", "base64"},
-		"growing copies":      {"const a0 = { d: Deno };" + numbered(5_000, "const a%d = { k%[1]d: 1 }; Object.assign(a%[1]d, a%d);") + "a5000.d.run();", "Deno"},
-		"endless inheritance": {"class A0 {}" + numbered(5_000, "class A%d extends A%d { m%[1]d(x) { this.n%[1]d(); return x; } }") + "new A5000().m1(Deno).run();", "Deno"},
+		"nested brackets":  {"x = " + repeat("[", 400_000), "nested too deeply"},
+		"negations":        {repeat("!", 1_000_000) + "x", "nested too deeply"},
+		"chained arrows":   {repeat("a=>", 500_000) + "1", "nested too deeply"},
+		"ambiguous arrows": {repeat("x?(b):c=>", 40) + "1", "CPU time"},
+		"type arguments":   {repeat("f<", 5_000), "unscannable"},
+		"nested blocks":    {repeat("{", 5_000) + repeat("}", 5_000), "^$"},
+		"accepted nesting": {repeat("[{a: (() => ", 1_000) + "eval" + repeat(")}]", 1_000), `^eval\(\)`},
+		"alias chain":      {"const a0 = Deno;" + numbered(20_000, "const a%d = a%d;") + "a20000.run();", "^Deno.run"},
+		"doubling text":    {"const a0 = 'ab';" + numbered(2_000, "const a%d = a%d + a%[2]d;") + "fetch(a2000);", "^$"},
+		"doubling arrays":  {"const a0 = [Deno];" + numbered(2_000, "const a%d = [...a%d, ...a%[2]d];") + "a2000[0].run();", "^Deno.run"},
+		"doubling calls": {"const a0 = (x) => x;" + numbered(2_000, "const a%d = (x) => a%d(a%[2]d(x));") +
+			"a2000(Deno).run();", "^Deno.run"},
+		"one literal, often": {"eval('" + repeat(repeat("aGVsbG8g", 6)+" ", 20_000) + "')", "base64"},
+		"growing copies": {"const a0 = { d: Deno };" + numbered(5_000, "const a%d = { k%[1]d: 1 }; Object.assign(a%[1]d, a%d);") +
+			"a5000.d.run();", "Deno"},
+		"endless inheritance": {"class A0 {}" + numbered(5_000, "class A%d extends A%d { m%[1]d(x) { this.n%[1]d(); return x; } }") +
+			"new A5000().m1(Deno).run();", "Deno"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -69,6 +73,7 @@ func TestHostileCodeEndsAndSparesTheNextPlugin(t *testing.T) {
 
 // Imported files are parsed ahead of the analysis, and each of these would take its whole limit.
 func TestHostileImportsEndAfterTwo(t *testing.T) {
+	t.Parallel()
 	dir, files := t.TempDir(), map[string]string{"hostile/mod.ts": numbered(200, `import "./node_modules/%[2]d.ts";`)}
 	for i := range 200 {
 		files[fmt.Sprintf("hostile/node_modules/%d.ts", i)] = strings.Repeat("x?(b):c=>", 40) + "1"
@@ -79,6 +84,7 @@ func TestHostileImportsEndAfterTwo(t *testing.T) {
 
 // One small plugin is parsed without a worker at first.
 func TestHostileCodeEndsWhenScannedAlone(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	reeftest.Write(t, dir, map[string]string{"mod.ts": strings.Repeat("x?(b):c=>", 40) + "1"})
 	if output, code := run(t, dir, nil, "triggerfish", "plugin", "scan", "."); code != 1 || strings.Count(output, "CPU time") != 1 {
@@ -87,8 +93,12 @@ func TestHostileCodeEndsWhenScannedAlone(t *testing.T) {
 }
 
 func TestCyclicImportsAreFollowed(t *testing.T) {
+	t.Parallel()
 	const count = 500
-	files := map[string]string{"hostile/mod.ts": `import { d } from "./1.ts"; d.run();`, "hostile/0.ts": `export * from "./1.ts"; export const d = Deno;`}
+	files := map[string]string{
+		"hostile/mod.ts": `import { d } from "./1.ts"; d.run();`,
+		"hostile/0.ts":   `export * from "./1.ts"; export const d = Deno;`,
+	}
 	for i := 1; i < count; i++ {
 		files[fmt.Sprintf("hostile/%d.ts", i)] = fmt.Sprintf(`export * from "./%d.ts"; import "./mod.ts";`, (i+1)%count)
 	}
@@ -98,6 +108,7 @@ func TestCyclicImportsAreFollowed(t *testing.T) {
 }
 
 func TestStrangeFilesNeverPass(t *testing.T) {
+	t.Parallel()
 	for warning, create := range map[string]func(path string) error{
 		"larger than 16 MiB": func(path string) error {
 			_ = os.WriteFile(path, nil, 0o666)
@@ -117,6 +128,7 @@ func TestStrangeFilesNeverPass(t *testing.T) {
 	}
 }
 
+// This runs alone: a process that is forked while the binary is being copied would keep the copy from starting.
 func TestAnUnreadableFileNeverPasses(t *testing.T) {
 	dir, err := os.MkdirTemp("", "unreadable")
 	reeftest.Must(t, err)
@@ -134,12 +146,14 @@ func TestAnUnreadableFileNeverPasses(t *testing.T) {
 		scan.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	}
 	output, err := scan.CombinedOutput()
-	if scan.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), "secret.ts:1:1: critical: unscannable code (it cannot be read: permission denied)") {
+	const want = "secret.ts:1:1: critical: unscannable code (it cannot be read: permission denied)"
+	if scan.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), want) {
 		t.Errorf("%v: %s", err, output)
 	}
 }
 
 func TestAPluginCannotCommandATerminalOrARunner(t *testing.T) {
+	t.Parallel()
 	const attack = "\x1b[2J\u009b0m\r::error::forged ##[error]forged\n  ::warning::forged"
 	quoted := reeftest.JSON(attack)
 	dir := t.TempDir()

@@ -19,7 +19,9 @@ import (
 )
 
 const stubbornPlugin = `
-export const manifest = { name: "stubborn", version: "1.0.0", description: "Will not stop.", classification: "PUBLIC", declaredEndpoints: [] };
+export const manifest = {
+  name: "stubborn", version: "1.0.0", description: "Will not stop.", classification: "PUBLIC", declaredEndpoints: [],
+};
 export const toolDefinitions = [{ name: "spin", description: "Loops.", parameters: {} }];
 export const createExecutor = (context) => () => {
   Deno.addSignalListener("SIGTERM", () => {});
@@ -27,12 +29,14 @@ export const createExecutor = (context) => () => {
   for (;;);
 };`
 
-const callStubborn = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+const callStubborn = `{"jsonrpc":"2.0","id":1,"method":"initialize",` +
+	`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"plugin_stubborn_spin"}}
 `
 
 func TestNoDenoOutlivesTheServer(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(server *os.Process, stdin io.Closer) error{
 		"killed":     func(server *os.Process, _ io.Closer) error { return server.Kill() },
 		"terminated": func(server *os.Process, _ io.Closer) error { return server.Signal(syscall.SIGTERM) },
@@ -94,7 +98,8 @@ func denoOf(t *testing.T, server *os.Process) string {
 	statuses, _ := filepath.Glob("/proc/[0-9]*/status")
 	for _, path := range statuses {
 		status, _ := os.ReadFile(path)
-		if program, _ := os.Readlink(filepath.Dir(path) + "/exe"); filepath.Base(program) == "deno" && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", server.Pid)) {
+		program, _ := os.Readlink(filepath.Dir(path) + "/exe")
+		if filepath.Base(program) == "deno" && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", server.Pid)) {
 			return filepath.Base(filepath.Dir(path))
 		}
 	}
@@ -109,10 +114,12 @@ func isRunning(pid string) bool {
 }
 
 func TestAnUnreadStderrStallsNothing(t *testing.T) {
+	t.Parallel()
+	const flood = `for (let i = 0; i < 1000; i++) console.log("x".repeat(1000)); return "printed";`
 	data := t.TempDir()
 	reeftest.Write(t, data, map[string]string{
 		"triggerfish.yaml":        "plugins: {stubborn: {enabled: true}}",
-		"plugins/stubborn/mod.ts": strings.Replace(stubbornPlugin, "for (;;);", `for (let i = 0; i < 1000; i++) console.log("x".repeat(1000)); return "printed";`, 1),
+		"plugins/stubborn/mod.ts": strings.Replace(stubbornPlugin, "for (;;);", flood, 1),
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

@@ -26,6 +26,7 @@ func loaderService(t *testing.T) string {
 }
 
 func TestLoaderScripts(t *testing.T) {
+	t.Parallel()
 	service, modules, pyodide := loaderService(t), testtools.NodeModules(t), testtools.Pyodide(t)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "loader"),
@@ -44,12 +45,14 @@ func TestLoaderScripts(t *testing.T) {
 func runMCPClient(t *testing.T, name string, env ...string) {
 	t.Helper()
 	dir, script := t.TempDir(), filepath.Join(testtools.Root(), "cmd", "triggerfish", "testdata", "loader", name)
-	if output, code := run(t, dir, append(env, "TRIGGERFISH_DATA_DIR="+filepath.Join(dir, "data")), "node", script, testtools.NodeModules(t)); code != 0 {
+	env = append(env, "TRIGGERFISH_DATA_DIR="+filepath.Join(dir, "data"))
+	if output, code := run(t, dir, env, "node", script, testtools.NodeModules(t)); code != 0 {
 		t.Fatalf("exit %d\n%s", code, output)
 	}
 }
 
 func TestAnIndependentMCPClient(t *testing.T) {
+	t.Parallel()
 	for _, script := range strings.Fields("client taint restart entries keep standins sdks results messages schemas startup") {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()

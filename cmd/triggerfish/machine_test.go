@@ -12,6 +12,7 @@ import (
 
 // Twelve descriptors are enough to read a plugin, and too few to start a worker.
 func TestAFailureOfTheMachineExitsWithTwoAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	reeftest.Plugin{}.Submit(t, dir+"/reef")
 	source := reeftest.Plugin{}.Source()

@@ -18,6 +18,7 @@ import (
 
 // Each directory below a script's registry/ is a package in a registry of its own.
 func TestPackageScripts(t *testing.T) {
+	t.Parallel()
 	service := loaderService(t)
 	decoy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		t.Errorf("an address in a plugin's files was asked for %s", r.URL)
@@ -45,7 +46,7 @@ func TestPackageScripts(t *testing.T) {
 			},
 			// refuse makes the registry answer 401.
 			"refuse": func(ts *testscript.TestScript, _ bool, _ []string) {
-				ts.Value("registry").(*packagetest.Registry).Instead(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+				ts.Value("registry").(*packagetest.Registry).Instead(reeftest.Status(http.StatusUnauthorized))
 			},
 			// plugin DIR [VERSION [TRUST]] writes a mod.ts whose tool returns what DIR/run.ts does with the key.
 			// If that has a URL, the service is declared.
@@ -79,6 +80,7 @@ export const createExecutor = (context) => async () => String(await run(context.
 }
 
 func TestAnAgentUsesAPackage(t *testing.T) {
+	t.Parallel()
 	registry := packagetest.Start(t)
 	registry.AddInstalled("zod")
 	runMCPClient(t, "packages.mjs", registry.Env...)
@@ -88,9 +90,11 @@ func TestAnAgentUsesAPackage(t *testing.T) {
 }
 
 func TestTheManualsPluginWithAPackage(t *testing.T) {
+	t.Parallel()
 	registry, dir := packagetest.Start(t), t.TempDir()
 	registry.AddInstalled("zod")
-	blocks := regexp.MustCompile("(?s)## Using a package.*?```ts\n(.*?)```.*?```sh\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/writing-plugins.md"))
+	section := regexp.MustCompile("(?s)## Using a package.*?```ts\n(.*?)```.*?```sh\n(.*?)```")
+	blocks := section.FindStringSubmatch(readDoc(t, "docs/writing-plugins.md"))
 	reeftest.Write(t, dir, map[string]string{"mail/mod.ts": blocks[1]})
 	output, code := run(t, dir, append(registry.Env, "TRIGGERFISH_DATA_DIR="+t.TempDir()), "bash", "-ec", blocks[2])
 	if code != 0 || !strings.Contains(output, "\nwell formed\n") || !strings.Contains(output, "Wrote mail@1.0.0") {

@@ -64,7 +64,8 @@ func (t trial) installUnscanned() {
 func (t trial) serve() *mcp.ClientSession {
 	command := exec.Command("triggerfish", "plugin", "serve", "--policy", t.policy)
 	command.Dir, command.Env = t.dir, append(os.Environ(), t.env()...)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: command}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: command}, nil)
 	reeftest.Must(t, err)
 	t.Cleanup(func() { _ = session.Close() })
 	return session
@@ -128,7 +129,8 @@ func gates(runnerTemp string) map[string]func(trial) bool {
 				Args  []string
 			}
 			reeftest.Must(t, yaml.Unmarshal([]byte(readDoc(t.T, ".pre-commit-hooks.yaml")), &hooks))
-			return t.verdict(run(t.T, t.dir, append(t.env(), "TRIGGERFISH_POLICY="+t.policy), slices.Concat(strings.Fields(hooks[0].Entry), hooks[0].Args, []string{"weather/mod.ts"})...))
+			command := slices.Concat(strings.Fields(hooks[0].Entry), hooks[0].Args, []string{"weather/mod.ts"})
+			return t.verdict(run(t.T, t.dir, append(t.env(), "TRIGGERFISH_POLICY="+t.policy), command...))
 		},
 		"the action": func(t trial) bool {
 			return t.verdict(readAction(t.T).run(t.T, t.dir, runnerTemp, map[string]string{"policy": t.policy}, ""))
@@ -143,7 +145,8 @@ func gates(runnerTemp string) map[string]func(trial) bool {
 			return passesUnless[*publish.RejectedError](t, err)
 		},
 		"package reef": func(t trial) bool {
-			client, err := reef.Open(t.Context(), reef.Options{Registry: reeftest.NewSite(t, t.plugin).URL, DataDir: t.TempDir(), Scanner: t.scanner()})
+			options := reef.Options{Registry: reeftest.NewSite(t, t.plugin).URL, DataDir: t.TempDir(), Scanner: t.scanner()}
+			client, err := reef.Open(t.Context(), options)
 			reeftest.Must(t, err)
 			_, err = client.Install(t.Context(), "weather", reef.InstallOptions{})
 			return passesUnless[*reef.RefusedError](t, err)
@@ -171,8 +174,12 @@ waivers:
 `, reeftest.Checksum(waived.Source()), reeftest.Checksum(waived.Code))})
 	for name, passes := range gates(t.TempDir()) {
 		t.Run(name, func(t *testing.T) {
+			if name != "package loader" { // it sets a variable of this process
+				t.Parallel()
+			}
 			for i, plugin := range []reeftest.Plugin{
-				waived, {Code: `atob("W10=");`}, {Endpoints: []string{"api.abroad.example"}}, {Code: "process.env.HOME;"}, {Code: "const { log } = console; log(1);"},
+				waived, {Code: `atob("W10=");`}, {Endpoints: []string{"api.abroad.example"}},
+				{Code: "process.env.HOME;"}, {Code: "const { log } = console; log(1);"},
 			} {
 				one := trial{t, plugin, t.TempDir(), filepath.Join(ops, "policy.yaml")}
 				reeftest.Write(t, one.dir, map[string]string{"weather/mod.ts": plugin.Source()})
@@ -185,9 +192,11 @@ waivers:
 }
 
 func TestAnAgentUnderAPolicy(t *testing.T) {
+	t.Parallel()
 	runMCPClient(t, "policy.mjs", "TRIGGERFISH_DENO="+testtools.Deno(t))
 }
 
+// This runs alone, since it spreads its kills over the time that one run took.
 func TestAFailedOrKilledWaiveLeavesThePolicyWhole(t *testing.T) {
 	dir := t.TempDir()
 	before := strings.Repeat("# A long file takes a while to write.\n", 50_000)

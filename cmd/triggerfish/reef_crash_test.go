@@ -44,6 +44,7 @@ func wholeInstall(t *testing.T, dataDir string) string {
 }
 
 // The installed package's tests kill an install after each of its changes to the disk. This kills the whole command.
+// It runs alone, since it spreads its kills over the time that one run took.
 func TestReefInstallKilled(t *testing.T) {
 	stalled := reeftest.Plugin{Version: "3.0.0"}
 	site, dataDir := reeftest.NewSite(t, reeftest.Plugin{}, reeftest.Plugin{Version: "2.0.0"}, stalled), t.TempDir()
@@ -81,6 +82,7 @@ func TestReefInstallKilled(t *testing.T) {
 }
 
 func TestReefEightInstallsAtOnce(t *testing.T) {
+	t.Parallel()
 	site, dataDir := reeftest.NewSite(t), t.TempDir()
 	for i := range 8 {
 		site.Add(reeftest.Plugin{Version: fmt.Sprintf("1.%d.0", i)})

@@ -26,6 +26,7 @@ type servedReef struct {
 }
 
 func TestReefScripts(t *testing.T) {
+	t.Parallel()
 	deno := testtools.Deno(t)
 	served := func(ts *testscript.TestScript) *servedReef { return ts.Value("reef").(*servedReef) }
 	testscript.Run(t, testscript.Params{
@@ -80,7 +81,8 @@ func TestReefScripts(t *testing.T) {
 			// plugin DIR NAME VERSION [CODE] writes a single-file plugin.
 			"plugin": func(ts *testscript.TestScript, _ bool, args []string) {
 				args = append(args, "")
-				reeftest.Write(t, ts.MkAbs(args[0]), map[string]string{"mod.ts": reeftest.Plugin{Name: args[1], Version: args[2], Code: args[3]}.Source()})
+				plugin := reeftest.Plugin{Name: args[1], Version: args[2], Code: args[3]}
+				reeftest.Write(t, ts.MkAbs(args[0]), map[string]string{"mod.ts": plugin.Source()})
 			},
 			// run-offered runs, in a shell, the command that the last rejection printed.
 			"run-offered": func(ts *testscript.TestScript, _ bool, _ []string) {
@@ -97,6 +99,7 @@ func TestReefScripts(t *testing.T) {
 }
 
 func TestWaitingForALockSaysSo(t *testing.T) {
+	t.Parallel()
 	dataDir := t.TempDir()
 	reeftest.Write(t, dataDir, map[string]string{"plugins/weather/mod.ts": ""})
 	store, err := installed.Lock(t.Context(), dataDir)

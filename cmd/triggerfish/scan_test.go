@@ -14,6 +14,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output, docs/rules.md and .ci/api.txt")
 
 func TestScanScripts(t *testing.T) {
+	t.Parallel()
 	deno := testtools.Deno(t)
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "scan"), RequireExplicitExec: true, UpdateScripts: *update,

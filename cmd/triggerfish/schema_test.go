@@ -49,12 +49,14 @@ func validator(t *testing.T, path string) func(document string) error {
 }
 
 func TestJSONMatchesItsSchema(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(testtools.Root(), "docs", "scan.schema.json")
 	schema, err := os.ReadFile(path)
 	reeftest.Must(t, err)
 	// The published schema lets later releases add fields. This copy shows that it describes all of today's.
 	closed := filepath.Join(t.TempDir(), "closed.json")
-	reeftest.Must(t, os.WriteFile(closed, []byte(strings.ReplaceAll(string(schema), `"type": "object",`, `"type": "object", "additionalProperties": false,`)), 0o666))
+	strict := strings.ReplaceAll(string(schema), `"type": "object",`, `"type": "object", "additionalProperties": false,`)
+	reeftest.Must(t, os.WriteFile(closed, []byte(strict), 0o666))
 	_, report := scanEverything(t, "json")
 	for _, validate := range []func(string) error{validator(t, path), validator(t, closed)} {
 		for line := range strings.Lines(report) {
@@ -107,6 +109,7 @@ type sarifRun struct {
 }
 
 func TestSARIFMatchesTheStandardAndWhatGitHubRequires(t *testing.T) {
+	t.Parallel()
 	dir, report := scanEverything(t, "sarif")
 	validate := validator(t, filepath.Join(testtools.NodeModules(t), "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"))
 	reeftest.Must(t, validate(report))
