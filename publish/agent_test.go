@@ -26,9 +26,11 @@ func TestBundlingCausesNoRefusal(t *testing.T) {
 		"a number":            setting + `console.log(0x` + hex + `_` + hex + `n);`,
 		"the path":            setting,
 	} {
-		content := files{"mod.ts": plugin{Code: `import "./` + strings.Replace(helper, "providers", `\x70roviders`, 1) + `";`}.Source(), helper: code}
+		content := files{"mod.ts": plugin{Code: `import "./` + strings.Replace(helper, "providers", `\x70roviders`, 1) + `";`}.Source(),
+			helper: code}
 		submission, bundle := mustPublish(t, content, publish.Options{})
-		if len(submission.Warnings) > 0 || strings.ContainsAny(bundle, "\u200B\u200C\u200D\u2060\uFEFF") || strings.Contains(code, "日本語") != strings.Contains(bundle, "日本語") {
+		if len(submission.Warnings) > 0 || strings.ContainsAny(bundle, "\u200B\u200C\u200D\u2060\uFEFF") ||
+			strings.Contains(code, "日本語") != strings.Contains(bundle, "日本語") {
 			t.Errorf("%s: %q\n%s", name, submission.Warnings, bundle)
 		}
 		printed := func(dir string) string {
@@ -44,7 +46,8 @@ func TestBundlingCausesNoRefusal(t *testing.T) {
 
 func TestABundleThatTheAgentAcceptsIsNotRespelled(t *testing.T) {
 	digest := strings.Repeat("0123456789abcdef", 2)
-	_, bundle := mustPublish(t, files{"mod.ts": plugin{Code: `import "./more.ts";`}.Source(), "more.ts": `console.log("` + digest + `" + "` + digest + `");`}, publish.Options{})
+	_, bundle := mustPublish(t, files{"mod.ts": plugin{Code: `import "./more.ts";`}.Source(),
+		"more.ts": `console.log("` + digest + `" + "` + digest + `");`}, publish.Options{})
 	if !strings.Contains(bundle, digest+digest) {
 		t.Errorf("got\n%s", bundle)
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -27,10 +28,11 @@ const dateLayout = "2006-01-02T15:04:05.000Z"
 var errOvertaken = errors.New("something else keeps writing the catalog, so this run has left it alone")
 
 // lockCatalog locks beside the catalog, the one place where an indexer must be able to write.
-// One that cannot can lose no entry, and may still find the catalog up to date.
+// An indexer that cannot write there can lose no entry, and may still find the catalog up to date.
 func lockCatalog(ctx context.Context, dir string) (unlock func(), err error) {
 	home := filepath.Join(dir, filepath.FromSlash(path.Dir(catalog.Path)))
-	if err = os.Mkdir(home, 0o777); err == nil || errors.Is(err, fs.ErrExist) {
+	err = os.Mkdir(home, 0o777)
+	if err == nil || errors.Is(err, fs.ErrExist) {
 		unlock, err = filelock.TakeTemporary(ctx, filepath.Join(home, ".lock"))
 	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
@@ -39,7 +41,7 @@ func lockCatalog(ctx context.Context, dir string) (unlock func(), err error) {
 	return unlock, err
 }
 
-// catalogFile is a registry's catalog as a run found it. That of a new registry is empty.
+// catalogFile is a registry's catalog as a run found it. A new registry's catalog is empty.
 type catalogFile struct {
 	*catalog.Catalog
 	dir  string
@@ -111,11 +113,7 @@ func (r *IndexReport) write(next catalog.Catalog, old catalogFile, key *signing.
 
 // after is now, unless the clock is behind: clients refuse a signed catalog that is older than the last.
 func after(last time.Time) time.Time {
-	next := last.Add(time.Millisecond)
-	if now := time.Now(); now.After(next) {
-		next = now
-	}
-	return next.UTC()
+	return slices.MaxFunc([]time.Time{time.Now(), last.Add(time.Millisecond)}, time.Time.Compare).UTC()
 }
 
 // sign keeps a signature that is still good.
@@ -123,7 +121,8 @@ func (r *IndexReport) sign(dir string, text []byte, key *signing.Key) error {
 	signature, err := registry.ReadFile(dir, catalog.SignaturePath, catalog.MaxSignatureSize)
 	switch {
 	case key == nil && err == nil && r.Written:
-		r.Warnings = append(r.Warnings, path.Base(catalog.SignaturePath)+" is that of the old catalog, so clients with the key refuse the new one until it is signed: use --sign")
+		r.Warnings = append(r.Warnings, path.Base(catalog.SignaturePath)+
+			" is that of the old catalog, so clients with the key refuse the new one until it is signed: use --sign")
 	case key != nil && signing.Verify(key.Public(), text, signature) != nil:
 		r.Signed = true
 		return atomicfile.Write(r.Catalog+catalog.SignatureSuffix, key.Sign(text))

@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
 )
@@ -43,7 +43,7 @@ const (
 	Listed Status = "listed"
 	// Yanked is an indexed version that fails today's rules, or whose directory is gone.
 	Yanked Status = "yanked"
-	// Failed is a bad new submission, or a change to an indexed version. One keeps the catalog from being written.
+	// Failed is a bad new submission, or a change to an indexed version. It keeps the catalog from being written.
 	Failed Status = "failed"
 )
 
@@ -66,7 +66,7 @@ type IndexReport struct {
 	// Catalog is the path of catalog.json. It is not Written when it would not change.
 	Catalog string
 	Written bool
-	// Signed tells that a signature was written. One that is still good is kept.
+	// Signed tells that a signature was written. A signature that is still good is kept.
 	Signed bool
 	// Warnings tell of a signature that is out of date, and of pre-releases that the agent's own client would choose.
 	Warnings []string
@@ -126,8 +126,9 @@ func index(ctx context.Context, dir string, options IndexOptions, key *signing.K
 	for _, submission := range submissions {
 		delete(gone, catalog.ID(submission))
 	}
-	for _, id := range slices.Sorted(maps.Keys(gone)) {
-		report.Verdicts = append(report.Verdicts, Verdict{Entry: Entry(gone[id].Entry), Status: Yanked, Reason: "its directory was removed from the registry"})
+	for _, version := range gone {
+		verdict := Verdict{Entry: Entry(version.Entry), Status: Yanked, Reason: "its directory was removed from the registry"}
+		report.Verdicts = append(report.Verdicts, verdict)
 	}
 	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(catalog.Entry(a.Entry), catalog.Entry(b.Entry)) })
 	next := report.nextCatalog()
@@ -140,48 +141,57 @@ func index(ctx context.Context, dir string, options IndexOptions, key *signing.K
 	return report, nil
 }
 
-// indexedVersion is what the old catalog says of a version.
-type indexedVersion struct {
-	catalog.Entry
-	listed bool
+// findSubmissions returns the name and version of whatever stands where a
+// submission would, valid or not. A misplaced one has an empty name or version.
+func findSubmissions(dir string) ([]catalog.Entry, error) {
+	root := filepath.Join(dir, catalog.PluginsDir)
+	names, err := candidates(root)
+	if err != nil {
+		return nil, err
+	}
+	var submissions []catalog.Entry
+	for _, name := range names {
+		if !name.IsDir() {
+			submissions = append(submissions, catalog.Entry{Name: name.Name()})
+			continue
+		}
+		versions, err := candidates(filepath.Join(root, name.Name()))
+		if err != nil {
+			return nil, err
+		}
+		for _, version := range versions {
+			// Beside the catalog a site may keep other files, but not a plugin named "index".
+			if name.Name() == "index" && !hasMod(filepath.Join(root, name.Name(), version.Name())) {
+				continue
+			}
+			submission := catalog.Entry{Name: name.Name()}
+			if !version.Type().IsRegular() {
+				submission.Version = version.Name()
+			}
+			submissions = append(submissions, submission)
+		}
+	}
+	return submissions, nil
 }
 
-// indexedVersions maps name@version to every entry with a checksum to hold it to, on offer or not.
-func indexedVersions(old *catalog.Catalog) map[string]indexedVersion {
-	indexed := map[string]indexedVersion{}
-	for _, unlisted := range slices.Concat(old.Malformed, old.Yanked) {
-		indexed[catalog.ID(unlisted.Entry)] = indexedVersion{Entry: unlisted.Entry}
-	}
-	for _, entry := range old.Entries {
-		indexed[catalog.ID(entry)] = indexedVersion{Entry: entry, listed: true}
-	}
-	maps.DeleteFunc(indexed, func(_ string, version indexedVersion) bool { return version.Checksum == "" })
-	return indexed
+// candidates leaves out hidden names, and files such as a README or the catalog that are no part of a submission.
+func candidates(dir string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(dir)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return strings.HasPrefix(entry.Name(), ".") || entry.Name() != catalog.ModFile && isFile(dir, entry)
+	}), machine.Classify(err)
 }
 
-func (j judge) all(ctx context.Context, submissions []catalog.Entry, progress func(done, total int)) ([]Verdict, error) {
-	verdicts := make([]Verdict, 0, len(submissions))
-	var mu sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, submission := range submissions {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			verdict, err := j.one(ctx, submission)
-			if err != nil {
-				return fmt.Errorf("scanning %s: %w", catalog.ID(submission), err)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			verdicts = append(verdicts, verdict)
-			if progress != nil {
-				progress(len(verdicts), len(submissions))
-			}
-			return nil
-		})
+// isFile counts a link to one.
+func isFile(dir string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type().IsRegular()
 	}
-	err := group.Wait()
-	return verdicts, err
+	target, err := os.Stat(filepath.Join(dir, entry.Name()))
+	return err == nil && target.Mode().IsRegular()
+}
+
+func hasMod(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, catalog.ModFile))
+	return err == nil || machine.Failed(machine.Classify(err)) // reading it will tell
 }

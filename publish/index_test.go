@@ -57,10 +57,13 @@ func TestIndexWritesTheSharedFormat(t *testing.T) {
 		p.Submit(t, dir)
 		want = append(want, p.Entry())
 	}
-	reeftest.Write(t, dir, files{"plugins/README.md": "", "plugins/weather/README.md": "", "plugins/.hidden/1/mod.ts": "", "plugins/index/tags/sky.json": ""})
+	reeftest.Write(t, dir, files{"plugins/README.md": "", "plugins/weather/README.md": "",
+		"plugins/.hidden/1/mod.ts": "", "plugins/index/tags/sky.json": ""})
 	var progress []int
-	_, err := publish.Index(t.Context(), dir, publish.IndexOptions{Check: true, Progress: func(done, total int) { progress = append(progress, done, total) }})
-	if _, wrote := reeftest.Files(t, dir)[reeftest.CatalogPath]; err != nil || wrote || !slices.Equal(progress, []int{1, 4, 2, 4, 3, 4, 4, 4}) {
+	_, err := publish.Index(t.Context(), dir, publish.IndexOptions{Check: true,
+		Progress: func(done, total int) { progress = append(progress, done, total) }})
+	_, wrote := reeftest.Files(t, dir)[reeftest.CatalogPath]
+	if err != nil || wrote || !slices.Equal(progress, []int{1, 4, 2, 4, 3, 4, 4, 4}) {
 		t.Fatalf("Check: %v, wrote %t, progress %v", err, wrote, progress)
 	}
 	index(t, dir)
@@ -74,7 +77,8 @@ func TestIndexWritesTheSharedFormat(t *testing.T) {
 
 func TestHandWrittenMetadataIsFilledIn(t *testing.T) {
 	dir, p := t.TempDir(), plugin{}
-	submitted := files{p.Dir() + "/mod.ts": p.Source(), p.Dir() + "/metadata.json": "\uFEFF{\r\n" + `"name": "weather", "version": "1.0.0", "classification": "PUBLIC", "homepage": 1}`}
+	submitted := files{p.Dir() + "/mod.ts": p.Source(),
+		p.Dir() + "/metadata.json": "\uFEFF{\r\n" + `"name": "weather", "version": "1.0.0", "classification": "PUBLIC", "homepage": 1}`}
 	reeftest.Write(t, dir, submitted)
 	index(t, dir)
 	got, want := readCatalog(t, dir).Entries[0], p.Entry()
@@ -98,8 +102,10 @@ func TestEveryBadSubmissionIsNamed(t *testing.T) {
 	}
 	index(t, dir)
 	for _, p := range []plugin{
-		{Name: "good"}, {Name: "changed", Code: "// more"}, {Name: "evil", Code: `eval("1")`}, {Name: "Upper"}, {Name: "index"}, {Name: "short", Version: "1.0"},
-		{Name: "helper", Code: `import "./helper.ts";`}, {Name: "bare"}, {Name: "sum"}, {Name: "date"}, {Name: "json"}, {Name: "host", Endpoints: []string{"a.example"}},
+		{Name: "good"}, {Name: "changed", Code: "// more"}, {Name: "evil", Code: `eval("1")`},
+		{Name: "Upper"}, {Name: "index"}, {Name: "short", Version: "1.0"},
+		{Name: "helper", Code: `import "./helper.ts";`}, {Name: "bare"}, {Name: "sum"},
+		{Name: "date"}, {Name: "json"}, {Name: "host", Endpoints: []string{"a.example"}},
 	} {
 		p.Submit(t, dir)
 	}
@@ -123,7 +129,8 @@ func TestEveryBadSubmissionIsNamed(t *testing.T) {
 	want := map[string]string{
 		"changed": "changed after it was indexed", "emptied": "reading mod.ts", "relabelled": `trust is "trusted"`, "evil": "(eval)",
 		"Upper": "not a plugin name", "index": "keeps its catalog there", "short": "not a semantic version", "helper": "(unscannable)",
-		"bare": "reading metadata.json", "sum": `its checksum is "abc"`, "date": "RFC 3339", "json": "invalid JSON on line 3", "host": "declaredEndpoints",
+		"bare": "reading metadata.json", "sum": `its checksum is "abc"`, "date": "RFC 3339",
+		"json": "invalid JSON on line 3", "host": "declaredEndpoints",
 		"flat": "named after its version", "moved": "moved", "linked": "is a link",
 	}
 	report := index(t, dir)

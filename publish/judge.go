@@ -5,12 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
@@ -32,20 +38,16 @@ type judge struct {
 // fault is a kind of bad submission that the scan knows nothing of.
 type fault struct{ id, file, help string }
 
-func layoutFault() fault {
-	return fault{"reef-layout", catalog.ModFile, "a submission is plugins/<name>/<version>/ with mod.ts and metadata.json, as `triggerfish plugin publish` writes it"}
-}
+var (
+	layoutFault = fault{"reef-layout", catalog.ModFile,
+		"a submission is plugins/<name>/<version>/ with mod.ts and metadata.json, as `triggerfish plugin publish` writes it"}
+	changedFault  = fault{"reef-version-changed", catalog.ModFile, "restore the published file, and submit the change as a new version"}
+	metadataFault = fault{"reef-metadata", catalog.MetadataFile,
+		"make metadata.json agree with mod.ts, or let `triggerfish plugin publish` write it"}
+)
 
-func changedFault() fault {
-	return fault{"reef-version-changed", catalog.ModFile, "restore the published file, and submit the change as a new version"}
-}
-
-func metadataFault() fault {
-	return fault{"reef-metadata", catalog.MetadataFile, "make metadata.json agree with mod.ts, or let `triggerfish plugin publish` write it"}
-}
-
-// one judges the directory that at names.
-func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
+// verdict judges the directory that at names.
+func (j judge) verdict(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	old, indexed := j.indexed[catalog.ID(at)]
 	// The name and version were read from the disk, so they are safe as a path even if invalid.
 	scan := &analyzer.Result{Path: filepath.Join(j.dir, filepath.FromSlash(catalog.Dir(at))), OK: true}
@@ -62,47 +64,44 @@ func (j judge) one(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
-		return failed(layoutFault(), err)
+		return failed(layoutFault, err)
 	}
 	checksum := plugin.Checksum(modTS)
 	if indexed && checksum != old.Checksum {
-		return failed(changedFault(), fmt.Errorf("mod.ts changed after it was indexed: its checksum was %s, and is now %s%s",
+		return failed(changedFault, fmt.Errorf("mod.ts changed after it was indexed: its checksum was %s, and is now %s%s",
 			old.Checksum, checksum, plugin.ChecksumHint(modTS, old.Checksum)))
 	}
 	if err := cmp.Or(catalog.Check(at), checkEncoding(modTS)); err != nil && indexed {
 		return yanked(err)
 	} else if err != nil {
-		return failed(layoutFault(), err)
+		return failed(layoutFault, err)
 	}
 
 	// A client gets mod.ts alone, so that is what must pass.
-	if scan, err = policy.For(j.scanner, policy.Subject{Origin: policy.FromRegistry}).ScanFiles(ctx, scan.Path, map[string][]byte{catalog.ModFile: modTS}); err != nil {
+	if scan, err = gate.ScanMod(ctx, j.scanner, policy.Subject{Origin: policy.FromRegistry}, scan.Path, modTS); err != nil {
 		return Verdict{}, err
 	}
 	if cause := gate.Unfetched(scan); cause != nil && indexed {
 		return Verdict{}, fmt.Errorf("%s could not be checked: %w", catalog.ID(at), cause) // which is no reason to yank it
 	}
-	if err := gate.Check(scan); err != nil && indexed {
-		return yanked(err)
-	} else if err != nil {
-		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
+	refusal := gate.Check(scan)
+	if refusal != nil && indexed {
+		return yanked(refusal)
 	}
-
 	// A version that is out already is not yanked for a secret: that would stop its users, and take nothing back.
-	if err := secretFinding(scan); err != nil && !indexed {
+	if err := cmp.Or(refusal, secretFinding(scan)); err != nil && !indexed {
 		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
-	declared := scan.Manifest
-	entry, err := j.readMetadata(ctx, at, declared, modTS, checksum)
+	entry, err := j.readMetadata(ctx, at, scan.Manifest, modTS, checksum)
 	if machine.Failed(err) || ctx.Err() != nil {
 		return Verdict{}, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
 		// An entry that was wrong when it was indexed is no fault of today's change.
-		if indexed && cmp.Or(catalog.Agrees(old.Entry, declared), checkDate(old.PublishedAt)) != nil {
+		if indexed && cmp.Or(catalog.Agrees(old.Entry, scan.Manifest), checkDate(old.PublishedAt)) != nil {
 			return yanked(err)
 		}
-		return failed(metadataFault(), err)
+		return failed(metadataFault, err)
 	}
 	entry.PublishedAt = cmp.Or(entry.PublishedAt, old.PublishedAt, now())
 	switch {
@@ -136,7 +135,7 @@ func (j judge) read(ctx context.Context, at catalog.Entry, file string, limit in
 }
 
 // readMetadata returns the submission's entry, with its checksum and description filled in.
-func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *plugin.Manifest, modTS []byte, checksum string) (catalog.Entry, error) {
+func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *plugin.Manifest, modTS []byte, sum string) (catalog.Entry, error) {
 	var entry catalog.Entry
 	data, err := j.read(ctx, at, catalog.MetadataFile, catalog.MaxMetadataSize)
 	if err != nil {
@@ -146,14 +145,15 @@ func (j judge) readMetadata(ctx context.Context, at catalog.Entry, m *plugin.Man
 		return entry, fmt.Errorf("reading metadata.json: %w", err)
 	}
 	entry = catalog.Normalize(entry)
-	entry.Checksum, entry.Description = cmp.Or(entry.Checksum, checksum), cmp.Or(entry.Description, m.Description)
+	entry.Checksum, entry.Description = cmp.Or(entry.Checksum, sum), cmp.Or(entry.Description, m.Description)
 
 	var faults []string
 	if entry.Name != at.Name || entry.Version != at.Version {
 		faults = append(faults, fmt.Sprintf("it describes %q, in the directory of %s", catalog.ID(entry), catalog.ID(at)))
 	}
-	if entry.Checksum != checksum {
-		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q%s", entry.Checksum, checksum, plugin.ChecksumHint(modTS, entry.Checksum)))
+	if entry.Checksum != sum {
+		hint := plugin.ChecksumHint(modTS, entry.Checksum)
+		faults = append(faults, fmt.Sprintf("its checksum is %q, and that of mod.ts is %q%s", entry.Checksum, sum, hint))
 	}
 	for _, err := range []error{catalog.Agrees(entry, m), checkDate(entry.PublishedAt)} {
 		if err != nil {
@@ -179,4 +179,51 @@ func checkDate(publishedAt string) error {
 		return fmt.Errorf("publishedAt is %q, not an RFC 3339 time such as 2026-01-31T12:00:00Z", publishedAt)
 	}
 	return nil
+}
+
+// indexedVersion is what the old catalog says of a version.
+type indexedVersion struct {
+	catalog.Entry
+	listed bool
+}
+
+// indexedVersions maps name@version to every entry with a checksum to hold it to, on offer or not.
+func indexedVersions(old *catalog.Catalog) map[string]indexedVersion {
+	indexed := map[string]indexedVersion{}
+	for _, unlisted := range slices.Concat(old.Malformed, old.Yanked) {
+		indexed[catalog.ID(unlisted.Entry)] = indexedVersion{Entry: unlisted.Entry}
+	}
+	for _, entry := range old.Entries {
+		indexed[catalog.ID(entry)] = indexedVersion{Entry: entry, listed: true}
+	}
+	maps.DeleteFunc(indexed, func(_ string, version indexedVersion) bool { return version.Checksum == "" })
+	return indexed
+}
+
+// all judges the submissions side by side, so its verdicts are in no order.
+func (j judge) all(ctx context.Context, submissions []catalog.Entry, progress func(done, total int)) ([]Verdict, error) {
+	verdicts := make([]Verdict, 0, len(submissions))
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, submission := range submissions {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			verdict, err := j.verdict(ctx, submission)
+			if err != nil {
+				return fmt.Errorf("scanning %s: %w", catalog.ID(submission), err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			verdicts = append(verdicts, verdict)
+			if progress != nil {
+				progress(len(verdicts), len(submissions))
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return verdicts, err
 }

@@ -83,21 +83,28 @@ func TestBundles(t *testing.T) {
 	reeftest.Must(t, err)
 	_, afterManifest, _ := strings.Cut(plugin{}.Source(), "};\n")
 	for name, content := range map[string]files{
-		"a helper":   {"mod.ts": plugin{Code: use}.Source(), "lib/units.ts": `export const unit: string = "°C";`},
-		"a warning":  {"mod.ts": plugin{Code: use}.Source(), "lib/units.ts": `export const unit = "°C"; export const home = () => Deno.env.get("HOME"); globalThis.home = home;`},
-		"JSON":       {"mod.ts": plugin{Code: `import units from "./units.json" with { type: "json" }; export const probe = units.warm;`}.Source(), "units.json": `{"warm": "°C"}`},
-		"a package":  {"mod.ts": plugin{Code: `import { unit } from "units"; export const probe = unit;`}.Source(), "node_modules/units/package.json": `{"main": "index.js"}`, "node_modules/units/index.js": `exports.unit = "°C";`},
-		"lazy":       {"mod.ts": plugin{Code: `export const probe = (await import("./lib/units.ts")).unit;`}.Source(), "lib/units.ts": `export const unit = "°C";`},
-		"only types": {"mod.ts": plugin{Code: `import { Unit } from './types.ts'; export const probe: Unit = "°C";`}.Source(), "types.ts": `export type Unit = string;`},
-		"UTF-16":     {"mod.ts": utf16},
+		"a helper": {"mod.ts": plugin{Code: use}.Source(), "lib/units.ts": `export const unit: string = "°C";`},
+		"a warning": {"mod.ts": plugin{Code: use}.Source(),
+			"lib/units.ts": `export const unit = "°C"; export const home = () => Deno.env.get("HOME"); globalThis.home = home;`},
+		"JSON": {"mod.ts": plugin{Code: `import units from "./units.json" with { type: "json" }; export const probe = units.warm;`}.Source(),
+			"units.json": `{"warm": "°C"}`},
+		"a package": {"mod.ts": plugin{Code: `import { unit } from "units"; export const probe = unit;`}.Source(),
+			"node_modules/units/package.json": `{"main": "index.js"}`, "node_modules/units/index.js": `exports.unit = "°C";`},
+		"lazy": {"mod.ts": plugin{Code: `export const probe = (await import("./lib/units.ts")).unit;`}.Source(),
+			"lib/units.ts": `export const unit = "°C";`},
+		"only types": {"mod.ts": plugin{Code: `import { Unit } from './types.ts'; export const probe: Unit = "°C";`}.Source(),
+			"types.ts": `export type Unit = string;`},
+		"UTF-16": {"mod.ts": utf16},
 		"a re-exported manifest": {
-			"mod.ts":   `export { manifest } from "./about.ts"; export const probe = "°C";` + afterManifest,
-			"about.ts": `const name = "weather"; export const manifest = { name, version: "1.0.0", description: "Météo", classification: "INTERNAL" } as const;`,
+			"mod.ts": `export { manifest } from "./about.ts"; export const probe = "°C";` + afterManifest,
+			"about.ts": `const name = "weather"; ` +
+				`export const manifest = { name, version: "1.0.0", description: "Météo", classification: "INTERNAL" } as const;`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			submission, modTS := mustPublish(t, content, publish.Options{})
-			if again, _ := mustPublish(t, content, publish.Options{}); again.Entry.Checksum != reeftest.Checksum(modTS) || submission.Bundled == nil {
+			again, _ := mustPublish(t, content, publish.Options{})
+			if again.Entry.Checksum != reeftest.Checksum(modTS) || submission.Bundled == nil {
 				t.Errorf("from another directory the checksum is %s, for:\n%s", again.Entry.Checksum, modTS)
 			}
 			was := submission.Scan

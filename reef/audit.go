@@ -45,20 +45,19 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := survey(ctx, a.options, func(one surveyed) surveyed { return one })
+	found, err := survey(ctx, a.options, file, func(one surveyed) surveyed { return one })
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, one := range found {
-		plugin := Audited{Plugin: describe(one, file), Scan: one.scan, Faults: localFaults(one, file)}
+		faults := localFaults(one, file)
 		if one.state.fromRegistry() {
-			plugin.Faults = append(plugin.Faults, a.askRegistry(ctx, &plugin.Plugin, one.state)...)
+			faults = append(faults, a.askRegistry(ctx, &one.Plugin, one.state)...)
 		}
-		plugin.Plugin = plugin.withYank()
-		plugins = append(plugins, plugin)
+		plugins = append(plugins, Audited{Plugin: one.withYank(), Scan: one.scan, Faults: faults})
 	}
 	for _, name := range file.Enabled() {
-		if !slices.ContainsFunc(found, func(one surveyed) bool { return one.name == name }) {
+		if !slices.ContainsFunc(found, func(one surveyed) bool { return one.Name == name }) {
 			a.warnings = append(a.warnings, name+" is enabled, but not installed")
 		}
 	}
@@ -76,7 +75,7 @@ func localFaults(one surveyed, file *config.File) (faults []Fault) {
 	case state.mismatch != "":
 		faults = append(faults, Fault{"edited", state.mismatch})
 	}
-	if err := cmp.Or(refusal, file.Check(one.name)); err != nil && file.Grant(one.name).Enabled {
+	if err := cmp.Or(refusal, file.Check(one.Name)); err != nil && file.Grant(one.Name).Enabled {
 		faults = append(faults, Fault{"not-loadable", "it is enabled, but would not load: " + err.Error()})
 	}
 	return faults
@@ -107,10 +106,7 @@ func (a *auditor) askRegistry(ctx context.Context, plugin *Plugin, state onDisk)
 		a.clients[location] = source
 	}
 	if source.client != nil {
-		plugin.Yanked = ""
-		if yanked := catalog.Find(source.client.listing.Yanked, plugin.Name, plugin.Version); yanked != nil {
-			plugin.Yanked = yanked.Reason
-		}
+		plugin.Yanked = catalog.Find(source.client.listing.Yanked, plugin.Name, plugin.Version).Reason
 	}
 	switch {
 	case plugin.Yanked != "":

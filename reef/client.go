@@ -139,7 +139,8 @@ func (c *Client) Search(query string) []Entry {
 
 // Knows reports whether the catalog has any version of a plugin, on offer or not.
 func (c *Client) Knows(name string) bool {
-	return len(c.listing.Versions(name)) > 0 || catalog.Find(c.listing.Yanked, name, "") != nil || catalog.Find(c.listing.Malformed, name, "") != nil
+	yanked, malformed := catalog.Find(c.listing.Yanked, name, ""), catalog.Find(c.listing.Malformed, name, "")
+	return len(c.listing.Versions(name)) > 0 || yanked.Reason != "" || malformed.Reason != ""
 }
 
 // resolve finds a version's entry, or the latest if version is empty.
@@ -151,10 +152,10 @@ func (c *Client) resolve(name, version string) (catalog.Entry, error) {
 	if i := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == version }); i >= 0 {
 		return versions[i], nil
 	}
-	if yanked := catalog.Find(c.listing.Yanked, name, version); yanked != nil {
-		return catalog.Entry{}, errors.New(plaintext.Line(fmt.Sprintf("%s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)))
+	if yanked := catalog.Find(c.listing.Yanked, name, version); yanked.Reason != "" {
+		return catalog.Entry{}, errors.New(plaintext.Line(catalog.ID(yanked.Entry) + " was yanked from the registry: " + yanked.Reason))
 	}
-	if malformed := catalog.Find(c.listing.Malformed, name, version); malformed != nil {
+	if malformed := catalog.Find(c.listing.Malformed, name, version); malformed.Reason != "" {
 		return catalog.Entry{}, fmt.Errorf("the catalog's entry for %s is malformed: %s", name, malformed.Reason)
 	}
 	message := fmt.Sprintf("%s was not found in the registry %s", strings.TrimSuffix(name+"@"+version, "@"), c.registry)

@@ -23,7 +23,7 @@ func (c *candidate) guard(ctx context.Context, current onDisk, options Options) 
 		if err != nil {
 			return err
 		}
-		c.Previous, c.WasPinned = current.version(scan), current.record != nil && current.record.Pinned
+		c.Previous, c.WasPinned = current.version(scan), current.record.Pinned
 		c.Kept = c.keeps(current)
 		if c.Kept {
 			return nil
@@ -51,11 +51,11 @@ func (c *candidate) guard(ctx context.Context, current onDisk, options Options) 
 	if refusal.NeedsYes {
 		reasons = append(reasons, strings.Join(forYes, ", and ")+", so it needs --yes")
 	}
-	refusal.reason = strings.Join(reasons, "; ")
-	if refusal.reason != "" {
-		return refusal
+	if len(reasons) == 0 {
+		return nil
 	}
-	return nil
+	refusal.reason = strings.Join(reasons, "; ")
+	return refusal
 }
 
 // keeps reports whether the installed mod.ts is to stay.
@@ -63,7 +63,7 @@ func (c *candidate) keeps(current onDisk) bool {
 	switch {
 	case c.inPlace:
 		return !current.fromRegistry() && current.mismatch == "" && current.recordErr == nil
-	case current.record == nil || current.record.Source != c.record.Source || current.edits != "":
+	case current.record.Source != c.record.Source || current.edits != "":
 		return false
 	}
 	mayGoBack := c.record.Source == installed.SourceLocal || c.wanted.Version != "" || c.wanted.Force || c.isYanked(c.Previous)
@@ -71,7 +71,7 @@ func (c *candidate) keeps(current onDisk) bool {
 }
 
 func (c *candidate) isYanked(version string) bool {
-	return version != "" && catalog.Find(c.yanked, c.Entry.Name, version) != nil
+	return version != "" && catalog.Find(c.yanked, c.Entry.Name, version).Reason != ""
 }
 
 // overwritesWork is false for an unedited copy of the directory that is being installed again.
@@ -82,7 +82,7 @@ func (c *candidate) overwritesWork(current onDisk) bool {
 // weighSource notes a change in who vouches for the code, and returns why that needs consent.
 func (c *candidate) weighSource(current onDisk) (reasons []string) {
 	if from := sourceOf(current.record); from != "" && !c.hasSourceOf(current.record) {
-		c.Changes = append(c.Changes, analyzer.Change{Kind: "registry", From: from, To: sourceOf(&c.record), AsksMore: true})
+		c.Changes = append(c.Changes, analyzer.Change{Kind: "registry", From: from, To: sourceOf(c.record), AsksMore: true})
 		reasons = append(reasons, "the installed version came from "+from)
 	}
 	if c.inPlace && current.edits != "" {
@@ -102,17 +102,15 @@ func (c *candidate) weighConfig(path string) []string {
 		return []string{fmt.Sprintf("what it would inherit from the config cannot be told (%v)", err)}
 	}
 	c.Inherits = file.Gives(c.Entry.Name)
-	if len(c.Inherits) > 0 {
-		keys := strings.Join(c.Inherits, ", ")
-		return []string{fmt.Sprintf("it would inherit what %s has under plugins.%s (%s)", path, c.Entry.Name, keys)}
+	if len(c.Inherits) == 0 {
+		return nil
 	}
-	return nil
+	return []string{fmt.Sprintf("it would inherit what %s has under plugins.%s (%s)", path, c.Entry.Name, strings.Join(c.Inherits, ", "))}
 }
 
 // sourceOf names the registry or the directory that a plugin was installed from. It is empty if that is not known.
-func sourceOf(record *installed.Record) string {
+func sourceOf(record installed.Record) string {
 	switch {
-	case record == nil:
 	case record.Source == installed.SourceReef:
 		return cmp.Or(record.Registry, registry.Unrecorded())
 	case record.Directory != "":
@@ -121,19 +119,19 @@ func sourceOf(record *installed.Record) string {
 	return ""
 }
 
-func (c *candidate) hasSourceOf(record *installed.Record) bool {
-	return policy.SameRegistry(sourceOf(record), sourceOf(&c.record))
+func (c *candidate) hasSourceOf(record installed.Record) bool {
+	return policy.SameRegistry(sourceOf(record), sourceOf(c.record))
 }
 
 // losesKey reports whether a plugin came under a key that the candidate was not checked with.
-func (c *candidate) losesKey(record *installed.Record) bool {
-	return record != nil && record.Key != "" && record.Key != c.record.Key
+func (c *candidate) losesKey(record installed.Record) bool {
+	return record.Key != "" && record.Key != c.record.Key
 }
 
 // amended is the record of a plugin that was kept. Its source moves only with consent, or the next update from there would need none.
 func (c *candidate) amended(record installed.Record) installed.Record {
 	record.Pinned = c.record.Pinned
-	if record.Matches(c.modTS) && !c.inPlace && (c.wanted.Yes || c.hasSourceOf(&record) && !c.losesKey(&record)) {
+	if record.Matches(c.modTS) && !c.inPlace && (c.wanted.Yes || c.hasSourceOf(record) && !c.losesKey(record)) {
 		record.Registry, record.Key, record.Directory = c.record.Registry, c.record.Key, c.record.Directory
 	}
 	return record

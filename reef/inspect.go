@@ -22,8 +22,8 @@ import (
 type onDisk struct {
 	dir    string
 	absent bool
-	// record is nil if there is none, or if recordErr says why it cannot be read.
-	record    *installed.Record
+	// record is empty if there is none, or if recordErr says why it cannot be read.
+	record    installed.Record
 	recordErr error
 	// mismatch says that mod.ts is not what was recorded. It is empty if it is.
 	mismatch string
@@ -34,22 +34,22 @@ type onDisk struct {
 	ownFiles []string
 }
 
-// inspect's error says nothing of the plugin.
+// inspect fails only when the machine does. What is wrong with the plugin is in the result.
 func inspect(ctx context.Context, dir string) (onDisk, error) {
 	return machine.Retry(ctx, func(bool) (onDisk, error) { return inspectOnce(dir) })
 }
 
 func inspectOnce(dir string) (onDisk, error) {
-	state := onDisk{dir: dir}
 	files, dirErr := os.ReadDir(dir)
 	_, linkErr := os.Lstat(dir)
-	state.absent = errors.Is(linkErr, fs.ErrNotExist) || dirErr == nil && len(files) == 0
+	record, recordErr := installed.ReadRecord(dir)
+	state := onDisk{dir: dir, absent: errors.Is(linkErr, fs.ErrNotExist) || dirErr == nil && len(files) == 0, recordErr: recordErr}
 	var modErr error
-	state.record, state.recordErr = installed.ReadRecord(dir)
-	if state.record != nil {
+	if record != nil {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
-		if modErr != nil || !state.record.Matches(modTS) {
+		state.record = *record
+		if modErr != nil || !record.Matches(modTS) {
 			state.mismatch = "mod.ts no longer matches its recorded hash" + plugin.ChecksumHint(modTS, state.record.ContentHash)
 		}
 	}
@@ -85,22 +85,22 @@ func (s *onDisk) findWork(files []fs.DirEntry) {
 		s.edits = fmt.Sprintf("cannot be checked for local edits (%v)", s.recordErr)
 	case s.mismatch != "":
 		s.edits = "was edited locally (" + s.mismatch + ")"
-	case s.record != nil && added != "":
+	case s.hasRecord() && added != "":
 		s.edits = fmt.Sprintf("was edited locally (%s was added)", added)
 	}
 	switch {
 	case s.recordErr != nil || s.fromRegistry():
 		s.localWork = s.edits
-	case s.record != nil && s.record.Directory != "":
+	case s.record.Directory != "":
 		s.localWork = cmp.Or(s.edits, "did not come from a registry, but from "+s.record.Directory+", which may have changed or gone")
 	default:
 		s.localWork = "did not come from a registry"
 	}
 }
 
-func (s onDisk) fromRegistry() bool {
-	return s.record != nil && s.record.Source == installed.SourceReef
-}
+func (s onDisk) hasRecord() bool { return s.record != installed.Record{} }
+
+func (s onDisk) fromRegistry() bool { return s.record.Source == installed.SourceReef }
 
 // scan gives a directory that holds no readable plugin a result whose one problem says why.
 func (s onDisk) scan(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.Result, error) {
@@ -111,15 +111,12 @@ func (s onDisk) scan(ctx context.Context, scanner *analyzer.Scanner) (*analyzer.
 	return result, err
 }
 
-// version is the recorded one, else the manifest's.
+// version comes from the record, else from the manifest.
 func (s onDisk) version(scan *analyzer.Result) string {
-	switch {
-	case s.record != nil && s.record.Version != "":
-		return s.record.Version
-	case scan.Manifest != nil:
+	if s.record.Version == "" && scan.Manifest != nil {
 		return scan.Manifest.Version
 	}
-	return ""
+	return s.record.Version
 }
 
 // holdStill keeps installs out until release is called, so that a plugin's files are read from one version.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
@@ -66,7 +67,11 @@ func (e *RefusedError) Error() string {
 // its entry, and puts it in place. Over an installed plugin it is an update,
 // and whatever goes wrong leaves that plugin whole.
 func (c *Client) Install(ctx context.Context, name string, options InstallOptions) (*Installation, error) {
-	entry, modTS, scan, err := c.fetch(ctx, name, options)
+	entry, modTS, err := c.download(ctx, name, options)
+	if err != nil {
+		return nil, err
+	}
+	scan, err := gate.ScanMod(ctx, c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}, entry.Name, modTS)
 	if err != nil {
 		return nil, err
 	}
@@ -86,32 +91,75 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 
 // Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing.
 func (c *Client) Scan(ctx context.Context, name, version string) (*analyzer.Result, error) {
-	_, _, scan, err := c.fetch(ctx, name, InstallOptions{Version: version})
-	return scan, err
-}
-
-func (c *Client) fetch(ctx context.Context, name string, wanted InstallOptions) (entry catalog.Entry, modTS []byte, scan *analyzer.Result, err error) {
-	entry, err = c.resolve(name, wanted.Version)
-	if err == nil && wanted.Checksum != "" && !strings.EqualFold(wanted.Checksum, entry.Checksum) {
-		err = fmt.Errorf("wrong checksum for %s: %q was asked for, and the registry %s has %.80q", catalog.ID(entry), wanted.Checksum, c.registry, entry.Checksum)
-	}
-	if err == nil {
-		modTS, err = c.download(ctx, entry)
-	}
-	if err == nil {
-		scan, err = policy.For(c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}).ScanFiles(ctx, entry.Name, map[string][]byte{catalog.ModFile: modTS})
-	}
-	return entry, modTS, scan, err
-}
-
-func (c *Client) download(ctx context.Context, entry catalog.Entry) ([]byte, error) {
-	modTS, err := c.registry.Read(ctx, path.Join(catalog.Dir(entry), catalog.ModFile), catalog.MaxModSize)
+	entry, modTS, err := c.download(ctx, name, InstallOptions{Version: version})
 	if err != nil {
 		return nil, err
 	}
-	if sum := plugin.Checksum(modTS); sum != entry.Checksum {
-		return nil, fmt.Errorf("wrong checksum for %s: the catalog says %.80q, and the download has %q%s", catalog.ID(entry), entry.Checksum, sum,
-			cmp.Or(plugin.ChecksumHint(modTS, entry.Checksum), c.refreshHint()))
+	return gate.ScanMod(ctx, c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}, entry.Name, modTS)
+}
+
+// download returns a version's mod.ts, if it has the checksum that the catalog gives and the caller wants.
+func (c *Client) download(ctx context.Context, name string, wanted InstallOptions) (catalog.Entry, []byte, error) {
+	entry, err := c.resolve(name, wanted.Version)
+	if err != nil {
+		return entry, nil, err
 	}
-	return modTS, nil
+	if wanted.Checksum != "" && !strings.EqualFold(wanted.Checksum, entry.Checksum) {
+		return entry, nil, fmt.Errorf("wrong checksum for %s: %q was asked for, and the registry %s has %.80q",
+			catalog.ID(entry), wanted.Checksum, c.registry, entry.Checksum)
+	}
+	modTS, err := c.registry.Read(ctx, path.Join(catalog.Dir(entry), catalog.ModFile), catalog.MaxModSize)
+	if err != nil {
+		return entry, nil, err
+	}
+	if sum := plugin.Checksum(modTS); sum != entry.Checksum {
+		return entry, nil, fmt.Errorf("wrong checksum for %s: the catalog says %.80q, and the download has %q%s",
+			catalog.ID(entry), entry.Checksum, sum, cmp.Or(plugin.ChecksumHint(modTS, entry.Checksum), c.refreshHint()))
+	}
+	return entry, modTS, nil
+}
+
+// candidate is a plugin that has passed the scan, on its way into the data directory.
+type candidate struct {
+	Installation
+	modTS  []byte
+	wanted InstallOptions
+	// record says where it is from. place fills in the rest.
+	record installed.Record
+	// yanked are the versions that its registry has withdrawn.
+	yanked []catalog.Unlisted
+	// inPlace tells that its source is the installed directory itself, so only the record is written.
+	inPlace bool
+}
+
+// place installs the candidate, unless a guard refuses.
+func (c *candidate) place(ctx context.Context, options Options) (*Installation, error) {
+	c.record.PluginName, c.record.Version, c.record.ContentHash = c.Entry.Name, c.Entry.Version, c.Entry.Checksum
+	c.record.RecordedAt, c.record.Pinned = time.Now().UTC().Format(time.RFC3339), c.wanted.Pin
+
+	// The guards run under the lock, so that they judge the very version that is replaced.
+	store, err := installed.Lock(ctx, options.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = store.Close() }()
+	current, err := inspect(ctx, c.Dir)
+	if err == nil {
+		err = c.guard(ctx, current, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case !c.Kept && c.inPlace:
+		err = store.Amend(c.Entry.Name, c.record)
+	case !c.Kept:
+		err = store.Put(c.record, c.modTS)
+	case current.hasRecord() && c.amended(current.record) != current.record:
+		err = store.Amend(c.Entry.Name, c.amended(current.record))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("installing %s: %w", catalog.ID(catalog.Entry(c.Entry)), err)
+	}
+	return &c.Installation, nil
 }

@@ -123,8 +123,9 @@ func TestABadRegistryLeavesTheInstalledVersion(t *testing.T) {
 		"other version":  {`version is "1.1.0" in the entry and "0.1.0"`, mislisted(plugin{Version: "0.1.0"}, "version", "1.1.0")},
 		"other level":    {`classification is "INTERNAL"`, mislisted(next, "classification", "INTERNAL")},
 		"hidden trust":   {`trust is "sandboxed"`, mislisted(plugin{Version: "1.1.0", Trust: "trusted"}, "trust", nil)},
-		"hidden host":    {"declaredEndpoints is []", mislisted(plugin{Version: "1.1.0", Endpoints: []string{"a.example"}}, "declaredEndpoints", nil)},
-		"HTML catalog":   {"found HTML", func(s *reeftest.Site) { s.Handle(reeftest.CatalogPath, reeftest.Body("<html>Sign in</html>")) }},
+		"hidden host": {"declaredEndpoints is []",
+			mislisted(plugin{Version: "1.1.0", Endpoints: []string{"a.example"}}, "declaredEndpoints", nil)},
+		"HTML catalog": {"found HTML", func(s *reeftest.Site) { s.Handle(reeftest.CatalogPath, reeftest.Body("<html>Sign in</html>")) }},
 	}
 	for want, handler := range map[string]http.HandlerFunc{
 		"answered 404":          reeftest.Status(http.StatusNotFound),
@@ -173,7 +174,8 @@ func TestMissingVersionsAreExplained(t *testing.T) {
 	u := newUser(t)
 	yanked := plugin{Version: "1.1.0"}.Entry()
 	yanked["reason"] = "it uses eval"
-	u.site.Handle(reeftest.CatalogPath, reeftest.Body(reeftest.JSON(map[string]any{"entries": []any{plugin{}.Entry()}, "yanked": []any{yanked}})))
+	listing := reeftest.JSON(map[string]any{"entries": []any{plugin{}.Entry()}, "yanked": []any{yanked}})
+	u.site.Handle(reeftest.CatalogPath, reeftest.Body(listing))
 	_, err := u.install("weather", reef.InstallOptions{Version: "1.1.0"})
 	reeftest.WantError(t, err, "weather@1.1.0 was yanked from the registry: it uses eval")
 	_, err = u.install("weather", reef.InstallOptions{Version: "3.0.0"})
@@ -207,11 +209,13 @@ func TestAskingForMoreNeedsYes(t *testing.T) {
 		old, next plugin
 		want      []string
 	}{
-		"nothing":              {plugin{}, plugin{}, nil},
-		"a new host":           {plugin{Endpoints: a}, plugin{Endpoints: b}, []string{"host >b.example!"}},
-		"a host less":          {plugin{Endpoints: b}, plugin{Endpoints: a}, []string{"host b.example>"}},
-		"no more TLS":          {plugin{Endpoints: a}, plugin{Endpoints: []string{"http://a.example"}}, []string{"host >http://a.example!", "host a.example>"}},
-		"declaring a host":     {plugin{Endpoints: a, Code: fetchB}, plugin{Endpoints: b, Code: fetchB}, []string{"host >b.example!", "host b.example (undeclared)>", "rule undeclared-endpoint>"}},
+		"nothing":     {plugin{}, plugin{}, nil},
+		"a new host":  {plugin{Endpoints: a}, plugin{Endpoints: b}, []string{"host >b.example!"}},
+		"a host less": {plugin{Endpoints: b}, plugin{Endpoints: a}, []string{"host b.example>"}},
+		"no more TLS": {plugin{Endpoints: a}, plugin{Endpoints: []string{"http://a.example"}},
+			[]string{"host >http://a.example!", "host a.example>"}},
+		"declaring a host": {plugin{Endpoints: a, Code: fetchB}, plugin{Endpoints: b, Code: fetchB},
+			[]string{"host >b.example!", "host b.example (undeclared)>", "rule undeclared-endpoint>"}},
 		"a trusted one's host": {trusted, plugin{Trust: "trusted", Code: fetchB}, []string{"host >b.example (undeclared)!", "code!"}},
 		"any host, trusted":    {trusted, plugin{Trust: "trusted", Code: fetchAny}, []string{"host >(chosen at run time)!", "code!"}},
 		"trusted code":         {trusted, trusted, []string{"code!"}},
@@ -253,10 +257,11 @@ func TestAskingForMoreNeedsYes(t *testing.T) {
 func TestLocalWorkNeedsForce(t *testing.T) {
 	next := plugin{Version: "1.1.0"}
 	for want, files := range map[string]map[string]string{
-		"no longer matches":            {"weather/mod.ts": plugin{Code: "// mine"}.Source()},
-		"notes.md was added":           {"weather/notes.md": "mine"},
-		"did not come from a registry": {"weather/.plugin-hash.json": `{"contentHash": "` + reeftest.Checksum(plugin{}.Source()) + `", "source": "local"}`},
-		"cannot be checked":            {"weather/.plugin-hash.json": "{"},
+		"no longer matches":  {"weather/mod.ts": plugin{Code: "// mine"}.Source()},
+		"notes.md was added": {"weather/notes.md": "mine"},
+		"did not come from a registry": {"weather/.plugin-hash.json": `{"contentHash": "` + reeftest.Checksum(plugin{}.Source()) +
+			`", "source": "local"}`},
+		"cannot be checked": {"weather/.plugin-hash.json": "{"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			u := newUser(t, plugin{}, next)

@@ -44,20 +44,18 @@ func List(ctx context.Context, options Options) ([]Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return survey(ctx, options, func(one surveyed) Plugin { return describe(one, file).withYank() })
+	return survey(ctx, options, file, surveyed.withYank)
 }
 
 // surveyed is an installed plugin that has been scanned.
 type surveyed struct {
-	name  string
+	Plugin
 	state onDisk
 	scan  *analyzer.Result
-	// yanked is as in Plugin.
-	yanked string
 }
 
 // survey returns what keep makes of each installed plugin, so that a scan's files are held only if they are wanted.
-func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) ([]T, error) {
+func survey[T any](ctx context.Context, options Options, file *config.File, keep func(surveyed) T) ([]T, error) {
 	defer holdStill(ctx, options.DataDir)()
 	names, err := installed.Names(options.DataDir)
 	if err != nil {
@@ -81,7 +79,9 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 			if err != nil {
 				return err
 			}
-			kept[i] = keep(surveyed{name, state, scan, yanks.Reason(ctx, name, state.record)})
+			plugin := describe(name, state, scan, file)
+			plugin.Yanked = yanks.Reason(ctx, name, &state.record)
+			kept[i] = keep(surveyed{plugin, state, scan})
 			return nil
 		})
 	}
@@ -91,15 +91,11 @@ func survey[T any](ctx context.Context, options Options, keep func(surveyed) T) 
 	return kept, nil
 }
 
-func describe(one surveyed, file *config.File) Plugin {
-	name, state, scan := one.name, one.state, one.scan
+func describe(name string, state onDisk, scan *analyzer.Result, file *config.File) Plugin {
 	grant := file.Grant(name)
 	plugin := Plugin{
-		Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled,
-		Source: installed.SourceLocal, Integrity: "unrecorded", Yanked: one.yanked,
-	}
-	if record := state.record; record != nil {
-		plugin.Checksum, plugin.Registry, plugin.Pinned = strings.ToLower(record.ContentHash), record.Registry, record.Pinned
+		Name: name, Version: state.version(scan), Dir: state.dir, Enabled: grant.Enabled, Source: installed.SourceLocal, Integrity: "unrecorded",
+		Checksum: strings.ToLower(state.record.ContentHash), Registry: state.record.Registry, Pinned: state.record.Pinned,
 	}
 	if scan.Manifest != nil {
 		plugin.Classification = cmp.Or(grant.Classification, scan.Manifest.Classification)
@@ -110,7 +106,7 @@ func describe(one surveyed, file *config.File) Plugin {
 	}
 	if state.mismatch != "" {
 		plugin.Integrity, plugin.Broken = "modified", state.mismatch
-	} else if state.record != nil {
+	} else if state.hasRecord() {
 		plugin.Integrity = "ok"
 	}
 	if err := cmp.Or(state.recordErr, gate.Check(scan)); err != nil {

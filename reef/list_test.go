@@ -19,7 +19,8 @@ func asTheAgentInstalls(p plugin) map[string]string {
 	return map[string]string{
 		name + "/mod.ts": p.Source(),
 		name + "/.plugin-hash.json": reeftest.JSON(map[string]any{
-			"pluginName": name, "contentHash": entry["checksum"], "recordedAt": "2026-01-31T12:00:00.000Z", "source": "reef", "version": entry["version"],
+			"pluginName": name, "contentHash": entry["checksum"], "recordedAt": "2026-01-31T12:00:00.000Z",
+			"source": "reef", "version": entry["version"],
 		}),
 	}
 }
@@ -38,9 +39,12 @@ func TestList(t *testing.T) {
   mine: {trust: trusted}`})
 	want := []reef.Plugin{
 		{Name: "asks", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "reef", Integrity: "ok"},
-		{Name: "edited", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "reef", Integrity: "modified", Broken: "recorded hash"},
-		{Name: "evil", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "local", Integrity: "unrecorded", Broken: "(eval)"},
-		{Name: "granted", Version: "1.0.0", Classification: "RESTRICTED", Trust: "trusted", Enabled: true, Source: "reef", Integrity: "ok", Broken: "NOT_SET_ANYWHERE is not set"},
+		{Name: "edited", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "reef",
+			Integrity: "modified", Broken: "recorded hash"},
+		{Name: "evil", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "local",
+			Integrity: "unrecorded", Broken: "(eval)"},
+		{Name: "granted", Version: "1.0.0", Classification: "RESTRICTED", Trust: "trusted", Enabled: true, Source: "reef",
+			Integrity: "ok", Broken: "NOT_SET_ANYWHERE is not set"},
 		{Name: "hollow", Source: "local", Integrity: "unrecorded", Broken: "mod.ts"},
 		{Name: "mine", Version: "0.1.0", Classification: "PUBLIC", Trust: "sandboxed", Source: "local", Integrity: "unrecorded"},
 	}
@@ -138,7 +142,8 @@ func TestWarningsAboutMalformedEntriesAreFew(t *testing.T) {
 	u.site.List(slices.Repeat([]any{42}, 100)...)
 	client, err := reef.Open(t.Context(), u.options)
 	reeftest.Must(t, err)
-	if warnings := client.Warnings(); len(warnings) != 6 || warnings[5] != "skipped 95 more malformed catalog entries" || len(client.Search("")) != 1 {
+	if warnings := client.Warnings(); len(warnings) != 6 || warnings[5] != "skipped 95 more malformed catalog entries" ||
+		len(client.Search("")) != 1 {
 		t.Errorf("warnings %q, plugins %v", warnings, client.Search(""))
 	}
 }

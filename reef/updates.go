@@ -57,10 +57,7 @@ func (c *Client) update(ctx context.Context, name string) (Update, error) {
 	if err != nil {
 		return Update{}, err
 	}
-	update := Update{Name: name}
-	if state.record != nil {
-		update.Installed = state.record.Version
-	}
+	update := Update{Name: name, Installed: state.record.Version}
 	if update.Installed == "" {
 		scan, err := state.scan(ctx, c.options.Scanner)
 		if err != nil {
@@ -69,17 +66,17 @@ func (c *Client) update(ctx context.Context, name string) (Update, error) {
 		update.Installed = state.version(scan)
 	}
 	// A registry's plugin of the same name is no newer version of what a person installed from a directory.
-	isLocal := state.record != nil && state.record.Directory != ""
+	isLocal := state.record.Directory != ""
 	if versions := c.listing.Versions(name); len(versions) > 0 && !isLocal {
 		update.Latest = catalog.Latest(versions).Version
-		newer, pinned := catalog.CompareVersions(update.Latest, update.Installed) > 0, state.record != nil && state.record.Pinned
+		newer, pinned := catalog.CompareVersions(update.Latest, update.Installed) > 0, state.record.Pinned
 		update.Available, update.Held = newer && !pinned, newer && pinned
 	}
 	if !state.absent {
 		update.LocalWork = state.localWork
 	}
 	if state.fromRegistry() {
-		if yanked := catalog.Find(c.listing.Yanked, name, update.Installed); yanked != nil {
+		if yanked := catalog.Find(c.listing.Yanked, name, update.Installed); yanked.Reason != "" {
 			update.Warning = fmt.Sprintf("the installed %s was yanked from the registry: %s", catalog.ID(yanked.Entry), yanked.Reason)
 		} else if update.Latest == "" {
 			update.Warning = fmt.Sprintf("%s is not in the registry %s", name, c.registry)

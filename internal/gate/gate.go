@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Check reports, in one line, why a scanned plugin may not be published, indexed or installed.
@@ -43,12 +45,15 @@ func Unfetched(scan *analyzer.Result) error {
 func FiredRules(scan *analyzer.Result) []string {
 	var ids []string
 	for _, finding := range scan.Findings {
-		if !slices.Contains(ids, finding.Rule) {
-			ids = append(ids, finding.Rule)
-		}
+		ids = append(ids, finding.Rule)
 	}
 	slices.Sort(ids)
-	return ids
+	return slices.Compact(ids)
+}
+
+// ScanMod scans a plugin that is nothing but its mod.ts.
+func ScanMod(ctx context.Context, scanner *analyzer.Scanner, subject policy.Subject, dir string, modTS []byte) (*analyzer.Result, error) {
+	return policy.For(scanner, subject).ScanFiles(ctx, dir, map[string][]byte{source.Entry: modTS})
 }
 
 // DefaultScanner is for a caller that brings none. It has the store and the policy of a data directory.

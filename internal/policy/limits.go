@@ -114,7 +114,8 @@ func (p *Policy) Registry(location string) (Registry, error) {
 		}
 		listed = append(listed, registry.Location)
 	}
-	return Registry{}, fmt.Errorf("the registry %s is not among the `registries` of the policy %s: [%s]", location, p.name, strings.Join(listed, ", "))
+	return Registry{}, fmt.Errorf("the registry %s is not among the `registries` of the policy %s: [%s]",
+		location, p.name, strings.Join(listed, ", "))
 }
 
 // SameRegistry reports whether two locations are spellings of one registry.

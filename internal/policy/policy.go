@@ -25,7 +25,7 @@ type Policy struct {
 	// path is absolute, and name is how results and errors speak of the file.
 	path, name string
 
-	// Of the lists that allow something, nil allows all and an empty one nothing.
+	// Of the lists that allow something, nil allows all and an empty list nothing.
 	allowTrusted []string
 	allowHosts   hosts
 	registries   []Registry
@@ -51,7 +51,7 @@ func Blame(err error) error { return Error{err} }
 func Failed(err error) bool { return errors.As(err, new(Error)) }
 
 // Find returns the file that holds the policy: given, else $TRIGGERFISH_POLICY, else policy.yaml in the
-// data directory, which alone is optional. dataDir may be empty for the default. So is path, if there is no place for one.
+// data directory, which alone is optional. An empty dataDir is the default. path is empty if there is no data directory.
 func Find(given, dataDir string) (path string, optional bool) {
 	path = cmp.Or(given, os.Getenv("TRIGGERFISH_POLICY"))
 	if path != "" {

@@ -23,29 +23,25 @@ type field = yamlfile.Field
 
 // Parse reads the contents that the file at path has, or had. Results and errors call it name.
 func Parse(path, name string, content []byte) (*Policy, error) {
-	file := source.NewFile(name, content)
-	if len(content) > MaxBytes {
-		return nil, Error{fmt.Errorf("the policy %s is larger than the limit of %d MiB", name, MaxBytes>>20)}
-	} else if fault := file.NotText(); fault != nil {
-		return nil, Error{fmt.Errorf("%s:%d: %s. %s", name, file.Lines().Position(fault.Start).Line, fault.Reason, fault.Remedy)}
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, Error{err}
-	}
-	p, err := read(absolute, name, []byte(file.Text))
+	p, err := read(path, source.NewFile(name, content))
 	if err != nil {
 		return nil, Error{err}
 	}
 	return p, nil
 }
 
-func read(path, name string, text []byte) (*Policy, error) {
-	root, err := yamlfile.ParseOnly(name, text)
-	if err != nil {
+func read(path string, file *source.File) (*Policy, error) {
+	if len(file.Raw) > MaxBytes {
+		return nil, fmt.Errorf("the policy %s is larger than the limit of %d MiB", file.Name, MaxBytes>>20)
+	} else if fault := file.NotText(); fault != nil {
+		return nil, fmt.Errorf("%s:%d: %s. %s", file.Name, file.Lines().Position(fault.Start).Line, fault.Reason, fault.Remedy)
+	}
+	absolute, absErr := filepath.Abs(path)
+	root, err := yamlfile.ParseOnly(file.Name, []byte(file.Text))
+	if err := cmp.Or(absErr, err); err != nil {
 		return nil, err
 	}
-	p := &Policy{path: path, name: name, weights: map[string]int{}}
+	p := &Policy{path: absolute, name: file.Name, weights: map[string]int{}}
 	// Weights and waivers name rules, which may come later in the file.
 	var later []func() error
 	afterRules := func(read reader) reader {
@@ -106,9 +102,10 @@ func scalar[T any](parse func(string) (T, error)) func(field) (T, error) {
 	}
 }
 
-func into[T any](target *T, read func(field) (T, error)) reader {
+// into reads a single value into target.
+func into[T any](target *T, parse func(string) (T, error)) reader {
 	return func(f field) (err error) {
-		*target, err = read(f)
+		*target, err = scalar(parse)(f)
 		return err
 	}
 }
@@ -167,9 +164,12 @@ func parsePackage(entry string) (lockfile.Specifier, error) {
 
 func (p *Policy) readAgent(section field) error {
 	return readKeys(section, map[string]reader{
-		"install": into(&p.agent.install, func(f field) (string, error) { return f.OneOf(installAny, installInstalled, installNone) }),
-		"paths":   allowList(&p.agent.paths, scalar(p.directory)),
-		"hosts":   allowList(&p.agent.hosts, scalar(parseHost)),
+		"install": func(f field) (err error) {
+			p.agent.install, err = f.OneOf(installAny, installInstalled, installNone)
+			return err
+		},
+		"paths": allowList(&p.agent.paths, scalar(p.directory)),
+		"hosts": allowList(&p.agent.hosts, scalar(parseHost)),
 		"settings": func(f field) error {
 			gets, err := f.Boolean()
 			p.agent.noSettings = !gets
@@ -193,7 +193,7 @@ func (p *Policy) readRegistry(entry field) (registry Registry, err error) {
 	if entry.Node.Kind != yaml.MappingNode {
 		return registry, entry.Errorf("must be an entry such as {url: \"https://reef.example\"}")
 	}
-	err = readKeys(entry, map[string]reader{"url": into(&registry.Location, scalar(p.location)), "key": into(&registry.Key, scalar(publicKey))})
+	err = readKeys(entry, map[string]reader{"url": into(&registry.Location, p.location), "key": into(&registry.Key, publicKey)})
 	switch {
 	case err != nil:
 	case registry.Location == "":

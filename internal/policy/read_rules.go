@@ -59,13 +59,15 @@ func (p *Policy) readWeights(section field) error {
 		return err
 	}
 	for _, f := range fields {
-		if _, err := p.KnownRule(f.Name); err != nil {
-			return f.Errorf("%w", err)
-		} else if p.weights[f.Name], err = scalar(weight)(f); err != nil {
+		p.weights[f.Name], err = scalar(weight)(f)
+		switch _, unknown := p.KnownRule(f.Name); {
+		case unknown != nil:
+			return f.Errorf("%w", unknown)
+		case err != nil:
 			return err
-		} else if (f.Name == rules.Policy || f.Name == rules.Unscannable) && p.weights[f.Name] != scoring.CriticalWeight {
+		case (f.Name == rules.Policy || f.Name == rules.Unscannable) && p.weights[f.Name] != scoring.CriticalWeight:
 			return f.Errorf("this rule always has the weight %d", scoring.CriticalWeight)
-		} else if slices.ContainsFunc(p.custom, func(rule rules.Rule) bool { return rule.ID == f.Name }) {
+		case slices.ContainsFunc(p.custom, func(rule rules.Rule) bool { return rule.ID == f.Name }):
 			return f.Errorf("give this rule its weight under `rules`")
 		}
 	}
@@ -77,8 +79,8 @@ func (p *Policy) readRule(entry field) (rules.Rule, error) {
 	var text *regexp.Regexp
 	heft := scoring.CriticalWeight
 	err := readKeys(entry, map[string]reader{
-		"id": into(&id, scalar(p.newID)), "weight": into(&heft, scalar(weight)), "message": into(&message, scalar(anyText)),
-		"api": into(&api, scalar(builtins.Resolve)), "text": into(&text, scalar(pattern)),
+		"id": into(&id, p.newID), "weight": into(&heft, weight), "message": into(&message, anyText),
+		"api": into(&api, builtins.Resolve), "text": into(&text, pattern),
 	})
 	switch {
 	case err != nil:
@@ -133,9 +135,9 @@ func pattern(text string) (*regexp.Regexp, error) {
 func (p *Policy) readWaiver(entry field) (Waiver, error) {
 	w := Waiver{Line: entry.Line}
 	err := readKeys(entry, map[string]reader{
-		"plugin": into(&w.Plugin, scalar(directoryName)), "file": into(&w.File, scalar(fileName)), "digest": into(&w.Digest, scalar(digest)),
-		"package": into(&w.Package, scalar(packageVersion)), "rule": into(&w.Rule, scalar(p.KnownRule)),
-		"reason": into(&w.Reason, scalar(anyText)), "expires": into(&w.Expires, scalar(ParseDate)),
+		"plugin": into(&w.Plugin, directoryName), "file": into(&w.File, fileName), "digest": into(&w.Digest, digest),
+		"package": into(&w.Package, packageVersion), "rule": into(&w.Rule, p.KnownRule),
+		"reason": into(&w.Reason, anyText), "expires": into(&w.Expires, ParseDate),
 	})
 	switch {
 	case err != nil:

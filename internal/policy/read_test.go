@@ -68,10 +68,11 @@ func meaning(p *Policy) string {
 
 func TestEveryKeyIsRead(t *testing.T) {
 	p := mustParse(t, everything)
-	got := fmt.Sprintln(p.allowTrusted, p.denyPackages[1], p.strictPackages, p.ignoreUnreached, p.weights, p.apis, p.custom[1].Weight, p.registries,
-		p.agent.install, p.agent.paths, p.agent.noSettings, p.waivers[0].Reason, p.waivers[0].Expires, p.waivers[1].Line, p.waivers[1].Reason)
-	want := "[system-info] :event-stream@3.3.6 true true map[base64:0 environment:3] [console.*] 3 [{https://reef.corp.example " + aKey + "}] " +
-		"installed [/workspace] true Decodes a token's header. 2027-06-30 3 鍵を読まない\n"
+	got := fmt.Sprintln(p.allowTrusted, p.denyPackages[1], p.strictPackages, p.ignoreUnreached, p.weights, p.apis, p.custom[1].Weight,
+		p.registries, p.agent.install, p.agent.paths, p.agent.noSettings,
+		p.waivers[0].Reason, p.waivers[0].Expires, p.waivers[1].Line, p.waivers[1].Reason)
+	want := "[system-info] :event-stream@3.3.6 true true map[base64:0 environment:3] [console.*] 3 " +
+		"[{https://reef.corp.example " + aKey + "}] installed [/workspace] true Decodes a token's header. 2027-06-30 3 鍵を読まない\n"
 	if got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
@@ -173,7 +174,8 @@ func TestTheSchemaAgreesWithTheReader(t *testing.T) {
 		reeftest.Must(t, err)
 		return schema.Validate(value)
 	}
-	for _, text := range []string{everything, "", "waivers:\nrules:\nagent:\nweights:\ndeny_packages:", "allow_hosts: ['http://127.0.0.1:8080', '[::1]:80']"} {
+	for _, text := range []string{everything, "", "waivers:\nrules:\nagent:\nweights:\ndeny_packages:",
+		"allow_hosts: ['http://127.0.0.1:8080', '[::1]:80']"} {
 		mustParse(t, text)
 		reeftest.Must(t, validate(text))
 	}
@@ -244,7 +246,8 @@ func TestAgentPaths(t *testing.T) {
 	p, err := Load(filepath.Join(dir, "policy.yaml"), "")
 	reeftest.Must(t, err)
 	for path, want := range map[string]bool{
-		"work": true, "work/a": true, "work/absent/x": true, "work-old/b": false, "work/../work-old/b": false, "work/out/b": false, "work/out/absent": false, "absent": false,
+		"work": true, "work/a": true, "work/absent/x": true, "work-old/b": false, "work/../work-old/b": false,
+		"work/out/b": false, "work/out/absent": false, "absent": false,
 	} {
 		if err := p.Agent().CheckPath(dir + "/" + path); (err == nil) != want {
 			t.Errorf("%s: %v", path, err)

@@ -51,7 +51,7 @@ type Review struct {
 	waivers []Waiver
 }
 
-// Review picks them for a subject.
+// Review picks the waivers for a subject.
 func (p *Policy) Review(subject Subject) Review {
 	review := Review{subject, slices.Clone(subject.Carried)}
 	for _, waiver := range p.waivers {
@@ -62,7 +62,7 @@ func (p *Policy) Review(subject Subject) Review {
 	return review
 }
 
-// IsEmpty reports whether there is none.
+// IsEmpty reports whether the review has no waiver.
 func (r Review) IsEmpty() bool { return len(r.waivers) == 0 }
 
 // Verdict is what the waivers say of a target.

@@ -23,7 +23,8 @@ func Draft(path string) (p *Policy, content []byte, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, nil, Error{fmt.Errorf("the policy %s is not a regular file, so no waiver can be added to it", path)}
 	}
-	if content, err = readFile(path); err != nil && !isAbsent(path) {
+	content, err = readFile(path)
+	if err != nil && !isAbsent(path) {
 		return nil, nil, Error{fmt.Errorf("reading the policy: %w", err)}
 	}
 	p, err = Parse(path, path, content)

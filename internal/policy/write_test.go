@@ -37,7 +37,8 @@ func TestAWaiverIsAddedAndTheRestIsKept(t *testing.T) {
 		`{"packages": "strict"}`:                "{waivers: [NEW], \"packages\": \"strict\"}\n",
 		`{"waivers": []}`:                       "{\"waivers\": [NEW]}\n",
 		"# top\npackages: strict\n...\n":        "# top\npackages: strict\nwaivers:\n  - NEW\n...\n",
-		"waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n": "waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n- NEW\n",
+		"waivers:\n- plugin: a\n  rule: eval\n  reason: |\n    See\n    #12\n": "waivers:\n- plugin: a\n  rule: eval\n" +
+			"  reason: |\n    See\n    #12\n- NEW\n",
 	} {
 		dir, fill := t.TempDir(), strings.NewReplacer("NEW", newEntry, "OLD", oldEntry).Replace
 		reeftest.Write(t, dir, map[string]string{"policy.yaml": fill(before)})
@@ -51,7 +52,8 @@ func TestAWaiverIsAddedAndTheRestIsKept(t *testing.T) {
 // A plugin chooses its files' names.
 func TestAnyTextStaysOneValue(t *testing.T) {
 	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
-	words := rapid.SampledFrom([]string{"}", "\n- {", ", ", ": ", "#", `"`, "'", `\`, "null", "~", "no", "1e3", "&a", "!b", "\u2028", "\u0085", "\x1b", "\u202e", "天", "😀", "a"})
+	words := rapid.SampledFrom([]string{"}", "\n- {", ", ", ": ", "#", `"`, "'", `\`, "null", "~", "no", "1e3",
+		"&a", "!b", "\u2028", "\u0085", "\x1b", "\u202e", "天", "😀", "a"})
 	text := rapid.Map(rapid.SliceOfN(words, 0, 5), func(parts []string) string { return strings.Join(parts, "") })
 	before := mustParse(t, everything)
 	rapid.Check(t, func(t *rapid.T) {

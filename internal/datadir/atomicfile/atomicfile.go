@@ -31,7 +31,8 @@ func Stream(path string, write func(io.Writer) error) error {
 	if old, statErr := os.Lstat(path); statErr == nil && old.Mode().IsRegular() {
 		err = file.Chmod(old.Mode().Perm())
 	}
-	if err = errors.Join(err, write(file), file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, write(file), file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {

@@ -48,9 +48,10 @@ func TakeTemporary(ctx context.Context, path string) (unlock func(), err error) 
 		// The last holder may have removed the file that we opened.
 		held, err := lock.Stat()
 		present, presentErr := os.Lstat(path)
-		if err = errors.Join(err, presentErr); err == nil && os.SameFile(held, present) {
+		err = errors.Join(err, presentErr)
+		if err == nil && os.SameFile(held, present) {
 			return func() {
-				_ = os.Remove(path) // Windows refuses, and one that is left does no harm
+				_ = os.Remove(path) // Windows refuses, and a file that is left does no harm
 				_ = lock.Close()
 			}, nil
 		}

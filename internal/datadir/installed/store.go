@@ -41,31 +41,31 @@ func Lock(ctx context.Context, dataDir string) (*Store, error) {
 func (s *Store) Close() error { return s.lock.Close() }
 
 // Put installs modTS as the whole of the plugin that record names.
-func (s *Store) Put(record Record, modTS []byte) error { return s.run(s.putSteps(record, modTS)) }
+func (s *Store) Put(record Record, modTS []byte) error { return s.run(s.putSteps(record, modTS)...) }
 
 // Amend replaces the record of the plugin that is installed under a name. It is staged, since
 // a temporary file left in the plugin's directory would count as local work.
 func (s *Store) Amend(name string, record Record) error {
-	return s.run([]step{
+	return s.run(
 		func() error { return record.write(s.staging("new")) },
 		func() error {
 			return os.Rename(s.staging("new", RecordFile), filepath.Join(Dir(s.dataDir, name), RecordFile))
 		},
-	})
+	)
 }
 
 // Remove uninstalls one of Names. Of a link, only the link is removed.
 func (s *Store) Remove(name string) error {
-	return s.run([]step{
+	return s.run(
 		func() error { return os.MkdirAll(s.staging(), 0o777) },
 		func() error { return os.Rename(Dir(s.dataDir, name), s.staging("discarded")) },
-	})
+	)
 }
 
 // step is one change to the disk, after which the process may be killed.
 type step func() error
 
-func (s *Store) run(steps []step) error {
+func (s *Store) run(steps ...step) error {
 	for _, do := range steps {
 		if err := do(); err != nil {
 			return errors.Join(err, s.tidy())

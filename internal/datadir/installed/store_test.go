@@ -185,7 +185,8 @@ func TestReadRecord(t *testing.T) {
 	if !record.Matches([]byte("a")) || record.Matches([]byte("b")) {
 		t.Errorf("%+v matches the wrong content", record)
 	}
-	for text, want := range map[string]string{"{}": "has no contentHash", "{\n\n,": "invalid JSON on line 3", `{"version": 1}`: `expected a string in "version"`} {
+	for text, want := range map[string]string{"{}": "has no contentHash", "{\n\n,": "invalid JSON on line 3",
+		`{"version": 1}`: `expected a string in "version"`} {
 		reeftest.Write(t, dir, map[string]string{RecordFile: text})
 		_, err := ReadRecord(dir)
 		reeftest.WantError(t, err, want)

@@ -3,6 +3,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,21 +28,15 @@ func Decode(data []byte, value any) error {
 	return Explain(err)
 }
 
+var kindNames = map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array"}
+
 // Explain restates an error about a value of the wrong type without Go's names.
 func Explain(err error) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return err
 	}
-	wanted := "an object"
-	switch mismatch.Type.Kind() {
-	case reflect.String:
-		wanted = "a string"
-	case reflect.Bool:
-		wanted = "true or false"
-	case reflect.Slice:
-		wanted = "an array"
-	}
+	wanted := cmp.Or(kindNames[mismatch.Type.Kind()], "an object")
 	if mismatch.Field == "" {
 		return fmt.Errorf("expected %s, found a JSON %s", wanted, mismatch.Value)
 	}

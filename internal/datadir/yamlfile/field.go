@@ -8,10 +8,13 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 // Field is a value in the file, with what an error needs to point at it.
@@ -63,11 +66,9 @@ func ParseOnly(path string, text []byte) (Field, error) {
 // lines that fails in the same way.
 func syntaxError(path string, text []byte, cause error) error {
 	lines := bytes.SplitAfter(text, []byte("\n"))
-	index, _ := slices.BinarySearchFunc(lineEnds(lines), cause.Error(), func(end int, message string) int {
-		if err := yaml.Unmarshal(text[:end], new(yaml.Node)); err != nil && err.Error() == message {
-			return 1
-		}
-		return -1
+	index := sort.Search(len(lines), func(last int) bool {
+		err := yaml.Unmarshal(bytes.Join(lines[:last+1], nil), new(yaml.Node))
+		return err != nil && err.Error() == cause.Error()
 	})
 	// The parser may notice only on the next line.
 	for suspect := index; suspect >= max(index-1, 0); suspect-- {
@@ -84,15 +85,6 @@ func syntaxError(path string, text []byte, cause error) error {
 		message = "unknown anchor; quote a value that starts with *"
 	}
 	return at.Errorf("not valid YAML: %s", message)
-}
-
-func lineEnds(lines [][]byte) []int {
-	ends, end := make([]int, len(lines)), 0
-	for i, line := range lines {
-		end += len(line)
-		ends[i] = end
-	}
-	return ends
 }
 
 // Errorf returns an error that starts with the file, the line and the key.
@@ -174,7 +166,7 @@ func (f Field) Items() []Field {
 	}
 	items := make([]Field, len(f.Node.Content))
 	for i, node := range f.Node.Content {
-		items[i] = f.child(f.Key+"["+strconv.Itoa(i)+"]", "", node.Line, node)
+		items[i] = f.child(fmt.Sprintf("%s[%d]", f.Key, i), "", node.Line, node)
 	}
 	return items
 }
@@ -199,4 +191,35 @@ func (f Field) Boolean() (bool, error) {
 		return false, nil
 	}
 	return false, f.Errorf("must be true or false")
+}
+
+// oddSpacing matches a tab in the indentation, and a space that YAML reads as a letter.
+var oddSpacing = plaintext.Pattern(`^ *\t|[^\PZ ]`)
+
+// nameOddSpace returns what the first odd space in a text is called, or "".
+func nameOddSpace(text string) string {
+	switch space, _ := utf8.DecodeLastRuneInString(oddSpacing().FindString(text)); space {
+	case utf8.RuneError:
+		return ""
+	case '\t':
+		return "a tab in its indentation"
+	case '\u00a0':
+		return "a no-break space (U+00A0)"
+	default:
+		return fmt.Sprintf("the unusual space %U", space)
+	}
+}
+
+func spacingError(path string, line int, space string) error {
+	return Field{file: path, Line: line}.Errorf("this line has %s, where YAML needs plain spaces", space)
+}
+
+// CheckSpacing refuses a key that starts or ends with an odd space. It looks like another key, or like a key at another depth.
+func CheckSpacing(fields ...Field) error {
+	for _, f := range fields {
+		if space := nameOddSpace(f.Name); space != "" && strings.TrimSpace(f.Name) != f.Name {
+			return spacingError(f.file, f.Line, space)
+		}
+	}
+	return nil
 }

@@ -32,8 +32,7 @@ func InSession(scanner *analyzer.Scanner, origin policy.Origin, taint string) *a
 // Scan scans the plugin in dir, with a scanner from InSession. It writes the lock that it makes only if save is set.
 func Scan(ctx context.Context, scanner *analyzer.Scanner, dir string, save bool) (*analyzer.Result, error) {
 	result, err := scanner.Scan(ctx, dir)
-	if err != nil || !slices.ContainsFunc(result.Findings, func(f analyzer.Finding) bool { return f.Rule == "remote-import" }) &&
-		!slices.ContainsFunc(result.Problems, func(p analyzer.Remark) bool { return p.ID == "version-mismatch" }) {
+	if err != nil || !needsLock(result) {
 		return result, err
 	}
 	lock, err := scanner.Lock(ctx, dir)
@@ -41,11 +40,16 @@ func Scan(ctx context.Context, scanner *analyzer.Scanner, dir string, save bool)
 		err = atomicfile.Write(filepath.Join(dir, lockfile.DenoFile), lock)
 	}
 	if err != nil {
-		start := plugin.StartOf(source.Entry)
-		result.Notes = append(result.Notes, analyzer.Remark{ID: NotLocked, Location: start, Message: err.Error(), Help: "Check each package's name and version, or do without it."})
+		const help = "Check each package's name and version, or do without it."
+		result.Notes = append(result.Notes, plugin.NewDiagnostic(NotLocked, plugin.StartOf(source.Entry), err.Error(), help))
 	}
 	if err != nil || lock == nil {
 		return result, ctx.Err()
 	}
 	return scanner.ScanWith(ctx, dir, map[string][]byte{lockfile.DenoFile: lock})
+}
+
+func needsLock(scan *analyzer.Result) bool {
+	return slices.ContainsFunc(scan.Findings, func(f analyzer.Finding) bool { return f.Rule == "remote-import" }) ||
+		slices.ContainsFunc(scan.Problems, func(p analyzer.Remark) bool { return p.ID == "version-mismatch" })
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -37,7 +38,7 @@ func Scan(ctx context.Context, scanner *analyzer.Scanner, file *source.File) (*a
 		body = "//" + body
 	}
 	module := "export default async function snippet(sdk) {\n" + body + "\n}\n"
-	return policy.For(scanner, policy.Subject{Origin: policy.FromOperator, Snippet: file}).ScanFiles(ctx, Plugin, map[string][]byte{source.Entry: []byte(module)})
+	return gate.ScanMod(ctx, scanner, policy.Subject{Origin: policy.FromOperator, Snippet: file}, Plugin, []byte(module))
 }
 
 // Locate returns the map from a place in the module to that in the snippet.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"strings"
@@ -64,7 +65,7 @@ func scopeOf(pin lockfile.Pin) string {
 	return pin.Registry + ":" + scope
 }
 
-// Open returns a package's files. If it has to fetch them, it fetches what the package needs as well, which takes less time than one by one.
+// Open returns a package's files. If it has to fetch them, it fetches what the package needs as well, since a batch is quicker.
 func (s *Session) Open(ctx context.Context, wanted *lockfile.Package) (*store.Archive, error) {
 	if s.Store == "" {
 		return nil, errors.New("this scanner has no store of packages")
@@ -86,8 +87,9 @@ func (s *Session) Open(ctx context.Context, wanted *lockfile.Package) (*store.Ar
 		}
 	}
 	s.asked[wanted.Pin] = true
-	if err = s.fetch(ctx, batch); err != nil && len(batch) > 1 {
-		err = s.fetch(ctx, batch[:1]) // the failure may have been another's
+	err = s.fetch(ctx, batch)
+	if err != nil && len(batch) > 1 {
+		err = s.fetch(ctx, batch[:1]) // the failure may have been another package's
 	}
 	if err != nil {
 		s.failed[wanted.Pin] = err
@@ -127,9 +129,7 @@ func (s *Session) fetch(ctx context.Context, pins []lockfile.Pin) error {
 	} else {
 		refused, err = scratch.withDeno(ctx, s.Store, pins)
 	}
-	for pin, err := range refused {
-		s.failed[pin] = err
-	}
+	maps.Copy(s.failed, refused)
 	if s.Store.Has(first) {
 		return nil
 	}

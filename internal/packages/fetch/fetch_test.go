@@ -85,8 +85,10 @@ func TestNothingIsFetchedUnlessAllowed(t *testing.T) {
 	_, unasked := read(t, &Session{Store: store.Store(t.TempDir())}, pin)
 	t.Setenv("TRIGGERFISH_OFFLINE", "1")
 	_, offline := read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true}, pin)
-	_, unlocked := (&Session{Fetch: true}).Lock(t.Context(), []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}, nil, lockfile.NewDeno())
-	if asked := registry.Requests(); len(asked) > 0 || !errors.Is(unasked, ErrOffline) || !errors.Is(offline, ErrOffline) || !errors.Is(unlocked, ErrOffline) {
+	wanted := []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}
+	_, unlocked := (&Session{Fetch: true}).Lock(t.Context(), wanted, nil, lockfile.NewDeno())
+	asked := registry.Requests()
+	if len(asked) > 0 || !errors.Is(unasked, ErrOffline) || !errors.Is(offline, ErrOffline) || !errors.Is(unlocked, ErrOffline) {
 		t.Errorf("asked for %q; got %v, %v and %v", asked, unasked, offline, unlocked)
 	}
 }
@@ -98,7 +100,8 @@ func TestAPackageThatWasReplacedIsRefused(t *testing.T) {
 			replaced[name] = strings.ReplaceAll(content, "genuine", "swapped")
 		}
 		// First the bytes alone, then what the registry says of them too.
-		registry.Serve("/lib/-/lib-1.0.0.tgz", packagetest.Archive(t, packagetest.Entry{Header: tar.Header{Name: "package/index.js"}, Content: "swapped"}))
+		swapped := packagetest.Entry{Header: tar.Header{Name: "package/index.js"}, Content: "swapped"}
+		registry.Serve("/lib/-/lib-1.0.0.tgz", packagetest.Archive(t, swapped))
 		registry.Serve("/jsr/@us/lib/1.0.0/index.js", []byte("swapped"))
 		wantRefusal(t, pin, "does not match the lockfile's digest")
 		registry.Add(replaced)
@@ -155,7 +158,8 @@ func TestAnEndlessDownloadIsStopped(t *testing.T) {
 	pin := registry.Add(npmLib)
 	registry.Instead(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/lib" {
-			_, _ = fmt.Fprintf(w, `{"name": "lib", "versions": {"1.0.0": {"name": "lib", "version": "1.0.0", "dist": {"tarball": "%s/lib.tgz"}}}}`, registry.URL)
+			_, _ = fmt.Fprintf(w, `{"name": "lib", "versions": {"1.0.0": {"name": "lib", "version": "1.0.0", "dist": {"tarball": "%s/lib.tgz"}}}}`,
+				registry.URL)
 			return
 		}
 		for r.Context().Err() == nil {
@@ -178,7 +182,8 @@ func huge(t *testing.T) []byte {
 func TestHostileArchivesAreRefused(t *testing.T) {
 	registry := packagetest.Start(t).Use()
 	with := func(header tar.Header) []byte {
-		return packagetest.Archive(t, packagetest.Entry{Header: tar.Header{Name: "package/package.json"}, Content: libJSON}, packagetest.Entry{Header: header})
+		manifest := packagetest.Entry{Header: tar.Header{Name: "package/package.json"}, Content: libJSON}
+		return packagetest.Archive(t, manifest, packagetest.Entry{Header: header})
 	}
 	for cause, archive := range map[string][]byte{
 		`the path "package/../../out", which leaves`: with(tar.Header{Name: "package/../../out"}),

@@ -18,7 +18,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
-// jsrVersion is the file that a lockfile has the digest of. It has that of each other file.
+// jsrVersion is the file that a lockfile has the digest of. It has the digest of each other file.
 type jsrVersion struct {
 	Manifest map[string]struct{ Checksum string }
 	Exports  map[string]string
@@ -39,9 +39,9 @@ func (s scratch) fromJSR(ctx context.Context, to store.Store, pin lockfile.Pin) 
 		return err
 	}
 	_, sum := pin.Digest()
-	listing, found := graph.files[fmt.Sprintf("%x", sum)]
 	var version jsrVersion
-	if !found || json.Unmarshal(listing, &version) != nil {
+	// A listing with another digest is not found, and so does not parse.
+	if err := json.Unmarshal(graph.files[fmt.Sprintf("%x", sum)], &version); err != nil {
 		for _, module := range graph.Modules {
 			if module.Specifier == root && module.Error != "" && !strings.HasPrefix(module.Error, "Unknown export") {
 				return denoError(module.Error)
@@ -85,11 +85,10 @@ func (s scratch) fromJSR(ctx context.Context, to store.Store, pin lockfile.Pin) 
 const cacheTrailer = "\n// denoCacheMetadata="
 
 func (s scratch) download(ctx context.Context, specifiers ...string) (*jsrGraph, error) {
-	entry, err := s.writeImports(specifiers)
-	if err != nil {
+	if err := s.writeImports(specifiers); err != nil {
 		return nil, err
 	}
-	output, err := s.deno(ctx, "info", "--json", "--no-config", "--no-lock", "--no-npm", "--min-dep-age=0", entry)
+	output, err := s.deno(ctx, "info", "--json", "--no-config", "--no-lock", "--no-npm", "--min-dep-age=0", importsFile)
 	if err != nil {
 		return nil, err
 	}

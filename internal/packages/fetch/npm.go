@@ -9,7 +9,6 @@ import (
 	_ "crypto/sha256"
 	_ "crypto/sha512"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,15 +26,12 @@ var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SH
 // withNPM has npm put archives in an empty cache, and stores those that have their pin's digest.
 // It returns the archives that were refused, and npm's own failure.
 func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pin) (refused map[lockfile.Pin]error, err error) {
-	args := []string{"cache", "add", "--json", "--prefix", string(s), "--cache", s.path("npm"), "--fetch-retries=1", "--fetch-retry-mintimeout=200",
-		"--ignore-scripts", "--no-update-notifier", "--logs-max=0", "--"}
+	args := []string{"cache", "add", "--json", "--prefix", string(s), "--cache", s.path("npm"), "--fetch-retries=1",
+		"--fetch-retry-mintimeout=200", "--ignore-scripts", "--no-update-notifier", "--logs-max=0", "--"}
 	for _, pin := range pins {
 		args = append(args, pin.String())
 	}
-	output, failure := s.run(ctx, "npm", args...)
-	if exit, ok := errors.AsType[exitError](failure); ok {
-		failure = npmError(output, exit)
-	}
+	_, failure := s.run(ctx, "npm", args, npmError)
 	archives, err := s.cachedArchives()
 	refused = map[lockfile.Pin]error{}
 	for _, pin := range pins {
@@ -93,12 +89,12 @@ func firstLine(text string) string {
 	return credentials().ReplaceAllString(line[:min(len(line), 400)], "//")
 }
 
-func npmError(output []byte, exit exitError) error {
+func npmError(output []byte, stderr string) error {
 	var said struct {
 		Error struct{ Code, Summary string }
 	}
-	if json.Unmarshal(output, &said) != nil || said.Error.Summary == "" {
-		return fmt.Errorf("npm failed: %s", firstLine(exit.stderr))
+	if err := json.Unmarshal(output, &said); err != nil || said.Error.Summary == "" {
+		return fmt.Errorf("npm failed: %s", firstLine(stderr))
 	}
 	err := fmt.Errorf("npm failed with %s: %s", cmp.Or(said.Error.Code, "an error"), firstLine(said.Error.Summary))
 	switch {

@@ -64,13 +64,11 @@ func (s scratch) files(dir string, visit func(path string, size int64) error) er
 	})
 }
 
-// exitError is what a program said as it failed.
-type exitError struct{ stderr string }
+// explainer makes an error of what a program said as it failed.
+type explainer func(stdout []byte, stderr string) error
 
-func (e exitError) Error() string { return e.stderr }
-
-// run returns a program's output. It stops one that stalls or fills the disk.
-func (s scratch) run(ctx context.Context, program string, args ...string) ([]byte, error) {
+// run returns a program's output. It stops a program that stalls or fills the disk.
+func (s scratch) run(ctx context.Context, program string, args []string, explain explainer) ([]byte, error) {
 	// A relative path would be looked for in the scratch directory.
 	found, err := exec.LookPath(program)
 	if err == nil {
@@ -84,15 +82,17 @@ func (s scratch) run(ctx context.Context, program string, args ...string) ([]byt
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, found, args...)
 	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = string(s), &stdout, &stderr, time.Second
-	command.Env = append(token.Withhold(command.Environ()), "DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
+	command.Env = append(token.Withhold(command.Environ()),
+		"DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
 	killWithChildren(command)
 	go s.watch(ctx, stop)
 	err = command.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
+	switch _, exited := errors.AsType[*exec.ExitError](err); {
+	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	} else if exited {
-		return stdout.Bytes(), exitError{cmp.Or(strings.TrimSpace(stderr.String()), err.Error())}
-	} else if err != nil {
+	case exited:
+		return nil, explain(stdout.Bytes(), cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	case err != nil:
 		return nil, machine.Failure(err)
 	}
 	return stdout.Bytes(), nil

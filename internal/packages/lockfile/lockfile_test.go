@@ -80,25 +80,29 @@ func TestDenosTree(t *testing.T) {
 		lock := denoLock(t, `{"version": "`+version+`",
 			"specifiers": {"npm:@s/a@^1.0.0": "1.0.0", "npm:guest@*": "1.0.0_b@2.0.0", "jsr:@s/j@1": "1.2.0", "npm:gone@1": "1.0.0"},
 			"jsr": {"@s/j@1.2.0": {HEX}},
-			"npm": {"@s/a@1.0.0": {SRI, "dependencies": ["b@1.0.0", "alias@npm:b@2.0.0", "guest@1.0.0_b@1.0.0", "only"], "optionalDependencies": ["native"]},
+			"npm": {"@s/a@1.0.0": {SRI, "dependencies": ["b@1.0.0", "alias@npm:b@2.0.0", "guest@1.0.0_b@1.0.0", "only"],
+				"optionalDependencies": ["native"]},
 				"b@1.0.0": {SRI}, "b@2.0.0": {SRI}, "only@1.0.0": {SRI}, "native@1.0.0": {SRI, "os": ["aix"]},
 				"guest@1.0.0_b@1.0.0": {SRI, "dependencies": ["b@1.0.0"]}, "guest@1.0.0_b@2.0.0": {SRI, "dependencies": ["b@2.0.0"]}}}`)
 		expect(t, "specifiers", lock.Specifiers, "map[jsr:@s/j@1:@s/j@1.2.0 npm:@s/a@1:@s/a@1.0.0 npm:guest:guest@1.0.0]")
 		a, guest := lock.Specifiers[Specifier{NPM, "@s/a", "1"}], lock.Specifiers[Specifier{NPM, "guest", AnyVersion}]
 		expect(t, "needs", a.Needs, "map[alias:b@2.0.0 b:b@1.0.0 guest:guest@1.0.0 only:only@1.0.0]")
 		expect(t, "peers", []any{a.Needs["guest"].Needs, guest.Needs}, "[map[b:b@1.0.0] map[b:b@2.0.0]]")
-		expect(t, "directories", []string{a.Dir, guest.Dir}, "[node_modules/.deno/@s+a@1.0.0/node_modules/@s/a node_modules/.deno/guest@1.0.0_1/node_modules/guest]")
+		expect(t, "directories", []string{a.Dir, guest.Dir},
+			"[node_modules/.deno/@s+a@1.0.0/node_modules/@s/a node_modules/.deno/guest@1.0.0_1/node_modules/guest]")
 		expect(t, "link", lock.Dirs["node_modules/.deno/@s+a@1.0.0/node_modules/alias"], "b@2.0.0")
 	}
 }
 
 func TestOtherVersionsOfALockfileAreRefused(t *testing.T) {
-	for text, want := range map[string]string{`{"lockfileVersion": 1}`: "is 1, not 2 or 3", `{"lockfileVersion": 4}`: "is 4, not 2 or 3", `{}`: "is 0", `{`: "JSON"} {
+	for text, want := range map[string]string{`{"lockfileVersion": 1}`: "is 1, not 2 or 3",
+		`{"lockfileVersion": 4}`: "is 4, not 2 or 3", `{}`: "is 0", `{`: "JSON"} {
 		if _, err := ParseNPM(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("npm's %s: %v", text, err)
 		}
 	}
-	for text, want := range map[string]string{`{"version": "3"}`: "is 3, not 4 or 5", `{"version": "6"}`: "is 6, not 4 or 5", `{}`: "is 1", `{`: "JSON"} {
+	for text, want := range map[string]string{`{"version": "3"}`: "is 3, not 4 or 5",
+		`{"version": "6"}`: "is 6, not 4 or 5", `{}`: "is 1", `{`: "JSON"} {
 		if _, err := ParseDeno(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Deno's %s: %v", text, err)
 		}

@@ -54,10 +54,10 @@ func Start(t testing.TB) *Registry {
 	t.Cleanup(server.CloseClientConnections)
 	r.URL = server.URL
 	r.Env = []string{
-		"NPM_CONFIG_REGISTRY=" + r.URL + "/", "npm_config_registry=" + r.URL + "/", "JSR_URL=" + r.URL + jsrPath, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
+		"NPM_CONFIG_REGISTRY=" + r.URL + "/", "npm_config_registry=" + r.URL + "/", "JSR_URL=" + r.URL + jsrPath,
 		"NPM_CONFIG_USERCONFIG=" + filepath.Join(home, "npmrc"), "NPM_CONFIG_CACHE=" + filepath.Join(home, "npm"), "NPM_CONFIG_AUDIT=false",
 		"NPM_CONFIG_UPDATE_NOTIFIER=false", "DENO_DIR=" + filepath.Join(home, "deno"), "DENO_NO_UPDATE_CHECK=1", "NO_COLOR=1",
-		"TRIGGERFISH_DENO=" + testtools.Deno(t), "TRIGGERFISH_OFFLINE=",
+		"TRIGGERFISH_DENO=" + testtools.Deno(t), "TRIGGERFISH_OFFLINE=", "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
 	}
 	return r
 }
@@ -88,7 +88,8 @@ func (r *Registry) AddArchive(packageJSON string, archive []byte) lockfile.Pin {
 	var manifest map[string]any
 	reeftest.Must(r.t, json.Unmarshal([]byte(packageJSON), &manifest))
 	sum := sha512.Sum512(archive)
-	pin := lockfile.Pin{Registry: lockfile.NPM, Name: manifest["name"].(string), Version: manifest["version"].(string), Integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
+	pin := lockfile.Pin{Registry: lockfile.NPM, Name: manifest["name"].(string), Version: manifest["version"].(string)}
+	pin.Integrity = "sha512-" + base64.StdEncoding.EncodeToString(sum[:])
 	address := fmt.Sprintf("/%s/-/%s-%s.tgz", pin.Name, path.Base(pin.Name), pin.Version)
 	manifest["dist"] = map[string]string{"tarball": r.URL + address, "integrity": pin.Integrity}
 	r.Serve(address, archive)
@@ -159,7 +160,8 @@ func (r *Registry) Requests() (paths []string) {
 	return paths
 }
 
-var contentTypes = map[string]string{"": "application/json", ".json": "application/json", ".ts": "text/typescript", ".js": "text/javascript", ".tgz": "application/octet-stream"}
+var contentTypes = map[string]string{"": "application/json", ".json": "application/json",
+	".ts": "text/typescript", ".js": "text/javascript", ".tgz": "application/octet-stream"}
 
 func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()

@@ -3,14 +3,18 @@
 package store
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/datadir"
@@ -25,6 +29,8 @@ const (
 	MaxBytes = 256 << 20
 	MaxFiles = 100_000
 )
+
+var errTooLarge = fmt.Errorf("it unpacks to more than %d MiB", MaxBytes>>20)
 
 // Store is a directory of packages.
 type Store string
@@ -62,7 +68,7 @@ func (s Store) Put(pin lockfile.Pin, fill func(AddFile) error) error {
 			case !fs.ValidPath(name) || strings.Contains(name, `\`):
 				return fmt.Errorf("its archive has the path %q, which leaves the package", name)
 			case size > MaxBytes-total:
-				return fmt.Errorf("it unpacks to more than %d MiB", MaxBytes>>20)
+				return errTooLarge
 			case files > MaxFiles:
 				return fmt.Errorf("it has more than %d files", MaxFiles)
 			}
@@ -86,9 +92,10 @@ type Archive struct {
 
 // Open returns a package. Its error is fs.ErrNotExist if the store lacks it, and otherwise the machine's.
 func (s Store) Open(pin lockfile.Pin) (*Archive, error) {
-	archive := &Archive{path: s.path(pin), files: map[string]*zip.File{}}
-	var err error
-	if archive.zip, err = zip.OpenReader(archive.path); errors.Is(err, fs.ErrNotExist) {
+	path := s.path(pin)
+	reader, err := zip.OpenReader(path)
+	archive := &Archive{path: path, zip: reader, files: map[string]*zip.File{}}
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	} else if err != nil {
 		return nil, archive.failed(err)
@@ -101,7 +108,8 @@ func (s Store) Open(pin lockfile.Pin) (*Archive, error) {
 
 // failed drops an entry that is damaged, so that the next try fetches it again.
 func (a *Archive) failed(err error) error {
-	if errors.Is(err, zip.ErrFormat) || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrAlgorithm) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	damage := []error{zip.ErrFormat, zip.ErrChecksum, zip.ErrAlgorithm, io.ErrUnexpectedEOF, io.EOF}
+	if slices.ContainsFunc(damage, func(kind error) bool { return errors.Is(err, kind) }) {
 		err = errors.Join(err, os.Remove(a.path))
 	}
 	return machine.Failure(fmt.Errorf("reading the package store's %s: %w", a.path, err))
@@ -130,3 +138,46 @@ func (a *Archive) Read(name string) ([]byte, error) {
 
 // Close releases the archive's file.
 func (a *Archive) Close() { _ = a.zip.Close() }
+
+// Untar adds the files of an npm archive, without the directory that holds them all.
+func Untar(archive io.Reader, add AddFile) error {
+	unzipped, err := gzip.NewReader(archive)
+	if err != nil {
+		return fmt.Errorf("its archive is damaged: %w", err)
+	}
+	// The limits of Put count files, and an archive can be huge in its other entries.
+	limited := &io.LimitedReader{R: unzipped, N: 2 * MaxBytes}
+	for entries := tar.NewReader(limited); ; {
+		header, err := entries.Next()
+		switch {
+		case limited.N <= 0:
+			return errTooLarge
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("its archive is damaged: %w", err)
+		case path.IsAbs(header.Name) || slices.Contains(strings.Split(header.Name, "/"), ".."):
+			return fmt.Errorf("its archive has the path %q, which leaves the package", header.Name)
+		}
+		_, name, inside := strings.Cut(path.Clean(header.Name), "/")
+		// npm installs no link, so those that stay inside are skipped.
+		if linkLeaves(header, name) {
+			return fmt.Errorf("its archive has the link %q, which leaves the package", header.Name)
+		}
+		if inside && header.Typeflag == tar.TypeReg {
+			if err := add(name, header.Size, entries); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func linkLeaves(header *tar.Header, name string) bool {
+	switch header.Typeflag {
+	case tar.TypeSymlink:
+		return path.IsAbs(header.Linkname) || !fs.ValidPath(path.Join(path.Dir(name), header.Linkname))
+	case tar.TypeLink:
+		return !fs.ValidPath(path.Clean(header.Linkname))
+	}
+	return false
+}

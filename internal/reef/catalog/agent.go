@@ -20,7 +20,7 @@ func ForAgent(entries []Entry) (ordered []Entry, warnings []string) {
 			return cmp.Or(CompareVersions(numbersOf(a.Version), numbersOf(b.Version)), Compare(b, a))
 		})
 		if agentsChoice(versions) != latest.Version {
-			// Build metadata makes it take unequal versions for equal.
+			// Build metadata makes the agent take unequal versions for equal.
 			others := slices.DeleteFunc(slices.Clone(versions), func(e Entry) bool { return e.Version == latest.Version })
 			if first := slices.Insert(others, 0, latest); agentsChoice(first) == latest.Version {
 				versions = first
@@ -37,7 +37,7 @@ func ForAgent(entries []Entry) (ordered []Entry, warnings []string) {
 // numbersOf is a version without its pre-release and build.
 func numbersOf(version string) string { return version[:strings.IndexAny(version+"-", "-+")] }
 
-// agentsChoice is the first version than which the agent finds none newer.
+// agentsChoice is the version that the agent takes for the newest. Of equals, it takes the first.
 func agentsChoice(versions []Entry) string {
 	choice := versions[0].Version
 	for _, entry := range versions[1:] {

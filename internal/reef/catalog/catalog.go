@@ -119,11 +119,12 @@ func leadingPlugin(entries []Entry, name string) []Entry {
 }
 
 // Find returns the last of the named plugin's entries with a version, or with any if that is empty.
-func Find(entries []Unlisted, name, version string) *Unlisted {
+// Reason is empty only if there is no such entry.
+func Find(entries []Unlisted, name, version string) Unlisted {
 	for _, entry := range slices.Backward(entries) {
 		if entry.Name == name && (version == "" || entry.Version == version) {
-			return &entry
+			return entry
 		}
 	}
-	return nil
+	return Unlisted{}
 }

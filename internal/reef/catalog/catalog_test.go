@@ -58,7 +58,8 @@ func TestMalformedEntriesHideNoOthers(t *testing.T) {
 	if ids(c.Entries) != "good@1.0.0" || len(c.Malformed) != 9 {
 		t.Fatalf("entries %s, malformed %+v", ids(c.Entries), c.Malformed)
 	}
-	want := `{"name":"good","version":"1.0.0","description":"","author":"unknown","classification":"","trust":"sandboxed","tags":[],"checksum":"ab","publishedAt":"","declaredEndpoints":[]}`
+	want := `{"name":"good","version":"1.0.0","description":"","author":"unknown","classification":"","trust":"sandboxed",` +
+		`"tags":[],"checksum":"ab","publishedAt":"","declaredEndpoints":[]}`
 	if got := reeftest.JSON(c.Entries[0]); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -82,7 +83,8 @@ func TestWhatIsNotACatalog(t *testing.T) {
 }
 
 func TestCatalogsAsEditorsSaveThem(t *testing.T) {
-	text := "{\r\n\t\"yanked\": 1, \"generatedAt\": 2, \"entries\" :\r\n [{\"name\": \"a\", \"version\": \"1.0.0\", \"description\": \"天気\"}]}\r\n"
+	text := "{\r\n\t\"yanked\": 1, \"generatedAt\": 2, \"entries\" :\r\n" +
+		" [{\"name\": \"a\", \"version\": \"1.0.0\", \"description\": \"天気\"}]}\r\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	reeftest.Must(t, err)
 	for _, saved := range []string{text, "\uFEFF" + text, utf16} {

@@ -72,6 +72,9 @@ func Normalize(e Entry) Entry {
 // Agrees reports each way in which a normalized entry misstates the manifest.
 func Agrees(e Entry, m *plugin.Manifest) error {
 	var differences []string
+	differ := func(field string, listed, actual any) {
+		differences = append(differences, fmt.Sprintf("%s is %q in the entry and %q in the manifest", field, listed, actual))
+	}
 	for _, field := range []struct{ name, listed, actual string }{
 		{"name", e.Name, m.Name},
 		{"version", e.Version, m.Version},
@@ -79,14 +82,47 @@ func Agrees(e Entry, m *plugin.Manifest) error {
 		{"trust", e.Trust, m.Trust},
 	} {
 		if field.listed != field.actual {
-			differences = append(differences, fmt.Sprintf("%s is %q in the entry and %q in the manifest", field.name, field.listed, field.actual))
+			differ(field.name, field.listed, field.actual)
 		}
 	}
 	if !slices.Equal(plugin.EndpointSet(e.DeclaredEndpoints), plugin.EndpointSet(m.DeclaredEndpoints)) {
-		differences = append(differences, fmt.Sprintf("declaredEndpoints is %q in the entry and %q in the manifest", e.DeclaredEndpoints, m.DeclaredEndpoints))
+		differ("declaredEndpoints", e.DeclaredEndpoints, m.DeclaredEndpoints)
 	}
 	if differences == nil {
 		return nil
 	}
 	return errors.New(strings.Join(differences, "; "))
+}
+
+// CompareVersions orders versions by semver precedence. An invalid version is older than any valid version.
+func CompareVersions(a, b string) int {
+	left, leftErr := plugin.ParseVersion(a)
+	right, rightErr := plugin.ParseVersion(b)
+	switch {
+	case leftErr != nil && rightErr != nil:
+		return 0
+	case leftErr != nil:
+		return -1
+	case rightErr != nil:
+		return 1
+	}
+	return left.Compare(right)
+}
+
+// Compare orders entries by name, then from old to new. Build metadata only breaks ties.
+func Compare(a, b Entry) int {
+	if a.Name != b.Name {
+		return strings.Compare(a.Name, b.Name)
+	}
+	return cmp.Or(CompareVersions(a.Version, b.Version), strings.Compare(a.Version, b.Version))
+}
+
+// Latest picks among one plugin's valid versions, sorted by Compare: the newest release, else the newest pre-release.
+func Latest(versions []Entry) Entry {
+	for _, entry := range slices.Backward(versions) {
+		if version, err := plugin.ParseVersion(entry.Version); err == nil && version.Prerelease() == "" {
+			return entry
+		}
+	}
+	return versions[len(versions)-1]
 }

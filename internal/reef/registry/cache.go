@@ -21,7 +21,7 @@ type Listing struct {
 	*catalog.Catalog
 	// Cached tells that the registry was not asked.
 	Cached bool
-	// Down is why a stale copy stands in, if one does.
+	// Down is why a stale copy stands in. It is nil for a current catalog.
 	Down     error
 	Warnings []string
 }
@@ -34,7 +34,8 @@ func (r *Registry) Catalog(ctx context.Context, dataDir string, refresh bool) (L
 		return Listing{}, err
 	}
 	if err := r.remember(ctx, dataDir, listing.Catalog); err != nil {
-		listing.Warnings = append(listing.Warnings, fmt.Sprintf("the catalog's date could not be kept, so an older one would go unnoticed: %v", err))
+		warning := fmt.Sprintf("the catalog's date could not be kept, so an older one would go unnoticed: %v", err)
+		listing.Warnings = append(listing.Warnings, warning)
 	}
 	return listing, nil
 }

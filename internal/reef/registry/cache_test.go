@@ -45,7 +45,8 @@ func TestCacheLastsAnHour(t *testing.T) {
 		reeftest.Must(t, os.Chtimes(cacheFile(t, dataDir), time.Time{}, time.Now().Add(-step.age)))
 		site.CatalogRequests.Store(0)
 		listing := list(t, site.URL+"/", dataDir, step.refresh)
-		if requests := int(site.CatalogRequests.Load()); requests != step.requests || len(listing.Entries) != step.entries || listing.Warnings != nil {
+		requests := int(site.CatalogRequests.Load())
+		if requests != step.requests || len(listing.Entries) != step.entries || listing.Warnings != nil {
 			t.Errorf("%+v: %d requests, %d entries, warnings %q", step, requests, len(listing.Entries), listing.Warnings)
 		}
 	}

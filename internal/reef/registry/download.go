@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/machine/token"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 )
@@ -122,4 +123,55 @@ func (r *Registry) checkRedirect(target *url.URL, count int) error {
 		return fmt.Errorf("refused a redirect to %s, which leaves the registry's scheme, host or port", &shown)
 	}
 	return nil
+}
+
+// Authorize sends the token from now on, if it is meant for this site: the one in the environment, or failing that the one
+// that the user has named. So the default Reef never gets it unasked, and neither does a second registry.
+func (r *Registry) Authorize(named string) (err error) {
+	if configured, err := New(Configured()); err == nil && configured.IsSite() {
+		named = Configured()
+	}
+	if r.IsSite() && Same(named, r.String()) {
+		r.token, err = token.Read()
+	}
+	return err
+}
+
+// explainRefusal says what became of the token, after a 401 or a 403.
+func (r *Registry) explainRefusal() string {
+	given, err := token.Read()
+	switch {
+	case r.token != "":
+		return "it refused the token in $" + token.Variable
+	case given != "" || err != nil:
+		return "$" + token.Variable + " was not sent, since it goes only to $TRIGGERFISH_REEF_URL or, without that, to --registry"
+	case r.base.User != nil:
+		return "it refused the credentials in its URL; a bearer token goes in $" + token.Variable
+	}
+	return "if it needs a token, put that in $" + token.Variable
+}
+
+func (r *Registry) statusError(code int) error {
+	err := fmt.Errorf("the registry answered %d %s", code, http.StatusText(code))
+	switch {
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return fmt.Errorf("%w: %s", err, r.explainRefusal())
+	case code == http.StatusNotFound || code == http.StatusGone:
+		return missingError{err}
+	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
+		return downError{err}
+	}
+	return err
+}
+
+// maskedError hides the token in an error that quotes a server, which may have echoed it.
+type maskedError struct {
+	error
+	token string
+}
+
+func (e maskedError) Unwrap() error { return e.error }
+
+func (e maskedError) Error() string {
+	return strings.ReplaceAll(e.error.Error(), e.token, "[$"+token.Variable+"]")
 }

@@ -2,6 +2,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,8 @@ func New(location string) (*Registry, error) {
 	case base.Scheme == "https" && base.Hostname() != "", base.Scheme == "http" && plugin.IsLoopback(base.Hostname()):
 		return &Registry{Progress: func(string, int64, int64) {}, base: base, patience: defaultPatience, uploadPauses: uploadPauses}, nil
 	}
-	return nil, LocationError{fmt.Errorf("the registry %s is not allowed: use https://, http:// on loopback only, or a directory", base.Redacted())}
+	err = fmt.Errorf("the registry %s is not allowed: use https://, http:// on loopback only, or a directory", base.Redacted())
+	return nil, LocationError{err}
 }
 
 func newDirectory(dir string) (*Registry, error) {
@@ -63,6 +65,43 @@ func newDirectory(dir string) (*Registry, error) {
 	}
 	return &Registry{dir: absolute, uploadPauses: uploadPauses}, nil
 }
+
+const publicReef = "https://reef.trigger.fish"
+
+// Configured returns the registry that the environment names, or "".
+func Configured() string { return os.Getenv("TRIGGERFISH_REEF_URL") }
+
+// Chosen returns the registry that is named, else the configured one, else the public Reef.
+func Chosen(named string) string { return cmp.Or(named, Configured(), publicReef) }
+
+// Unrecorded names the registry that a plugin is taken to be from if its record has none, as those of the agent's own client do not.
+func Unrecorded() string {
+	if source, err := New(Chosen("")); err == nil {
+		return source.String()
+	}
+	return publicReef
+}
+
+// Same reports whether a location, as a user spells it, is the registry whose String is name.
+func Same(location, name string) bool {
+	r, err := New(location)
+	return err == nil && policy.SameRegistry(r.String(), name)
+}
+
+// Under is New for a registry that the policy allows. It holds the catalog to the key that the policy gives.
+func Under(operator *policy.Policy, location string) (*Registry, error) {
+	r, err := New(location)
+	if err != nil {
+		return nil, err
+	}
+	if r.listed, err = operator.Registry(r.String()); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Key is the public key that the catalog is checked with, or "".
+func (r *Registry) Key() string { return r.listed.Key }
 
 // IsSite reports whether the registry is reached over the network.
 func (r *Registry) IsSite() bool { return r.base != nil }

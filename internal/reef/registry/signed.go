@@ -26,8 +26,6 @@ type signed struct{ text, signature []byte }
 // untrustedError is a catalog that the key does not vouch for.
 type untrustedError struct{ error }
 
-func (e untrustedError) Unwrap() error { return e.error }
-
 // accept parses a catalog, once it has passed the checks that a key calls for.
 func (r *Registry) accept(files signed, dataDir string) (*catalog.Catalog, error) {
 	if r.Key() == "" {
@@ -48,19 +46,19 @@ func (r *Registry) accept(files signed, dataDir string) (*catalog.Catalog, error
 	}
 	newest, err := r.newestSeen(dataDir)
 	if err == nil && date.Before(newest) {
-		err = untrustedError{fmt.Errorf("it is from %s, older than the one from %s that was seen before. The registry can undo a change by indexing again",
-			date.Format(time.RFC3339Nano), newest.Format(time.RFC3339Nano))}
+		err = untrustedError{fmt.Errorf("it is from %s, older than the one from %s that was seen before. "+
+			"The registry can undo a change by indexing again", date.Format(time.RFC3339Nano), newest.Format(time.RFC3339Nano))}
 	}
 	return parsed, err
 }
 
 func (r *Registry) readSigned(ctx context.Context) (files signed, err error) {
-	if files.text, err = r.Read(ctx, catalog.Path, catalog.MaxCatalogSize); err != nil || r.Key() == "" {
+	files.text, err = r.Read(ctx, catalog.Path, catalog.MaxCatalogSize)
+	if err != nil || r.Key() == "" {
 		return files, err
 	}
-	if files.signature, err = r.Read(ctx, catalog.SignaturePath, catalog.MaxSignatureSize); errors.Is(err, fs.ErrNotExist) {
-		return files, nil
-	} else if err != nil {
+	files.signature, err = r.Read(ctx, catalog.SignaturePath, catalog.MaxSignatureSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return files, fmt.Errorf("the policy gives a key for this registry, so its catalog must be signed: %w", err)
 	}
 	return files, nil

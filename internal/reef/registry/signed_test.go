@@ -48,7 +48,8 @@ func newSignedSite(t *testing.T) signedSite {
 
 // onDay is a catalog that yanks weather@1.0.0 for a reason that tells the day.
 func onDay(day int) string {
-	return fmt.Sprintf(`{"entries": [], "yanked": [{"name": "weather", "version": "1.0.0", "reason": "day %d"}], "generatedAt": "2026-01-%02[1]dT00:00:00Z"}`, day)
+	return fmt.Sprintf(`{"entries": [], "yanked": [{"name": "weather", "version": "1.0.0", "reason": "day %d"}], `+
+		`"generatedAt": "2026-01-%02[1]dT00:00:00Z"}`, day)
 }
 
 func (s signedSite) sign(text string) string { return string(s.key.Sign([]byte(text))) }
@@ -93,7 +94,8 @@ func TestAKeyRefusesTheSameFromTheSiteAndTheCache(t *testing.T) {
 		s.wantDay(2, false) // the cache was kept
 
 		cache := s.registry().cachePath(s.dataDir)
-		reeftest.Must(t, errors.Join(os.WriteFile(cache, []byte(text), 0o666), os.WriteFile(cache+catalog.SignatureSuffix, []byte(signature), 0o666)))
+		reeftest.Must(t, errors.Join(os.WriteFile(cache, []byte(text), 0o666),
+			os.WriteFile(cache+catalog.SignatureSuffix, []byte(signature), 0o666)))
 		s.Handle(catalog.Path, reeftest.Status(http.StatusServiceUnavailable))
 		_, err = s.list(false)
 		reeftest.WantError(t, err, "the cached catalog is refused")

@@ -42,10 +42,7 @@ func (y *Yanks) Reason(ctx context.Context, name string, record *installed.Recor
 	if err != nil {
 		return ""
 	}
-	if yanked := catalog.Find(y.in(ctx, source), name, record.Version); yanked != nil {
-		return yanked.Reason
-	}
-	return ""
+	return catalog.Find(y.in(ctx, source), name, record.Version).Reason
 }
 
 // Check refuses the plugin in dir if its version is known to be yanked. A model may read the error, so it has none of the registry's words.

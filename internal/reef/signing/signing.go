@@ -57,10 +57,11 @@ type Key struct{ secret minisign.PrivateKey }
 // ParseKey reads the file of a secret key. Its errors quote none of it.
 func ParseKey(file []byte) (*Key, error) {
 	text, key := asSaved(file), &Key{}
-	switch {
-	case key.secret.UnmarshalText(text) == nil:
+	switch err := key.secret.UnmarshalText(text); {
+	case err == nil:
 	case minisign.IsEncrypted(text):
-		return nil, errors.New("the key has a password: remove that with `minisign -C -W -s FILE`, or index without --sign and run `minisign -Sm` on the catalog")
+		return nil, errors.New("the key has a password: remove that with `minisign -C -W -s FILE`, " +
+			"or index without --sign and run `minisign -Sm` on the catalog")
 	case new(minisign.PublicKey).UnmarshalText(text) == nil:
 		return nil, errors.New("the key is a public one: sign with the file that has no .pub")
 	default:
@@ -99,7 +100,7 @@ func Verify(publicKey string, content, signature []byte) error {
 		return err
 	}
 	var parsed minisign.Signature
-	if parsed.UnmarshalText(asSaved(signature)) != nil {
+	if err := parsed.UnmarshalText(asSaved(signature)); err != nil {
 		return errors.New("its signature is not one of minisign's")
 	}
 	matches := func(content []byte) bool { return minisign.Verify(key, content, []byte(parsed.String())) }
@@ -107,7 +108,8 @@ func Verify(publicKey string, content, signature []byte) error {
 	case parsed.KeyID != key.ID():
 		return fmt.Errorf("it is signed with another key (%016X, not %016X)", parsed.KeyID, key.ID())
 	case !matches(content):
-		return errors.New("it does not match its signature" + cmp.Or(plugin.LineEndingHint(content, matches), ", so it was altered, or an upload is not finished"))
+		hint := cmp.Or(plugin.LineEndingHint(content, matches), ", so it was altered, or an upload is not finished")
+		return errors.New("it does not match its signature" + hint)
 	}
 	return nil
 }

@@ -51,7 +51,8 @@ func TestWrongKeys(t *testing.T) {
 		return base64.StdEncoding.EncodeToString(raw)
 	}
 	for text, want := range map[string]string{
-		"": "not a minisign secret key", secret[:100]: "not a minisign secret key", edited(2, "Sc"): "has a password", edited(64, "12345678"): "damaged",
+		"": "not a minisign secret key", secret[:100]: "not a minisign secret key",
+		edited(2, "Sc"): "has a password", edited(64, "12345678"): "damaged",
 	} {
 		_, err := ParseKey([]byte(text))
 		reeftest.WantError(t, err, want)

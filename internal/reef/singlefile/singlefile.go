@@ -52,9 +52,9 @@ func (e *RejectedError) Error() string { return e.Cause.Error() }
 // Make joins the files of a plugin that has passed gate.Check. Packages are inlined unless keepImports is set, or the result would
 // not pass. Its errors are worded to follow "the plugin was not published: ".
 func Make(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*File, error) {
-	if at, found := computedImport(sources); found && slices.ContainsFunc(sources.ScannedFiles, isOtherModule) {
+	if i := slices.IndexFunc(sources.Capabilities, isComputedImport); i >= 0 && slices.ContainsFunc(sources.ScannedFiles, isOtherModule) {
 		return nil, fmt.Errorf("%s:%d imports a computed name, so the files that it needs would be left out; import each by a constant name",
-			at.File, at.Line)
+			sources.Capabilities[i].File, sources.Capabilities[i].Line)
 	}
 	hasPackages := len(sources.Packages) > 0
 	if !hasPackages || !keepImports && mayInline(sources) {
@@ -89,7 +89,7 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 		return nil, fmt.Errorf("bundling it: %w", err)
 	}
 	var bundled []string
-	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, slices.Concat(sources.ScannedFiles, sources.IgnoredFiles)) {
+	if len(bundle.Files) > 1 || keepImports || !utf8.Valid(modTS) || namesSibling(modTS, sources) {
 		modTS, bundled = bundle.Code, bundle.Files
 	} else if len(sources.ScannedFiles) == 1 {
 		return &File{modTS, nil, sources}, nil
@@ -97,8 +97,8 @@ func joined(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Re
 	if len(modTS) > catalog.MaxModSize && len(sources.Packages) > 0 {
 		return nil, fmt.Errorf("as a single file, it is larger than %d MiB", catalog.MaxModSize>>20)
 	}
-	scanner = policy.For(scanner, policy.Subject{Origin: policy.FromOperator, Carried: carried(sources, bundled)})
-	alone, err := scanner.ScanFiles(ctx, sources.Manifest.Name, map[string][]byte{catalog.ModFile: modTS})
+	subject := policy.Subject{Origin: policy.FromOperator, Carried: carried(sources, bundled)}
+	alone, err := gate.ScanMod(ctx, scanner, subject, sources.Manifest.Name, modTS)
 	if err != nil {
 		return nil, err
 	}
@@ -124,20 +124,15 @@ func carried(sources *analyzer.Result, bundled []string) (waivers []policy.Waive
 
 func isOtherModule(file string) bool { return file != catalog.ModFile && file != modules.PackageJSON }
 
-// computedImport passes over packages, which mostly load optional parts that way.
-func computedImport(sources *analyzer.Result) (analyzer.Location, bool) {
-	for _, capability := range sources.Capabilities {
-		if capability.Kind == "import" && capability.Name == "" && !source.IsInstalled(capability.File) {
-			return capability.Location, true
-		}
-	}
-	return analyzer.Location{}, false
+// isComputedImport passes over packages, which mostly load optional parts that way.
+func isComputedImport(capability analyzer.Capability) bool {
+	return capability.Kind == "import" && capability.Name == "" && !source.IsInstalled(capability.File)
 }
 
 // namesSibling spots an import that only brings types. A bundle doesn't count
 // that file, but a copy of mod.ts would be left pointing at nothing.
-func namesSibling(modTS []byte, files []string) bool {
-	return slices.ContainsFunc(files, func(file string) bool {
+func namesSibling(modTS []byte, sources *analyzer.Result) bool {
+	return slices.ContainsFunc(slices.Concat(sources.ScannedFiles, sources.IgnoredFiles), func(file string) bool {
 		stem := strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), ".d")
 		return file != catalog.ModFile && (bytes.Contains(modTS, []byte(`"./`+stem)) || bytes.Contains(modTS, []byte(`'./`+stem)))
 	})

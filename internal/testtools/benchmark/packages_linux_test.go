@@ -20,7 +20,8 @@ var clients = []struct{ name, pinned, imports, call string }{
 	{"supabase", "@supabase/supabase-js@2.109.0", `{ createClient }`,
 		`createClient(base, key, { auth: { persistSession: false, autoRefreshToken: false } }).from("t").select().single()`},
 	{"aws-dynamodb", "@aws-sdk/client-dynamodb@3.1189.0", `{ DynamoDBClient, ListTablesCommand }`,
-		`new DynamoDBClient({ endpoint: base, region: "us-east-1", credentials: { accessKeyId: "id", secretAccessKey: key } }).send(new ListTablesCommand({}))`},
+		`new DynamoDBClient({ endpoint: base, region: "us-east-1", credentials: { accessKeyId: "id", secretAccessKey: key } })` +
+			`.send(new ListTablesCommand({}))`},
 }
 
 const clientPlugin = `import IMPORTS from "PACKAGE";

@@ -11,7 +11,8 @@ func scanner(name, binary, path string, exit int) contender {
 }
 
 func astGrep(b *testing.B, path string) contender {
-	return contender{name: "ast-grep", command: []string{peer(b, "@ast-grep/cli-*/ast-grep"), "run", "-l", "ts", "-k", "call_expression", "--json=stream", path}}
+	return contender{name: "ast-grep",
+		command: []string{peer(b, "@ast-grep/cli-*/ast-grep"), "run", "-l", "ts", "-k", "call_expression", "--json=stream", path}}
 }
 
 // oxlint has no native binary: Node loads it as an addon.

@@ -37,7 +37,8 @@ func BenchmarkTuning(b *testing.B) {
 		{"small-vocabulary", "internal/scan/text/intent/languages.go", "\tlatin()\n\tforModel()\n\tanywhere()\n", small, 0},
 	} {
 		b.Run(trick.name, func(b *testing.B) {
-			compareTimes(b, trick.dir, scanner("with", binary, ".", trick.exit), scanner("without", without(b, trick.file, trick.code), ".", trick.exit))
+			compareTimes(b, trick.dir, scanner("with", binary, ".", trick.exit),
+				scanner("without", without(b, trick.file, trick.code), ".", trick.exit))
 		})
 	}
 }
