@@ -12,6 +12,7 @@ import (
 )
 
 func TestBundlingCausesNoRefusal(t *testing.T) {
+	t.Parallel()
 	const helper = "lib/integrations/weather/providers/national/helper.ts"
 	// Alone this scores 2, and with a run of 40 letters it is rejected.
 	const setting = `export const unused = () => Deno.env.get("CITY");`

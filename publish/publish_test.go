@@ -78,6 +78,7 @@ func TestASingleFileIsCopiedByteForByte(t *testing.T) {
 }
 
 func TestBundles(t *testing.T) {
+	t.Parallel()
 	const use = `import { unit } from "./lib/units.ts"; export const probe = unit;`
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plugin{Code: `export const probe = "°C";`}.Source())
 	reeftest.Must(t, err)

@@ -97,6 +97,7 @@ func TestOnlyANamedVersionGoesBack(t *testing.T) {
 
 // Each of these makes 1.1.0 the latest version, with something wrong that neither Yes nor Force overrides.
 func TestABadRegistryLeavesTheInstalledVersion(t *testing.T) {
+	t.Parallel()
 	next := plugin{Version: "1.1.0"}
 	elsewhere := reeftest.NewSite(t)
 	elsewhere.Handle("lure", func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") })
@@ -201,6 +202,7 @@ func describe(changes []analyzer.Change) []string {
 }
 
 func TestAskingForMoreNeedsYes(t *testing.T) {
+	t.Parallel()
 	a, b := []string{"https://a.example"}, []string{"a.example/v2", "b.example"}
 	trusted := plugin{Trust: "trusted"}
 	const readOnly, harmless = "{ readOnlyHint: true }", "{ destructiveHint: false }"
@@ -255,6 +257,7 @@ func TestAskingForMoreNeedsYes(t *testing.T) {
 }
 
 func TestLocalWorkNeedsForce(t *testing.T) {
+	t.Parallel()
 	next := plugin{Version: "1.1.0"}
 	for want, files := range map[string]map[string]string{
 		"no longer matches":  {"weather/mod.ts": plugin{Code: "// mine"}.Source()},
@@ -314,6 +317,7 @@ func TestTheAgentsInstallIsFromTheDefaultRegistry(t *testing.T) {
 }
 
 func TestInheritingNeedsYes(t *testing.T) {
+	t.Parallel()
 	for entry, want := range map[string][]string{
 		`{enabled: true}`: {"enabled"},
 		`{trust: trusted, classification: INTERNAL}`: {"trust", "classification"},

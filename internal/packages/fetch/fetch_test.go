@@ -52,17 +52,29 @@ func read(t *testing.T, session *Session, pin lockfile.Pin) (string, error) {
 	return string(content), err
 }
 
-// wantRefusal also checks that nothing is left behind.
-func wantRefusal(t *testing.T, pin lockfile.Pin, cause string) {
-	t.Helper()
+// tidyTemp gives the test its own temporary directory, and checks at the end that nothing is left in it.
+func tidyTemp(t *testing.T) string {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
 	t.Setenv("NODE_DISABLE_COMPILE_CACHE", "1")
-	_, err := read(t, &Session{Store: store.Store(filepath.Join(dir, "store")), Fetch: true}, pin)
+	t.Cleanup(func() {
+		for name := range reeftest.Files(t, dir) {
+			t.Errorf("%s was left", name)
+		}
+	})
+	return dir
+}
+
+// wantRefusal also checks that nothing is left behind.
+func wantRefusal(t *testing.T, pin lockfile.Pin, cause string) {
+	t.Helper()
+	wantRefusalIn(t, tidyTemp(t), pin, cause)
+}
+
+func wantRefusalIn(t *testing.T, temp string, pin lockfile.Pin, cause string) {
+	t.Helper()
+	_, err := read(t, &Session{Store: store.Store(filepath.Join(temp, "store")), Fetch: true}, pin)
 	reeftest.WantError(t, err, cause)
-	for name := range reeftest.Files(t, dir) {
-		t.Errorf("%s was left", name)
-	}
 }
 
 func TestAWarmStoreAsksForNothing(t *testing.T) {
@@ -180,7 +192,7 @@ func huge(t *testing.T) []byte {
 }
 
 func TestHostileArchivesAreRefused(t *testing.T) {
-	registry := packagetest.Start(t).Use()
+	registry, temp, count := packagetest.Start(t).Use(), tidyTemp(t), 0
 	with := func(header tar.Header) []byte {
 		manifest := packagetest.Entry{Header: tar.Header{Name: "package/package.json"}, Content: libJSON}
 		return packagetest.Archive(t, manifest, packagetest.Entry{Header: header})
@@ -194,7 +206,12 @@ func TestHostileArchivesAreRefused(t *testing.T) {
 		"it unpacks to more than 256 MiB":            huge(t),
 		"its archive is damaged":                     []byte("no archive"),
 	} {
-		wantRefusal(t, registry.AddArchive(libJSON, archive), cause)
+		count++
+		pin := registry.AddArchive(fmt.Sprintf(`{"name": "lib", "version": "1.0.%d"}`, count), archive)
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel() // the cases share one environment, which none of them changes
+			wantRefusalIn(t, temp, pin, cause)
+		})
 	}
 }
 
