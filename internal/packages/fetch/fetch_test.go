@@ -52,17 +52,29 @@ func read(t *testing.T, session *Session, pin lockfile.Pin) (string, error) {
 	return string(content), err
 }
 
-// wantRefusal also checks that nothing is left behind.
-func wantRefusal(t *testing.T, pin lockfile.Pin, cause string) {
-	t.Helper()
+// tidyTemp gives the test its own temporary directory, and checks at the end that nothing is left in it.
+func tidyTemp(t *testing.T) string {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
 	t.Setenv("NODE_DISABLE_COMPILE_CACHE", "1")
-	_, err := read(t, &Session{Store: store.Store(filepath.Join(dir, "store")), Fetch: true}, pin)
+	t.Cleanup(func() {
+		for name := range reeftest.Files(t, dir) {
+			t.Errorf("%s was left", name)
+		}
+	})
+	return dir
+}
+
+// wantRefusal also checks that nothing is left behind.
+func wantRefusal(t *testing.T, pin lockfile.Pin, cause string) {
+	t.Helper()
+	wantRefusalIn(t, tidyTemp(t), pin, cause)
+}
+
+func wantRefusalIn(t *testing.T, temp string, pin lockfile.Pin, cause string) {
+	t.Helper()
+	_, err := read(t, &Session{Store: store.Store(filepath.Join(temp, "store")), Fetch: true}, pin)
 	reeftest.WantError(t, err, cause)
-	for name := range reeftest.Files(t, dir) {
-		t.Errorf("%s was left", name)
-	}
 }
 
 func TestAWarmStoreAsksForNothing(t *testing.T) {
@@ -85,8 +97,10 @@ func TestNothingIsFetchedUnlessAllowed(t *testing.T) {
 	_, unasked := read(t, &Session{Store: store.Store(t.TempDir())}, pin)
 	t.Setenv("TRIGGERFISH_OFFLINE", "1")
 	_, offline := read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true}, pin)
-	_, unlocked := (&Session{Fetch: true}).Lock(t.Context(), []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}, nil, lockfile.NewDeno())
-	if asked := registry.Requests(); len(asked) > 0 || !errors.Is(unasked, ErrOffline) || !errors.Is(offline, ErrOffline) || !errors.Is(unlocked, ErrOffline) {
+	wanted := []lockfile.Specifier{lockfile.NewSpecifier(lockfile.NPM, "lib", "1")}
+	_, unlocked := (&Session{Fetch: true}).Lock(t.Context(), wanted, nil, lockfile.NewDeno())
+	asked := registry.Requests()
+	if len(asked) > 0 || !errors.Is(unasked, ErrOffline) || !errors.Is(offline, ErrOffline) || !errors.Is(unlocked, ErrOffline) {
 		t.Errorf("asked for %q; got %v, %v and %v", asked, unasked, offline, unlocked)
 	}
 }
@@ -98,7 +112,8 @@ func TestAPackageThatWasReplacedIsRefused(t *testing.T) {
 			replaced[name] = strings.ReplaceAll(content, "genuine", "swapped")
 		}
 		// First the bytes alone, then what the registry says of them too.
-		registry.Serve("/lib/-/lib-1.0.0.tgz", packagetest.Archive(t, packagetest.Entry{Header: tar.Header{Name: "package/index.js"}, Content: "swapped"}))
+		swapped := packagetest.Entry{Header: tar.Header{Name: "package/index.js"}, Content: "swapped"}
+		registry.Serve("/lib/-/lib-1.0.0.tgz", packagetest.Archive(t, swapped))
 		registry.Serve("/jsr/@us/lib/1.0.0/index.js", []byte("swapped"))
 		wantRefusal(t, pin, "does not match the lockfile's digest")
 		registry.Add(replaced)
@@ -155,7 +170,8 @@ func TestAnEndlessDownloadIsStopped(t *testing.T) {
 	pin := registry.Add(npmLib)
 	registry.Instead(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/lib" {
-			_, _ = fmt.Fprintf(w, `{"name": "lib", "versions": {"1.0.0": {"name": "lib", "version": "1.0.0", "dist": {"tarball": "%s/lib.tgz"}}}}`, registry.URL)
+			_, _ = fmt.Fprintf(w, `{"name": "lib", "versions": {"1.0.0": {"name": "lib", "version": "1.0.0", "dist": {"tarball": "%s/lib.tgz"}}}}`,
+				registry.URL)
 			return
 		}
 		for r.Context().Err() == nil {
@@ -176,9 +192,10 @@ func huge(t *testing.T) []byte {
 }
 
 func TestHostileArchivesAreRefused(t *testing.T) {
-	registry := packagetest.Start(t).Use()
+	registry, temp, count := packagetest.Start(t).Use(), tidyTemp(t), 0
 	with := func(header tar.Header) []byte {
-		return packagetest.Archive(t, packagetest.Entry{Header: tar.Header{Name: "package/package.json"}, Content: libJSON}, packagetest.Entry{Header: header})
+		manifest := packagetest.Entry{Header: tar.Header{Name: "package/package.json"}, Content: libJSON}
+		return packagetest.Archive(t, manifest, packagetest.Entry{Header: header})
 	}
 	for cause, archive := range map[string][]byte{
 		`the path "package/../../out", which leaves`: with(tar.Header{Name: "package/../../out"}),
@@ -189,7 +206,12 @@ func TestHostileArchivesAreRefused(t *testing.T) {
 		"it unpacks to more than 256 MiB":            huge(t),
 		"its archive is damaged":                     []byte("no archive"),
 	} {
-		wantRefusal(t, registry.AddArchive(libJSON, archive), cause)
+		count++
+		pin := registry.AddArchive(fmt.Sprintf(`{"name": "lib", "version": "1.0.%d"}`, count), archive)
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel() // the cases share one environment, which none of them changes
+			wantRefusalIn(t, temp, pin, cause)
+		})
 	}
 }
 
