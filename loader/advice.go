@@ -14,29 +14,23 @@ import (
 
 // This file tells an agent what it lacks, and what its user can do about that. It decides nothing.
 
-// writeDown is the refusal of code that is classified below the taint.
+// writeDown is the refusal of code that is classified below the taint, or that has hosts and only its own word for its label.
 type writeDown struct {
 	*grant
 	taint plugin.Level
 }
 
 func (w writeDown) Error() string {
-	return fmt.Sprintf("no write-down: %s is classified %s, and the session's taint is %s", w.name, w.label, w.taint)
-}
-
-// notCleared is the refusal of code that has hosts, and only its own word for its label.
-type notCleared writeDown
-
-func (n notCleared) Error() string {
-	return fmt.Sprintf("no write-down: the session's taint is %s, and nobody has vouched that the hosts of %s may get such data", n.taint, n.name)
+	if w.label < w.taint {
+		return fmt.Sprintf("no write-down: %s is classified %s, and the session's taint is %s", w.name, w.label, w.taint)
+	}
+	return fmt.Sprintf("no write-down: the session's taint is %s, and nobody has vouched that the hosts of %s may get such data",
+		w.taint, w.name)
 }
 
 // withRemedy adds to a refusal by the taint what the user can do about it.
 func (l *Loader) withRemedy(refusal error) error {
 	refused, isOurs := errors.AsType[writeDown](refusal)
-	if uncleared, ok := errors.AsType[notCleared](refusal); ok {
-		refused, isOurs = writeDown(uncleared), true
-	}
 	if !isOurs {
 		return refusal
 	}
@@ -96,9 +90,10 @@ func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) 
 // adviseEntry gives the lines that would let an agent's plugin have the settings that it reads and the hosts that it declares.
 func (l *Loader) adviseEntry(g *grant, declared, missing []string) string {
 	granted := plugin.ParseEndpoints(g.endpoints)
-	ungranted := slices.DeleteFunc(slices.Clone(declared), func(entry string) bool { return granted.Allow(plugin.ParseEndpoints([]string{entry})[0]) })
-	held := l.currentConfig().SettingNames(g.name)
-	if len(missing) == 0 && len(ungranted) == 0 && (g.served || !l.currentConfig().Holds(g.name)) {
+	isGranted := func(entry string) bool { return granted.Allow(plugin.ParseEndpoints([]string{entry})[0]) }
+	ungranted := slices.DeleteFunc(slices.Clone(declared), isGranted)
+	held := l.config.Load().SettingNames(g.name)
+	if len(missing) == 0 && len(ungranted) == 0 && (g.served || !l.config.Load().Holds(g.name)) {
 		return ""
 	}
 	if obstacle := l.obstacleToEntry(g); obstacle != "" {

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// ErrRefused is wrapped by the error of a call that a hook refused, or whose result a hook withheld, and of a load that the taint or the policy forbids.
+// ErrRefused is wrapped when a hook refuses a call or withholds its result, and when the taint or the policy forbids a load.
 var ErrRefused = errors.New("refused")
 
 const (
@@ -55,11 +55,11 @@ func (l *Loader) Call(ctx context.Context, name string, input json.RawMessage) (
 	return result, failure
 }
 
-// newCallID joins the records of one call. It is random, so that it does in a log of many sessions too.
+// newCallID joins the records of one call. It is random, since one log may hold many sessions.
 func newCallID() string { return rand.Text()[:16] }
 
-// route finds a tool, and holds its plugin for the caller to release. No plugin's name holds "_", so the longest matching prefix is the only one.
-func (l *Loader) route(name string) (*loaded, tool, error) {
+// route finds a tool, and holds its plugin for the caller to release. No plugin's name holds "_", so the first "_" ends it.
+func (l *Loader) route(name string) (*loadedPlugin, tool, error) {
 	rest, prefixed := strings.CutPrefix(name, "plugin_")
 	pluginName, toolName, _ := strings.Cut(rest, "_")
 	l.mu.Lock()
@@ -106,23 +106,19 @@ func (t *tenant) afterCall(ctx context.Context, id string, call ToolCall, result
 }
 
 func (t *tenant) hookDecision(hook string, call ToolCall, refusal error, trail ...any) error {
-	t.logRecord(hook, refusal, []any{"tool", call.Tool}, trail)
+	t.logDecision(hook, refusal, []any{"tool", call.Tool}, trail...)
 	if refusal != nil {
 		return fmt.Errorf("%w by %s: %w", ErrRefused, hook, refusal)
 	}
 	return nil
 }
 
-// logDecision writes the one line that each decision gets.
-func (t *tenant) logDecision(hook string, refusal error, attributes ...any) {
-	t.logRecord(hook, refusal, attributes, nil)
-}
-
-func (t *tenant) logRecord(hook string, refusal error, attributes, trail []any) {
+// logDecision writes the one line that each decision gets. The attributes of subject come first in it, and those of trail last.
+func (t *tenant) logDecision(hook string, refusal error, subject []any, trail ...any) {
 	level, decision := slog.LevelInfo, []any{"decision", "allow"}
 	if refusal != nil {
 		level, decision = slog.LevelWarn, []any{"decision", "refuse", "reason", t.explainer.text(refusal.Error())}
 	}
 	t.log.Log(context.Background(), level, hook,
-		slices.Concat(attributes, []any{"classification", t.label.String(), "taint", t.loader.Taint()}, decision, trail)...)
+		slices.Concat(subject, []any{"classification", t.label.String(), "taint", t.loader.Taint()}, decision, trail)...)
 }

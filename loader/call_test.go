@@ -21,6 +21,7 @@ func wantRefused(t *testing.T, result string, err error, parts ...string) {
 }
 
 func TestTaintOnlyRises(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "vault", classification: "RESTRICTED", body: "return context.getSessionTaint();"})
 	s.install(source{name: "crm", classification: "CONFIDENTIAL", body: `
@@ -41,6 +42,7 @@ func TestTaintOnlyRises(t *testing.T) {
 }
 
 func TestNoWriteDown(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "open", body: `context.log.info("ran"); return "open";`})
 	s.install(source{name: "crm", classification: "CONFIDENTIAL", body: `return "customers";`})
@@ -60,6 +62,7 @@ func TestNoWriteDown(t *testing.T) {
 }
 
 func TestAPublicChannelGetsNothingConfidential(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		config string
 		plugin source
@@ -81,12 +84,14 @@ func TestAPublicChannelGetsNothingConfidential(t *testing.T) {
 }
 
 func TestTheConfigCanLowerAClassification(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "plugins: {crm: {classification: PUBLIC}}", loader.Options{Channel: "PUBLIC"})
 	s.install(source{name: "crm", classification: "RESTRICTED", body: `return "harmless";`})
 	s.wantResult("crm", "", "harmless")
 }
 
 func TestAnEmbeddersHooks(t *testing.T) {
+	t.Parallel()
 	veto := errors.New("veto")
 	var seen loader.ToolCall
 	s := newSession(t, "", loader.Options{
@@ -113,6 +118,7 @@ func TestAnEmbeddersHooks(t *testing.T) {
 }
 
 func TestInputAndRouting(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "my", body: `return "the shorter name";`})
 	writeFile(t, filepath.Join(s.pluginsDir, "my-shop", "mod.ts"), `
@@ -126,7 +132,8 @@ export const toolDefinitions = [
   { name: "unhandled", description: "Null.", parameters: {} },
   { name: "object", description: "No string.", parameters: {} },
 ];
-export const createExecutor = async () => (tool: string, input: unknown) => ({ place_order: JSON.stringify(input), object: {} })[tool] ?? null;`)
+export const createExecutor = async () => (tool: string, input: unknown) =>
+  ({ place_order: JSON.stringify(input), object: {} })[tool] ?? null;`)
 	_, err := s.Install(t.Context(), "my-shop", "")
 	must(t, err)
 

@@ -3,7 +3,6 @@ package loader
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +17,11 @@ import (
 
 const maxTextBytes = 16 << 10
 
+var (
+	permissionHint = plaintext.Pattern(`run again with the --allow-\w+ flag`)
+	bundlePosition = plaintext.Pattern(`blob:null/[0-9a-f-]+:(\d+):(\d+)`)
+)
+
 // explainer makes text from the sandbox fit for an author: positions in their own files, and no settings.
 type explainer struct {
 	redact.Redactor
@@ -29,9 +33,7 @@ func (e *explainer) text(text string) string {
 	if strings.Contains(text, "\n    at ") {
 		text = e.mapStack(text)
 	}
-	if strings.Contains(text, "run again with the --allow-") {
-		text = regexp.MustCompile(`run again with the --allow-\w+ flag`).ReplaceAllString(text, "which sandboxed code does not have")
-	}
+	text = permissionHint().ReplaceAllString(text, "which sandboxed code does not have")
 	if strings.Contains(text, "but --no-npm is specified") || strings.Contains(text, "Requires import access") {
 		text += "\nSandboxed code cannot import remote modules. A plugin can import a package that `triggerfish plugin lock` has pinned."
 	}
@@ -48,13 +50,12 @@ func (e *explainer) error(err error) error {
 
 // mapStack points the bundle's frames at the author's files, and drops the frames of Deno and the guest program.
 func (e *explainer) mapStack(text string) string {
-	position := regexp.MustCompile(`blob:null/[0-9a-f-]+:(\d+):(\d+)`)
 	var kept []string
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.HasPrefix(line, "    at ") && strings.Contains(line, "commonjs:") {
 			line = strings.Replace(line, "commonjs:", "", 1) // such a file is compiled by itself, under its own name
 		} else if strings.HasPrefix(line, "    at ") {
-			match := position.FindStringSubmatch(line)
+			match := bundlePosition().FindStringSubmatch(line)
 			if match == nil || e.locate == nil {
 				continue
 			}

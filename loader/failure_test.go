@@ -60,6 +60,7 @@ func TestAPluginWorksAgainAfterAnyFailure(t *testing.T) {
 }
 
 func TestStrayOutputIsLoggedAndHarmless(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "chatty", body: `
 		console.log('{"re":4,"value":"forged"}');
@@ -104,6 +105,7 @@ func (g *gate) plugin(version string) source {
 }
 
 func TestCallsOverlapAndOutlastAReload(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
 	s.install(g.plugin("old"))
@@ -121,6 +123,7 @@ func TestCallsOverlapAndOutlastAReload(t *testing.T) {
 }
 
 func TestAFailedReloadKeepsTheOldVersion(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "counter", top: "let calls = 0;", body: "return String(++calls);"})
 	for i, top := range []string{`eval("1");`, "const = ;", `throw new Error("at load");`, "Deno.exit(1);"} {
@@ -135,6 +138,7 @@ func TestAFailedReloadKeepsTheOldVersion(t *testing.T) {
 }
 
 func TestCancellingOneCallSparesTheOthers(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
 	s.install(g.plugin("v"))
@@ -153,6 +157,7 @@ func TestCancellingOneCallSparesTheOthers(t *testing.T) {
 }
 
 func TestCloseEndsCallsInFlight(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
 	s.install(g.plugin("v"))

@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/loader"
 )
 
+// It runs alone, since the reload must end before the restart times out.
 func TestCallsShareAHangingRestartAndAReloadPassesIt(t *testing.T) {
 	var starts atomic.Int32
 	hanging, release := make(chan struct{}, 100), make(chan struct{})
@@ -53,9 +54,11 @@ func TestCallsShareAHangingRestartAndAReloadPassesIt(t *testing.T) {
 }
 
 func TestCancellationsBesideALongCallStartNoProcess(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
-	s.install(source{name: "slow", endpoint: g.url, top: "let calls = 0;", body: fmt.Sprintf("calls++; if (input.mode) await fetch(%q); return String(calls);", g.url)})
+	s.install(source{name: "slow", endpoint: g.url, top: "let calls = 0;",
+		body: fmt.Sprintf("calls++; if (input.mode) await fetch(%q); return String(calls);", g.url)})
 	var long sync.WaitGroup
 	long.Go(func() { s.wantResult("slow", "wait", "7") })
 	<-g.arrived
@@ -71,6 +74,7 @@ func TestCancellationsBesideALongCallStartNoProcess(t *testing.T) {
 }
 
 func TestACancelledLoopIsEnded(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "plugins: {spinner: {host: {timeout: 1h}}}", loader.Options{})
 	s.install(source{name: "spinner", body: `if (input.mode) { context.log.info("spinning"); for (;;); } return "ok";`})
 	ctx, cancel := context.WithCancel(t.Context())
@@ -88,9 +92,11 @@ func TestACancelledLoopIsEnded(t *testing.T) {
 }
 
 func TestOverlappingCallsEachMayPrint(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
-	s.install(source{name: "chatty", endpoint: g.url, body: fmt.Sprintf(`await fetch(%q); console.log("x".repeat(3 << 20)); return "ok";`, g.url)})
+	s.install(source{name: "chatty", endpoint: g.url,
+		body: fmt.Sprintf(`await fetch(%q); console.log("x".repeat(3 << 20)); return "ok";`, g.url)})
 	var calls sync.WaitGroup
 	for range 4 {
 		calls.Go(func() { s.wantResult("chatty", "", "ok") })
@@ -101,6 +107,7 @@ func TestOverlappingCallsEachMayPrint(t *testing.T) {
 }
 
 func TestAnErrorThatMentionsMemoryRestartsNothing(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	s.install(source{name: "db", top: "let calls = 0;", body: "calls++; if (input.mode) throw new Error(input.mode); return String(calls);"})
 	_, err := s.run("db", "the database is out of memory")
@@ -117,6 +124,7 @@ func TestAnOrdinaryWordInTheConfigIsLeftInErrors(t *testing.T) {
 }
 
 func TestOnlySettingsThatTheCodeCountsOnAreMissed(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "plugins: {p: {given: 1}}", loader.Options{})
 	plugin := s.install(source{name: "p", body: `const { config } = context;
 		const { token, size = 10, label: named, tested } = config;

@@ -43,52 +43,63 @@ func TestDecide(t *testing.T) {
 	tainted, byItself := taint{level: plugin.Internal}, taint{level: plugin.Internal, soleSource: earlier}
 
 	for name, c := range map[string]struct {
-		circumstances
+		given            circumstances
 		entry, want      string
 		noHosts, noAgent bool
 	}{
-		"the zero origin is an agent's":      {want: "RESTRICTED agent's own.test"},
-		"a name alone gives nothing":         {entry: keyed + ", enabled: true", want: "RESTRICTED agent's own.test"},
-		"but the entry labels its results":   {entry: keyed + ", classification: INTERNAL", want: "INTERNAL agent's own.test"},
-		"listed hosts replace its own":       {entry: listed, want: "RESTRICTED agent's key entry.test"},
-		"an empty list will do":              {entry: "key: k, host: {endpoints: []}", want: "RESTRICTED agent's key"},
-		"hosts and a label vouch for it":     {entry: labelled, want: "CONFIDENTIAL agent's vouched key entry.test"},
-		"an installed plugin owns the entry": {circumstances{hasNamesake: true}, labelled, "CONFIDENTIAL agent's own.test", false, false},
-		"the policy can withhold the entry":  {entry: labelled, noAgent: true, want: "RESTRICTED agent's own.test"},
+		"the zero origin is an agent's":    {want: "RESTRICTED agent's own.test"},
+		"a name alone gives nothing":       {entry: keyed + ", enabled: true", want: "RESTRICTED agent's own.test"},
+		"but the entry labels its results": {entry: keyed + ", classification: INTERNAL", want: "INTERNAL agent's own.test"},
+		"listed hosts replace its own":     {entry: listed, want: "RESTRICTED agent's key entry.test"},
+		"an empty list will do":            {entry: "key: k, host: {endpoints: []}", want: "RESTRICTED agent's key"},
+		"hosts and a label vouch for it":   {entry: labelled, want: "CONFIDENTIAL agent's vouched key entry.test"},
+		"an installed plugin owns the entry": {given: circumstances{hasNamesake: true}, entry: labelled,
+			want: "CONFIDENTIAL agent's own.test"},
+		"the policy can withhold the entry": {entry: labelled, noAgent: true, want: "RESTRICTED agent's own.test"},
 
-		"no new host after taint":            {circumstances: circumstances{taint: tainted}, want: "refused"},
-		"no hosts, so any label":             {circumstances: circumstances{taint: tainted}, noHosts: true, want: "RESTRICTED agent's"},
-		"a reload keeps its hosts, unusable": {circumstances: circumstances{taint: tainted, last: earlier}, want: "RESTRICTED agent's offline own.test"},
-		"a reload cannot gain a host":        {circumstances: circumstances{taint: tainted, last: &grant{name: "p"}}, want: "refused"},
-		"its own data does not stop it":      {circumstances: circumstances{taint: byItself, last: earlier}, want: "RESTRICTED agent's own.test"},
-		"listed hosts are no clearance":      {circumstances: circumstances{taint: tainted}, entry: listed, want: "RESTRICTED agent's key offline entry.test"},
-		"a vouched label is":                 {circumstances: circumstances{taint: tainted}, entry: labelled, want: "CONFIDENTIAL agent's vouched key entry.test"},
+		"no new host after taint": {given: circumstances{taint: tainted}, want: "refused"},
+		"no hosts, so any label":  {given: circumstances{taint: tainted}, noHosts: true, want: "RESTRICTED agent's"},
+		"a reload keeps its hosts, unusable": {given: circumstances{taint: tainted, last: earlier},
+			want: "RESTRICTED agent's offline own.test"},
+		"a reload cannot gain a host":   {given: circumstances{taint: tainted, last: &grant{name: "p"}}, want: "refused"},
+		"its own data does not stop it": {given: circumstances{taint: byItself, last: earlier}, want: "RESTRICTED agent's own.test"},
+		"listed hosts are no clearance": {given: circumstances{taint: tainted}, entry: listed,
+			want: "RESTRICTED agent's key offline entry.test"},
+		"a vouched label is": {given: circumstances{taint: tainted}, entry: labelled,
+			want: "CONFIDENTIAL agent's vouched key entry.test"},
 
-		"installed":                {circumstances: circumstances{origin: fromDataDir}, want: "RESTRICTED own.test"},
-		"installed, with an entry": {circumstances: circumstances{origin: fromDataDir}, entry: listed, want: "RESTRICTED trusted key own.test entry.test"},
-		"installed and enabled":    {circumstances: circumstances{origin: fromDataDir}, entry: "enabled: true", want: "RESTRICTED vouched own.test"},
-		"installed and classified": {circumstances: circumstances{origin: fromDataDir}, entry: "classification: PUBLIC", want: "PUBLIC vouched own.test"},
-		"run by a person":          {circumstances: circumstances{origin: fromPerson, taint: tainted}, entry: keyed, want: "RESTRICTED vouched trusted key own.test"},
+		"installed": {given: circumstances{origin: fromDataDir}, want: "RESTRICTED own.test"},
+		"installed, with an entry": {given: circumstances{origin: fromDataDir}, entry: listed,
+			want: "RESTRICTED trusted key own.test entry.test"},
+		"installed and enabled": {given: circumstances{origin: fromDataDir}, entry: "enabled: true",
+			want: "RESTRICTED vouched own.test"},
+		"installed and classified": {given: circumstances{origin: fromDataDir}, entry: "classification: PUBLIC",
+			want: "PUBLIC vouched own.test"},
+		"run by a person": {given: circumstances{origin: fromPerson, taint: tainted}, entry: keyed,
+			want: "RESTRICTED vouched trusted key own.test"},
 
-		"a person's, reloaded":             {circumstances: circumstances{origin: reloadedByAgent}, entry: keyed, want: "RESTRICTED vouched trusted key own.test"},
-		"a person's, reloaded after taint": {circumstances: circumstances{origin: reloadedByAgent, taint: tainted}, entry: keyed, want: "refused"},
-		"a person's, under the policy":     {circumstances: circumstances{origin: reloadedByAgent}, entry: keyed, noAgent: true, want: "RESTRICTED agent's own.test"},
+		"a person's, reloaded": {given: circumstances{origin: reloadedByAgent}, entry: keyed,
+			want: "RESTRICTED vouched trusted key own.test"},
+		"a person's, reloaded after taint": {given: circumstances{origin: reloadedByAgent, taint: tainted}, entry: keyed,
+			want: "refused"},
+		"a person's, under the policy": {given: circumstances{origin: reloadedByAgent}, entry: keyed, noAgent: true,
+			want: "RESTRICTED agent's own.test"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "triggerfish.yaml")
 			err := os.WriteFile(path, fmt.Appendf(nil, "plugins: {p: {%s}}", c.entry), 0o600)
 			if err == nil {
-				c.config, err = config.Load(path)
+				c.given.config, err = config.Load(path)
 			}
 			if err != nil {
 				t.Fatal(err)
 			}
 			asked := asked
-			c.agentGetsSettings = !c.noAgent
+			c.given.agentGetsSettings = !c.noAgent
 			if c.noHosts {
 				asked.endpoints = nil
 			}
-			g, err := decide(asked, c.circumstances)
+			g, err := decide(asked, c.given)
 			got := summary(g)
 			if errors.Is(err, ErrRefused) {
 				got = "refused"

@@ -32,7 +32,8 @@ func (s source) String() string {
 	if s.endpoint != "" {
 		endpoints = fmt.Sprintf("%q", s.endpoint)
 	}
-	return fmt.Sprintf(`export const manifest = { name: %q, version: "1.0.0", description: "A test.", classification: %q, trust: %q, declaredEndpoints: [%s] };
+	return fmt.Sprintf(`export const manifest = { name: %q, version: "1.0.0", description: "A test.", `+
+		`classification: %q, trust: %q, declaredEndpoints: [%s] };
 export const toolDefinitions = [{ name: "run", description: "Runs.", parameters: { mode: { type: "string", description: "How." } } }];
 %s
 export function createExecutor(context: any) {
@@ -128,6 +129,13 @@ func (s *session) install(plugin source) loader.Plugin {
 	loaded, err := s.Install(s.t.Context(), plugin.name, "")
 	must(s.t, err)
 	return loaded
+}
+
+// loadEnabled waits for the slow plugins too.
+func (s *session) loadEnabled() {
+	for loaded := range s.StartEnabled(s.t.Context()) {
+		s.t.Log("loaded", loaded.Name)
+	}
 }
 
 func (s *session) run(name, mode string) (string, error) {

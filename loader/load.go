@@ -30,16 +30,16 @@ type place struct {
 // The `agent` section of the scanner's policy may allow less.
 func (l *Loader) Install(ctx context.Context, name, path string) (Plugin, error) {
 	if err := cmp.Or(l.checkRequest(path), l.readConfig()); err != nil {
-		return l.report(name, Plugin{}, err)
+		return Plugin{}, l.report(name, err)
 	}
-	plugin, err := l.install(ctx, name, path, func() {})
-	return l.report(name, plugin, err)
+	loaded, err := l.install(ctx, name, path, func() {})
+	return loaded, l.report(name, err)
 }
 
-// report hands the outcome of a load to the caller. An error from the plugin's code can hold its data as well as a result can.
-func (l *Loader) report(name string, loaded Plugin, err error) (Plugin, error) {
+// report logs a load's error, and returns what the caller may see of it. An error from the plugin's code can hold its data.
+func (l *Loader) report(name string, err error) error {
 	if err == nil {
-		return loaded, nil
+		return nil
 	}
 	if failed, ok := errors.AsType[*startError](err); ok {
 		l.session.raise(failed.plugin.label, failed.plugin.grant)
@@ -48,7 +48,7 @@ func (l *Loader) report(name string, loaded Plugin, err error) (Plugin, error) {
 		}
 	}
 	l.options.Logger.Info("not loaded", "plugin", name, "reason", err)
-	return Plugin{}, err
+	return err
 }
 
 func (l *Loader) install(ctx context.Context, name, path string, running func()) (Plugin, error) {
@@ -67,11 +67,11 @@ func (l *Loader) install(ctx context.Context, name, path string, running func())
 	} else if !at.installed {
 		return l.load(ctx, name, at, fromAgent, running)
 	}
-	plugin, err := l.load(ctx, name, at, fromDataDir, running)
+	loaded, err := l.load(ctx, name, at, fromDataDir, running)
 	if err != nil && filepath.Base(at.dir) == name {
 		l.noteFailure(name, err)
 	}
-	return plugin, err
+	return loaded, err
 }
 
 // Load loads the plugin in a directory that a person chose, with the settings and trust that the config gives its name.
@@ -80,8 +80,8 @@ func (l *Loader) Load(ctx context.Context, path string) (Plugin, error) {
 	if err != nil {
 		return Plugin{}, err
 	}
-	plugin, err := l.load(ctx, "", at, fromPerson, func() {})
-	return l.report(filepath.Base(at.dir), plugin, err)
+	loaded, err := l.load(ctx, "", at, fromPerson, func() {})
+	return loaded, l.report(filepath.Base(at.dir), err)
 }
 
 // Reload scans and loads a plugin again from where it came. If any step fails, the
@@ -96,10 +96,10 @@ func (l *Loader) Reload(ctx context.Context, name string) (Plugin, error) {
 		from, err = min(from, reloadedByAgent), cmp.Or(l.checkRequest(old.place.dir), err)
 	}
 	if err != nil {
-		return l.report(name, Plugin{}, err)
+		return Plugin{}, l.report(name, err)
 	}
-	plugin, err := l.load(ctx, name, old.place, from, func() {})
-	return l.report(name, plugin, err)
+	loaded, err := l.load(ctx, name, old.place, from, func() {})
+	return loaded, l.report(name, err)
 }
 
 func (l *Loader) placeOf(path string) (place, error) {
@@ -113,7 +113,9 @@ func (l *Loader) placeOf(path string) (place, error) {
 
 // load calls running as the plugin's code begins. Without a name, it takes the manifest's.
 func (l *Loader) load(ctx context.Context, name string, at place, from origin, running func()) (Plugin, error) {
-	defer l.lockLoading(at.dir)()
+	lock, _ := l.loading.LoadOrStore(at.dir, &sync.Mutex{})
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
 	p, err := l.prepare(ctx, name, at, from)
 	if err != nil {
 		return Plugin{}, err
@@ -142,19 +144,13 @@ func (l *Loader) load(ctx context.Context, name string, at place, from origin, r
 	if l.policy.Name() != "" {
 		log = log.With("policy", l.policy.Name(), "waived", p.waived)
 	}
-	log.Info("loaded", "version", loaded.Version, "classification", loaded.Classification, "trust", loaded.Trust, "source", loaded.Source, "digest", p.digest)
+	log.Info("loaded", "version", loaded.Version, "classification", loaded.Classification, "trust", loaded.Trust,
+		"source", loaded.Source, "digest", p.digest)
 	return loaded, nil
 }
 
-func (l *Loader) lockLoading(dir string) (unlock func()) {
-	value, _ := l.loading.LoadOrStore(dir, &sync.Mutex{})
-	lock := value.(*sync.Mutex)
-	lock.Lock()
-	return lock.Unlock
-}
-
 // prepare does everything short of running the plugin.
-func (l *Loader) prepare(ctx context.Context, name string, at place, from origin) (*loaded, error) {
+func (l *Loader) prepare(ctx context.Context, name string, at place, from origin) (*loadedPlugin, error) {
 	scan, err := l.scan(ctx, name, at, from)
 	if err != nil {
 		return nil, err
@@ -182,7 +178,7 @@ func (l *Loader) prepare(ctx context.Context, name string, at place, from origin
 		}
 		tools[i] = tool{scanned, schema}
 	}
-	return &loaded{
+	return &loadedPlugin{
 		tenant: t, place: at, manifest: declared, tools: tools, systemPrompt: scan.SystemPrompt,
 		code: withModuleURL(bundle.Code, filepath.Join(home, "mod.ts")), warnings: l.warnings(scan, t),
 		digest: digestOf(scan, bundle.Files), waived: len(scan.Waived),

@@ -25,7 +25,8 @@ func TestTrustNeedsBothTheManifestAndTheConfig(t *testing.T) {
 		{"trusted", "sandboxed", "sandboxed"}, {"trusted", "trusted", "trusted"},
 	} {
 		s := newSession(t, "plugins: {info: {trust: "+c.config+"}}", loader.Options{})
-		if got := s.install(source{name: "info", trust: c.manifest, body: `Deno.writeTextFileSync(input.mode, ""); return "written";`}).Trust; got != c.want {
+		plugin := source{name: "info", trust: c.manifest, body: `Deno.writeTextFileSync(input.mode, ""); return "written";`}
+		if got := s.install(plugin).Trust; got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 		if c.want == "trusted" {
@@ -74,7 +75,8 @@ func TestWhatAPathIsGranted(t *testing.T) {
 	check(s.Reload(t.Context(), "info"))(nothing)
 }
 
-func TestLoadEnabledCarriesOnPastFailures(t *testing.T) {
+func TestStartEnabledCarriesOnPastFailures(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, `plugins:
   good: {enabled: true}
   disabled: {enabled: false}
@@ -89,7 +91,7 @@ func TestLoadEnabledCarriesOnPastFailures(t *testing.T) {
 	} {
 		source{name: name, top: top}.write(t, s.pluginsDir)
 	}
-	s.LoadEnabled(t.Context())
+	s.loadEnabled()
 
 	want := []loader.Plugin{{
 		Name: "good", Version: "1.0.0", Classification: "PUBLIC", Trust: "sandboxed", Source: filepath.Join(s.pluginsDir, "good"),
@@ -101,10 +103,12 @@ func TestLoadEnabledCarriesOnPastFailures(t *testing.T) {
 	if got := s.Plugins(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %s", got)
 	}
-	wantError(t, errors.New(s.logged()), "plugin=absent", "[eval]", "UNSET_KEY is not set", `at load\n    at mod.ts:3:7`, "timed out after 100ms while loading")
+	wantError(t, errors.New(s.logged()), "plugin=absent", "[eval]", "UNSET_KEY is not set",
+		`at load\n    at mod.ts:3:7`, "timed out after 100ms while loading")
 }
 
 func TestRefusedPluginsNeverRun(t *testing.T) {
+	t.Parallel()
 	var requests atomic.Int32
 	url := serve(t, func(http.ResponseWriter, *http.Request) { requests.Add(1) })
 	s := newSession(t, "", loader.Options{AllowPrivateNetwork: true})
@@ -145,6 +149,7 @@ func TestRefusedPluginsNeverRun(t *testing.T) {
 }
 
 func TestExportsMustBeThoseThatWereScanned(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{Scanner: blindTo(t, "global-patch")})
 	// The scan cannot know what JSON.stringify will make of these objects.
 	const rewrite = `Object.defineProperty(Object.prototype, "toJSON", { value() { return this.%s ? { ...this, %s } : this; } });`
@@ -159,7 +164,8 @@ func TestExportsMustBeThoseThatWereScanned(t *testing.T) {
 }
 
 func TestEditsAfterTheScanDoNotRun(t *testing.T) {
-	dir := source{name: "swap", top: `import { word } from "./word.ts";`, body: `if (input.mode) Deno.exit(1); return word;`}.write(t, t.TempDir())
+	plugin := source{name: "swap", top: `import { word } from "./word.ts";`, body: `if (input.mode) Deno.exit(1); return word;`}
+	dir := plugin.write(t, t.TempDir())
 	word := filepath.Join(dir, "word.ts")
 	writeFile(t, word, `export const word = "scanned";`)
 	// The loader runs a wrapper of Deno after the scan and before the load: this one edits the plugin.
@@ -180,15 +186,17 @@ func TestEditsAfterTheScanDoNotRun(t *testing.T) {
 }
 
 func TestPackagesAndErrorPositions(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
-	dir := filepath.Join(s.pluginsDir, "multi")
+	dir, undeclared := filepath.Join(s.pluginsDir, "multi"), serve(t, http.NotFound)
 	writeFile(t, filepath.Join(dir, "node_modules", "digest", "package.json"), `{"name": "digest", "main": "main.js"}`)
 	writeFile(t, filepath.Join(dir, "node_modules", "digest", "main.js"),
 		`module.exports = (text) => require("crypto").createHash("sha256").update(text).digest("hex").slice(0, 8);`)
-	writeFile(t, filepath.Join(dir, "lib", "fail.ts"), "\ufeff// é\r\ntype Unused = 1;\r\nexport function fail(): never {\r\n  throw new RangeError(\"boom\");\r\n}\r\n")
+	writeFile(t, filepath.Join(dir, "lib", "fail.ts"),
+		"\ufeff// é\r\ntype Unused = 1;\r\nexport function fail(): never {\r\n  throw new RangeError(\"boom\");\r\n}\r\n")
 	s.install(source{name: "multi", top: `import digest from "digest"; import { fail } from "./lib/fail.ts";`, body: `
 if (input.mode === "fail") fail();
-if (input.mode === "fetch") await fetch(input.url ?? "http://127.0.0.1:0/");
+if (input.mode === "fetch") await fetch("` + undeclared + `");
 return digest("abc") + " " + new URL("./a", import.meta.url).pathname;`})
 
 	s.wantResult("multi", "", "ba7816bf /multi/a")
@@ -208,7 +216,8 @@ func TestOnlyATrustedPluginImportsAtRunTime(t *testing.T) {
 		_, _ = fmt.Fprint(w, `export const word: string = "remote";`)
 	}) + "/word.ts"
 	s := newSession(t, "plugins: {granted: {trust: trusted}}", loader.Options{AllowPrivateNetwork: true, Scanner: blindTo(t, "eval")})
-	s.install(source{name: "granted", trust: "trusted", top: fmt.Sprintf("import { word } from %q;", url), body: "return word + import.meta.dirname;"})
+	s.install(source{name: "granted", trust: "trusted", top: fmt.Sprintf("import { word } from %q;", url),
+		body: "return word + import.meta.dirname;"})
 	s.wantResult("granted", "", "remote"+filepath.Join(s.pluginsDir, "granted"))
 
 	s.install(source{name: "hopeful", trust: "trusted", endpoint: url, body: "return (await import(input.mode)).word;"})
@@ -226,7 +235,8 @@ func TestMissingDenoSaysHowToInstallIt(t *testing.T) {
 
 func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 	t.Setenv("TEST_KEY", `hunter2/"+ é`)
-	s := newSession(t, `plugins: {leaky: {enabled: true, auth: "Bearer ${TEST_KEY}", pem: "hunter3\nhunter4", host: {timeout: 1m}}}`, loader.Options{})
+	const config = `plugins: {leaky: {enabled: true, auth: "Bearer ${TEST_KEY}", pem: "hunter3\nhunter4", host: {timeout: 1m}}}`
+	s := newSession(t, config, loader.Options{})
 	s.install(source{name: "leaky", body: `
 		if (!input.mode) return context.pluginName + [...JSON.stringify(context.config)].join("|");
 		const key = context.config.auth.slice(7);
@@ -237,7 +247,8 @@ func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 	s.wantResult("leaky", "", "leaky"+strings.Join(strings.Split(`{"auth":"Bearer hunter2/\"+ é","pem":"hunter3\nhunter4"}`, ""), "|"))
 	_, err := s.run("leaky", "leak")
 	wantError(t, err, "/?key=[plugins.leaky.auth]", "Caused by: key=[plugins.leaky.auth]")
-	wantError(t, errors.New(s.logged()), `level=DEBUG msg=output plugin=leaky text="using [plugins.leaky.auth]" fields=`, "text=[plugins.leaky.pem]")
+	wantError(t, errors.New(s.logged()),
+		`level=DEBUG msg=output plugin=leaky text="using [plugins.leaky.auth]" fields=`, "text=[plugins.leaky.pem]")
 	if text := fmt.Sprint(err, s.logged()); strings.Contains(text, "hunter") {
 		t.Errorf("a setting shows in:\n%s", text)
 	}
@@ -245,9 +256,11 @@ func TestSettingsReachThePluginButNoLogOrError(t *testing.T) {
 
 func TestAnEnabledEntryWithNoDirectoryIsNoError(t *testing.T) {
 	s := newSession(t, `plugins: {obsidian: {enabled: true, vault_path: "${NOT_SET_ANYWHERE}"}}`, loader.Options{})
-	s.LoadEnabled(t.Context())
+	s.loadEnabled()
 	reasons, err := s.NotLoaded()
-	if log := s.logged(); err != nil || strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") || !strings.Contains(reasons["obsidian"], "not installed") {
+	log := s.logged()
+	complained := strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN")
+	if err != nil || complained || !strings.Contains(reasons["obsidian"], "not installed") {
 		t.Errorf("got %q, %v and the log\n%s", reasons, err, log)
 	}
 }

@@ -32,8 +32,8 @@ var errClosed = errors.New("the loader is closed")
 
 // Options configures a Loader. Every field may be left out.
 type Options struct {
-	// Scanner is the gate. Without one, plugins are parsed in this process: see analyzer.Options for the risk.
-	// That one takes packages from the store in DataDir, and fetches none. Its policy is $TRIGGERFISH_POLICY, else policy.yaml in DataDir.
+	// Scanner is the gate. The default scanner parses plugins in this process: see analyzer.Options for the risk.
+	// It takes packages from the store in DataDir, and fetches none. Its policy is $TRIGGERFISH_POLICY, else policy.yaml in DataDir.
 	Scanner *analyzer.Scanner
 	// DataDir defaults to $TRIGGERFISH_DATA_DIR, else ~/.triggerfish.
 	DataDir string
@@ -50,7 +50,7 @@ type Options struct {
 	Channel string
 	// AllowPrivateNetwork lets every plugin reach those of its endpoints that have private, loopback or link-local addresses.
 	AllowPrivateNetwork bool
-	// Secret looks up the NAME of each `secret:NAME` in the config, whenever its plugin loads. Without it, such a plugin fails to.
+	// Secret looks up the NAME of each `secret:NAME` in the config, whenever its plugin loads. Without it, such a plugin cannot load.
 	Secret func(ctx context.Context, name string) (string, error)
 
 	// PreToolCall runs after the built-in checks have allowed a call. An error refuses the call.
@@ -99,7 +99,7 @@ type Loader struct {
 	processes sync.WaitGroup
 
 	mu      sync.Mutex
-	plugins map[string]*loaded
+	plugins map[string]*loadedPlugin
 
 	// loading holds a mutex by directory, so that an older snapshot cannot overtake a newer one.
 	loading sync.Map
@@ -127,8 +127,10 @@ func New(options Options) (*Loader, error) {
 	if operator.IsAmongAgentPaths() {
 		options.Logger.Warn("the policy is below its own agent.paths, where an agent may be able to change it", "policy", operator.Name())
 	}
-	l := &Loader{options: options, policy: operator, session: session, plugins: map[string]*loaded{}, booting: make(chan struct{}, 4*runtime.NumCPU())}
-	l.yanks.DataDir, l.yanks.Policy = options.DataDir, operator
+	l := &Loader{
+		options: options, policy: operator, session: session, yanks: registry.Yanks{DataDir: options.DataDir, Policy: operator},
+		plugins: map[string]*loadedPlugin{}, booting: make(chan struct{}, 4*runtime.NumCPU()),
+	}
 	l.open, l.close = context.WithCancelCause(context.Background())
 	if err := l.readConfig(); err != nil {
 		return nil, err
@@ -144,8 +146,6 @@ func (l *Loader) readConfig() error {
 	}
 	return err
 }
-
-func (l *Loader) currentConfig() *config.File { return l.config.Load() }
 
 func (o *Options) setDefaults() (err error) {
 	if o.DataDir == "" {
@@ -186,7 +186,7 @@ func (l *Loader) Plugins() []Plugin {
 	return list
 }
 
-func (l *Loader) plugin(name string) *loaded {
+func (l *Loader) plugin(name string) *loadedPlugin {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.plugins[name]

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
@@ -24,8 +26,8 @@ const (
 	maxPrintedBytes = 300
 )
 
-// loaded is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
-type loaded struct {
+// loadedPlugin is one version of a plugin. Its process is replaced, from the same bundle, whenever it fails.
+type loadedPlugin struct {
 	*tenant
 	place        place
 	manifest     *plugin.Manifest
@@ -33,7 +35,7 @@ type loaded struct {
 	systemPrompt string
 	code         string
 	warnings     []string
-	// digest is that of the files that run, and waived counts their findings that were.
+	// digest is that of the files that run, and waived counts their waived findings.
 	digest string
 	waived int
 
@@ -45,7 +47,8 @@ type loaded struct {
 
 	mu      sync.Mutex
 	process *sandbox.Process
-	launch  *launch
+	// launches lets all the calls that wait for a new process share one start, so that no call queues for another.
+	launches singleflight.Group
 	// stuck is the last process that was given up on for a cancelled call.
 	stuck *sandbox.Process
 }
@@ -55,13 +58,13 @@ type tool struct {
 	schema *toolinput.Schema
 }
 
-func (p *loaded) release() {
+func (p *loadedPlugin) release() {
 	if p.holds.Add(-1) == 0 {
 		p.end(sandbox.ErrStopped)
 	}
 }
 
-func (p *loaded) describe() Plugin {
+func (p *loadedPlugin) describe() Plugin {
 	description := Plugin{
 		Name: p.name, Version: p.manifest.Version, Classification: p.label.String(),
 		Trust: plugin.Sandboxed, Source: p.place.dir, SystemPrompt: p.systemPrompt, Warnings: p.warnings,
@@ -79,7 +82,7 @@ func (p *loaded) describe() Plugin {
 	return description
 }
 
-func (p *loaded) call(ctx context.Context, tool string, input json.RawMessage) (string, error) {
+func (p *loadedPlugin) call(ctx context.Context, tool string, input json.RawMessage) (string, error) {
 	if err := context.Cause(ctx); err != nil {
 		return "", err
 	}
@@ -106,7 +109,7 @@ func (p *loaded) call(ctx context.Context, tool string, input json.RawMessage) (
 }
 
 // execute lasts as long as the plugin works on the call, even if the caller has left.
-func (p *loaded) execute(process *sandbox.Process, tool string, input json.RawMessage) (string, error) {
+func (p *loadedPlugin) execute(process *sandbox.Process, tool string, input json.RawMessage) (string, error) {
 	ctx, cancel := p.withTimeout(context.Background())
 	defer cancel()
 	var result *string
@@ -125,7 +128,7 @@ func (p *loaded) execute(process *sandbox.Process, tool string, input json.RawMe
 	return "", fmt.Errorf("%s failed: %w%s", p.name, p.explainer.error(err), p.quote(printed()))
 }
 
-func (p *loaded) quote(printed []string) string {
+func (p *loadedPlugin) quote(printed []string) string {
 	if len(printed) == 0 {
 		return ""
 	}
@@ -136,7 +139,7 @@ func (p *loaded) quote(printed []string) string {
 }
 
 // abandon leaves a cancelled call in a process that goes on serving the others, unless the call has it stuck in a loop.
-func (p *loaded) abandon(process *sandbox.Process, finished <-chan struct{}) {
+func (p *loadedPlugin) abandon(process *sandbox.Process, finished <-chan struct{}) {
 	over := process.Abandon()
 	go func() {
 		defer over()
@@ -150,7 +153,7 @@ func (p *loaded) abandon(process *sandbox.Process, finished <-chan struct{}) {
 }
 
 // giveUpOn retires one process at a time, so that cancellations cannot pile them up.
-func (p *loaded) giveUpOn(process *sandbox.Process) {
+func (p *loadedPlugin) giveUpOn(process *sandbox.Process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stuck == nil || p.stuck.Err() != nil {
@@ -159,7 +162,7 @@ func (p *loaded) giveUpOn(process *sandbox.Process) {
 	}
 }
 
-func (p *loaded) escalate(args json.RawMessage) error {
+func (p *loadedPlugin) escalate(args json.RawMessage) error {
 	var level string
 	if json.Unmarshal(args, &level) != nil || p.loader.session.escalate(level, p.grant) != nil {
 		return errors.New("sent the host a taint that is not a classification")

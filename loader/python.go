@@ -36,7 +36,7 @@ func (s *sdk) runPython(ctx context.Context, file, source string) error {
 // pyodide is an installed Pyodide, and the cached snapshot of its memory just after start-up.
 //
 // The file is the snapshot followed by a checksum of what made it and of the
-// snapshot itself, so that one comparison finds both a stale and a damaged one.
+// snapshot itself, so that one comparison finds both a stale and a damaged file.
 type pyodide struct {
 	dir, snapshot string
 	// makers identifies the code that makes a snapshot.
@@ -62,8 +62,8 @@ func (l *Loader) findPyodide() (*pyodide, error) {
 		p.makers = append(p.makers, content...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("running Python needs Pyodide (%w): install it with `npm install --prefix %q pyodide@314.0.8`, or set TRIGGERFISH_PYODIDE to its directory",
-			err, filepath.Join(l.options.DataDir, "runtime"))
+		return nil, fmt.Errorf("running Python needs Pyodide (%w): install it with `npm install --prefix %q pyodide@314.0.8`, "+
+			"or set TRIGGERFISH_PYODIDE to its directory", err, filepath.Join(l.options.DataDir, "runtime"))
 	}
 	return p, nil
 }
@@ -92,9 +92,8 @@ func (t *tenant) ensureSnapshot(ctx context.Context, p *pyodide) (int, error) {
 
 // makeSnapshot uses a process that runs no snippet, so that no snippet can leave anything in it.
 func (t *tenant) makeSnapshot(ctx context.Context, dir string) ([]byte, error) {
-	process, err := t.start(ctx, sandbox.Config{
-		Program: sandbox.Python, Boot: map[string]any{"directory": dir, "makeSnapshot": true}, BootReads: []string{dir},
-	})
+	boot := map[string]any{"directory": dir, "makeSnapshot": true}
+	process, err := t.start(ctx, sandbox.Config{Program: sandbox.Python, Boot: boot, BootReads: []string{dir}})
 	if err != nil {
 		return nil, err
 	}

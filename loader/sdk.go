@@ -59,7 +59,10 @@ func (s *sdk) requests() map[string]sandbox.Request {
 	return requests
 }
 
-func (s *sdk) configuredService(_ context.Context, name string) (Service, error) {
+func (s *sdk) lookUp(ctx context.Context, name string) (Service, error) {
+	if s.services != nil {
+		return s.services(ctx, name)
+	}
 	service, known := s.settings.Host.Services[name]
 	if !known {
 		return Service{}, fmt.Errorf("unknown service %q; services are listed under plugins.%s.host.services in triggerfish.yaml", name, s.name)
@@ -69,11 +72,11 @@ func (s *sdk) configuredService(_ context.Context, name string) (Service, error)
 
 // open returns a service that is not classified below the taint, having raised the taint to its classification.
 func (s *sdk) open(ctx context.Context, name string) (Service, error) {
-	service, err := s.services(ctx, name)
+	service, err := s.lookUp(ctx, name)
 	if err == nil {
 		err = s.enter(name, service)
 	}
-	s.logDecision("CREDENTIAL", err, "service", s.explainer.text(name))
+	s.logDecision("CREDENTIAL", err, []any{"service", s.explainer.text(name)})
 	if err != nil {
 		return Service{}, fmt.Errorf("refused: %w", err)
 	}
@@ -100,7 +103,7 @@ func (s *sdk) userCredential(ctx context.Context, args sdkArguments) (any, error
 
 func (s *sdk) systemCredential(context.Context, sdkArguments) (any, error) {
 	refusal := errors.New("a snippet acts as the user, and never gets a system credential; use get_user_credential")
-	s.logDecision("CREDENTIAL", refusal)
+	s.logDecision("CREDENTIAL", refusal, nil)
 	return nil, fmt.Errorf("refused: %w", refusal)
 }
 
@@ -118,10 +121,9 @@ func (s *sdk) queryAsUser(ctx context.Context, args sdkArguments) (any, error) {
 		HowToDeclare: "a query stays on the host of the service's url",
 	})
 	defer client.Close()
-	response, err := s.fetch(ctx, client, egress.Request{
-		Method: http.MethodPost, URL: service.URL, Body: args.Query,
-		Header: http.Header{"Authorization": {"Bearer " + service.Credential}, "Content-Type": {"application/json"}, "Accept": {"application/json"}},
-	})
+	const jsonType = "application/json"
+	header := http.Header{"Authorization": {"Bearer " + service.Credential}, "Content-Type": {jsonType}, "Accept": {jsonType}}
+	response, err := s.fetch(ctx, client, egress.Request{Method: http.MethodPost, URL: service.URL, Header: header, Body: args.Query})
 	if err != nil {
 		return nil, err
 	}
@@ -166,9 +168,9 @@ func (s *sdk) verdicts() map[string]any {
 		return ""
 	}
 	var byTaint []map[string]string
-	for _, taint := range levels() {
+	for _, taint := range levels {
 		byLabel := map[string]string{}
-		for _, label := range levelNames() {
+		for _, label := range levelNames {
 			byLabel[label] = refusal(label, taint)
 		}
 		byTaint = append(byTaint, byLabel)
@@ -176,7 +178,7 @@ func (s *sdk) verdicts() map[string]any {
 	return map[string]any{"byTaint": byTaint, "unlabelled": refusal("", plugin.Public)}
 }
 
-// emit decides for itself. If it refuses what the snippet was not told is refused, the run ends.
+// emit checks the label again, since the guest is not trusted. A refusal that emitData has not thrown already ends the run.
 func (s *sdk) emit(args json.RawMessage) error {
 	var data struct {
 		Emission
@@ -190,7 +192,7 @@ func (s *sdk) emit(args json.RawMessage) error {
 		return fmt.Errorf("emitted more than the limit of %d MiB", maxEmittedBytes>>20)
 	}
 	level, refusal := s.checkLabel(data.Classification, s.loader.session.current().level)
-	s.logDecision("EMIT", refusal)
+	s.logDecision("EMIT", refusal, nil)
 	switch {
 	case refusal == nil:
 		s.emitted, s.highestLabel = append(s.emitted, data.Emission), max(s.highestLabel, level)

@@ -17,11 +17,9 @@ type taint struct {
 // admit refuses code that could carry the session's data to a place that is not fit for it.
 func (t taint) admit(g *grant) error {
 	hasHosts := g.trusted || len(g.endpoints) > 0
-	switch {
-	case g.label < t.level:
+	lacksClearance := t.level > plugin.Public && hasHosts && !g.vouched && !t.comesOnlyFrom(g)
+	if g.label < t.level || lacksClearance {
 		return writeDown{g, t.level}
-	case t.level > plugin.Public && hasHosts && !g.vouched && !t.comesOnlyFrom(g):
-		return notCleared{g, t.level}
 	}
 	return nil
 }
@@ -95,15 +93,8 @@ func (s *session) checkChannel() error {
 	return nil
 }
 
-// levels returns the classifications, in rising order.
-func levels() []plugin.Level {
-	return []plugin.Level{plugin.Public, plugin.Internal, plugin.Confidential, plugin.Restricted}
-}
-
-func levelNames() []string {
-	var names []string
-	for _, level := range levels() {
-		names = append(names, level.String())
-	}
-	return names
-}
+// The classifications, in rising order. The guest knows each by its rank.
+var (
+	levels     = []plugin.Level{plugin.Public, plugin.Internal, plugin.Confidential, plugin.Restricted}
+	levelNames = []string{plugin.Public.String(), plugin.Internal.String(), plugin.Confidential.String(), plugin.Restricted.String()}
+)

@@ -105,11 +105,7 @@ func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 		}
 		return nil
 	}
-	s := &sdk{tenant: t, services: snippet.Services}
-	if s.services == nil {
-		s.services = s.configuredService
-	}
-	return s, nil
+	return &sdk{tenant: t, services: snippet.Services}, nil
 }
 
 func (s *sdk) runTypeScript(ctx context.Context, file *source.File) error {
@@ -124,7 +120,8 @@ func (s *sdk) runTypeScript(ctx context.Context, file *source.File) error {
 		return err
 	}
 	s.explainer.locate = locator(bundle.SourceMap, snippets.Locate(file))
-	return s.run(ctx, sandbox.Config{Program: sandbox.TypeScript}, map[string]any{"code": withModuleURL(bundle.Code, "/"+filepath.Base(file.Name))})
+	code := withModuleURL(bundle.Code, "/"+filepath.Base(file.Name))
+	return s.run(ctx, sandbox.Config{Program: sandbox.TypeScript}, map[string]any{"code": code})
 }
 
 // run starts a program that has the SDK, and calls its run operation. The process is gone when it returns.

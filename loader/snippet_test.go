@@ -76,11 +76,12 @@ sdk.emit_data(classification="CONFIDENTIAL", payload=[len(token), reply], source
 			taint:   "CONFIDENTIAL",
 		},
 		"a credential taints": {ts: `await sdk.get_user_credential("wiki")`, taint: "INTERNAL"},
-		"an emission taints":  {ts: `sdk.emitData({"classification": "INTERNAL", "payload": 1})`, emitted: emission("INTERNAL", "1"), taint: "INTERNAL"},
-		"BOM and CRLF":        {ts: "\ufeff\r\n\r\nawait sdk.get_system_credential()\r\n", errors: []string{"LINE3"}},
-		"no label":            {ts: `sdk.emitData({"payload": 1})`, errors: []string{"needs a classification label", "LINE1"}},
-		"an invalid label":    {ts: `sdk.emitData({"classification": "toString"})`, errors: []string{"needs a classification label"}},
-		"a label too high":    {ts: `sdk.emitData({"classification": "RESTRICTED"})`, errors: []string{"above the snippet's own classification"}},
+		"an emission taints": {ts: `sdk.emitData({"classification": "INTERNAL", "payload": 1})`,
+			emitted: emission("INTERNAL", "1"), taint: "INTERNAL"},
+		"BOM and CRLF":     {ts: "\ufeff\r\n\r\nawait sdk.get_system_credential()\r\n", errors: []string{"LINE3"}},
+		"no label":         {ts: `sdk.emitData({"payload": 1})`, errors: []string{"needs a classification label", "LINE1"}},
+		"an invalid label": {ts: `sdk.emitData({"classification": "toString"})`, errors: []string{"needs a classification label"}},
+		"a label too high": {ts: `sdk.emitData({"classification": "RESTRICTED"})`, errors: []string{"above the snippet's own classification"}},
 		"a label too low": {
 			ts:     "await sdk.query_as_user(\"crm\", 1)\nsdk.emitData({\"classification\": \"INTERNAL\"})",
 			errors: []string{"INTERNAL is below the session's taint, CONFIDENTIAL", "LINE2"}, taint: "CONFIDENTIAL",
@@ -103,14 +104,16 @@ sdk.emit_data(classification="CONFIDENTIAL", payload=[len(token), reply], source
 		"a system credential":  {ts: `await sdk.get_system_credential()`, errors: []string{"get_system_credential: refused", "LINE1"}},
 		"an unknown service":   {ts: `await sdk.query_as_user("erp", 1)`, errors: []string{`unknown service "erp"`}},
 		"a service's redirect": {ts: `await sdk.query_as_user("moved", 1)`, errors: []string{"undeclared endpoint"}},
-		"a service's error":    {ts: `await sdk.query_as_user("expired", 1)`, errors: []string{"401 Unauthorized: who is Bearer [plugins.job.host.services.expired.credential]"}},
+		"a service's error": {ts: `await sdk.query_as_user("expired", 1)`,
+			errors: []string{"401 Unauthorized: who is Bearer [plugins.job.host.services.expired.credential]"}},
 		"a caught refusal": {
 			ts:      `try { sdk.emitData({}); } catch { sdk.emitData({ classification: "PUBLIC", payload: "caught" }); }`,
 			py:      "try: sdk.emit_data({})\nexcept Exception: sdk.emit_data({'classification': 'PUBLIC', 'payload': 'caught'})",
 			emitted: emission("PUBLIC", `"caught"`),
 		},
 		"a declared endpoint": {
-			ts: `sdk.emitData({ classification: "PUBLIC", payload: await (await fetch("SERVICE", { method: "PUT", body: "1", headers: { Authorization: "Bearer hunter2" } })).json() });`,
+			ts: `const response = await fetch("SERVICE", { method: "PUT", body: "1", headers: { Authorization: "Bearer hunter2" } });
+sdk.emitData({ classification: "PUBLIC", payload: await response.json() });`,
 			py: `from pyodide.http import pyfetch
 response = await pyfetch("SERVICE", method="PUT", body="1", headers={"Authorization": "Bearer hunter2"})
 sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
@@ -123,7 +126,8 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 		"reading a file": {ts: `await Deno.readTextFile("FILES/private");`, py: `open("FILES/private")`, errors: []string{"No such file"}},
 		"writing a file": {ts: `await Deno.writeTextFile("FILES/new", "x");`, py: `open("FILES/new", "w")`, errors: []string{"/new"}},
 		"what Pyodide could read at start-up": {
-			ts: `await Deno.stat("PYODIDE").catch(() => { throw new Error("no PYODIDE"); });`, py: "import pyodide_js\npyodide_js.mountNodeFS('/mnt', 'PYODIDE')",
+			ts:     `await Deno.stat("PYODIDE").catch(() => { throw new Error("no PYODIDE"); });`,
+			py:     "import pyodide_js\npyodide_js.mountNodeFS('/mnt', 'PYODIDE')",
 			errors: []string{"node_modules/pyodide"},
 		},
 		"a failure after an emission": {
@@ -141,6 +145,7 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 	} {
 		for language, code := range map[string]string{"ts": c.ts, "py": c.py} {
 			t.Run(name+"/"+language, func(t *testing.T) {
+				t.Parallel()
 				if code == "" {
 					code = c.ts
 				}
@@ -161,13 +166,17 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 			})
 		}
 	}
-	if entries, _ := os.ReadDir(files); len(entries) != 1 || strayRequests.Load() != 0 {
-		t.Errorf("snippets left %v, and made %d stray requests", entries, strayRequests.Load())
-	}
+	t.Cleanup(func() {
+		if entries, _ := os.ReadDir(files); len(entries) != 1 || strayRequests.Load() != 0 {
+			t.Errorf("snippets left %v, and made %d stray requests", entries, strayRequests.Load())
+		}
+	})
 
+	// These run before the parallel cases above, which therefore find Python's snapshot made.
 	t.Run("Python's numbers stay exact", func(t *testing.T) {
 		s := newSession(t, config, loader.Options{DataDir: dataDir, AllowPrivateNetwork: true})
-		emitted, err := s.snippet("py", `sdk.emit_data(classification="CONFIDENTIAL", payload=(await sdk.query_as_user("crm", [2**64 + 1, 1.0]))["query"])`)
+		emitted, err := s.snippet("py",
+			`sdk.emit_data(classification="CONFIDENTIAL", payload=(await sdk.query_as_user("crm", [2**64 + 1, 1.0]))["query"])`)
 		if emitted != emission("CONFIDENTIAL", "[18446744073709551617,1.0]") {
 			t.Errorf("emitted %s, %v", emitted, err)
 		}
@@ -209,6 +218,7 @@ sdk.emit_data(classification="PUBLIC", payload=await response.json())`,
 }
 
 func TestTheHostChecksLabelsItself(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ label, thrown, want string }{
 		{"", "false", "needs a classification label"}, {"RESTRICTED", "false", "above the snippet's"}, {"PUBLIC", "false", "below the session's"},
 		{"PUBLIC", "true", "<nil>"},
@@ -223,6 +233,7 @@ func TestTheHostChecksLabelsItself(t *testing.T) {
 }
 
 func TestARejectedSnippetDoesNotRun(t *testing.T) {
+	t.Parallel()
 	s := newSession(t, "", loader.Options{})
 	emitted, err := s.snippet("ts", "sdk.emitData({ classification: 'PUBLIC' });\n  eval('1');")
 	wantError(t, err, "job.ts:2:3", "[eval]")
@@ -232,6 +243,7 @@ func TestARejectedSnippetDoesNotRun(t *testing.T) {
 }
 
 func TestSnippetsPassTheHooks(t *testing.T) {
+	t.Parallel()
 	const code = `sdk.emitData({ classification: "CONFIDENTIAL", payload: 1 });`
 	for want, options := range map[string]loader.Options{"no write-down": {Taint: "RESTRICTED"}, "result withheld": {Channel: "INTERNAL"}} {
 		emitted, err := newSession(t, "", options).snippet("ts", code)
@@ -242,6 +254,7 @@ func TestSnippetsPassTheHooks(t *testing.T) {
 }
 
 func TestAnEmbeddersServices(t *testing.T) {
+	t.Parallel()
 	url := crm(t)
 	snippet := loader.Snippet{
 		File: "job.ts", Code: []byte(`throw await sdk.get_user_credential("crm") + (await sdk.query_as_user("crm", 1)).method;`),

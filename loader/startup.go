@@ -16,18 +16,13 @@ const (
 	startPatience   = 10 * time.Second
 )
 
-// LoadEnabled loads the installed plugins that have `enabled: true`. One that fails is logged, and the rest go on.
+// StartEnabled loads the installed plugins that have `enabled: true`. A plugin that fails is logged, and the rest go on.
 // An entry with no directory is passed over, since the agent keeps its built-in integrations among them.
-func (l *Loader) LoadEnabled(ctx context.Context) {
-	for range l.StartEnabled(ctx) { //nolint:revive // it only waits for the last
-	}
-}
-
-// StartEnabled is LoadEnabled for a server with a client waiting: it leaves the plugins that are slow
-// to load in the background. The channel gets each plugin that loads, and is closed after the last.
+//
+// A client may be waiting, so slow plugins load in the background. The channel gets each plugin that loads, and is closed after the last.
 func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 	var names []string
-	for _, name := range l.currentConfig().Enabled() {
+	for _, name := range l.config.Load().Enabled() {
 		if l.isInstalled(name) {
 			names = append(names, name)
 		} else {
@@ -41,9 +36,9 @@ func (l *Loader) StartEnabled(ctx context.Context) <-chan Plugin {
 		loads.Go(func() {
 			stopWaiting := sync.OnceFunc(func() { awaited <- struct{}{} })
 			defer stopWaiting()
-			plugin, err := l.install(ctx, name, "", func() { time.AfterFunc(ownCodePatience, stopWaiting) })
+			described, err := l.install(ctx, name, "", func() { time.AfterFunc(ownCodePatience, stopWaiting) })
 			if err == nil {
-				loaded <- plugin
+				loaded <- described
 			} else if ctx.Err() == nil {
 				l.noteFailure(name, err)
 				l.options.Logger.Error("not loaded", "plugin", name, "reason", err)
@@ -78,7 +73,7 @@ func (l *Loader) noteFailure(name string, err error) {
 func (l *Loader) NotLoaded() (map[string]string, error) {
 	names, err := installed.Names(l.options.DataDir)
 	reasons := map[string]string{}
-	for _, name := range append(names, l.currentConfig().Enabled()...) {
+	for _, name := range append(names, l.config.Load().Enabled()...) {
 		p := l.plugin(name)
 		switch failure, failed := l.failures.Load(name); {
 		case p != nil && p.place.installed:
@@ -88,7 +83,7 @@ func (l *Loader) NotLoaded() (map[string]string, error) {
 			reasons[name] = failure.(string)
 		case !l.isInstalled(name):
 			reasons[name] = "it is enabled in triggerfish.yaml, but not installed; it may be built into the agent"
-		case l.currentConfig().Grant(name).Enabled:
+		case l.config.Load().Grant(name).Enabled:
 			reasons[name] = "it was installed after the start"
 		default:
 			reasons[name] = "it is not enabled in triggerfish.yaml"

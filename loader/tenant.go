@@ -39,14 +39,14 @@ type tenant struct {
 	standInKeys []string
 	// credentials hides what no result may show, and explainer what no log or error may.
 	credentials redact.Redactor
-	explainer   *explainer
+	explainer   explainer
 	log         *slog.Logger
 }
 
 // newTenant grants code what it may have. howToDeclare ends the refusal of a request to any other host.
 func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToDeclare string) (*tenant, error) {
 	c := circumstances{
-		origin: from, config: l.currentConfig(), agentGetsSettings: l.policy.Agent().GetsSettings(),
+		origin: from, config: l.config.Load(), agentGetsSettings: l.policy.Agent().GetsSettings(),
 		hasNamesake: l.isInstalled(asked.name), taint: l.session.current(),
 	}
 	if l.options.Secret != nil {
@@ -58,14 +58,14 @@ func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToD
 	g, err := decide(asked, c)
 	t := &tenant{
 		grant: &g, loader: l, timeout: cmp.Or(g.settings.Host.Timeout, defaultTimeout),
-		explainer: &explainer{}, log: l.options.Logger.With("plugin", asked.name),
+		log: l.options.Logger.With("plugin", asked.name),
 		network: egress.Policy{
 			Endpoints: g.endpoints, HowToDeclare: howToDeclare,
 			AllowPrivateNetwork: l.options.AllowPrivateNetwork || g.settings.Host.AllowPrivateNetwork,
 		},
 	}
 	if errors.Is(err, ErrRefused) {
-		t.logDecision("LOAD", err)
+		t.logDecision("LOAD", err, nil)
 	}
 	if err != nil {
 		return nil, l.withRemedy(err)
@@ -75,7 +75,8 @@ func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToD
 			return fmt.Errorf("%s was loaded when the taint was %s, so it has no hosts", g.name, c.taint.level)
 		}
 	} else if g.served && g.origin == fromAgent {
-		t.network.HowToDeclare = "this plugin reaches only plugins." + g.name + ".host.endpoints of triggerfish.yaml, where the user can add the host"
+		t.network.HowToDeclare = "this plugin reaches only plugins." + g.name +
+			".host.endpoints of triggerfish.yaml, where the user can add the host"
 	}
 	t.guardSecrets()
 	return t, nil
@@ -161,7 +162,7 @@ func (l *Loader) findDeno(ctx context.Context) (string, error) {
 func (t *tenant) fetch(ctx context.Context, client *egress.Client, request egress.Request) (egress.Response, error) {
 	response, err := client.Do(ctx, request)
 	if errors.Is(err, egress.ErrRefused) {
-		t.logDecision("FETCH", err)
+		t.logDecision("FETCH", err, nil)
 	}
 	return response, err
 }

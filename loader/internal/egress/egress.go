@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -27,6 +28,10 @@ const (
 	maxIdle        = 16
 	maxHeaderBytes = 1 << 20
 )
+
+var redirectStatuses = []int{
+	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+}
 
 // ErrRefused is wrapped by the error of a request that the policy forbids.
 var ErrRefused = errors.New("refused")
@@ -107,6 +112,9 @@ func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 	if err != nil {
 		return Response{}, fmt.Errorf("the URL is not valid: %w", err)
 	}
+	if request.Resolve == nil {
+		request.Resolve = resolveURL
+	}
 	for hop := 0; ; hop++ {
 		response, err := c.send(ctx, at, request)
 		if err != nil {
@@ -117,7 +125,7 @@ func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 			return Response{}, fmt.Errorf("%s to %s: %w", verb, at.origin, err)
 		}
 		location := response.Header.Get("Location")
-		if !isRedirect(response.StatusCode) || location == "" || request.Redirect == "manual" {
+		if !slices.Contains(redirectStatuses, response.StatusCode) || location == "" || request.Redirect == "manual" {
 			return Response{Response: response, URL: at.String(), Redirected: hop > 0}, nil
 		}
 		_ = response.Body.Close()
@@ -138,11 +146,7 @@ func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 }
 
 func (r *Request) next(location string, from target) (target, error) {
-	resolve := r.Resolve
-	if resolve == nil {
-		resolve = resolveURL
-	}
-	resolved, err := resolve(location, from.String())
+	resolved, err := r.Resolve(location, from.String())
 	if err != nil {
 		return target{}, err
 	}
@@ -178,7 +182,8 @@ func (c *Client) send(ctx context.Context, to target, request Request) (*http.Re
 	outgoing.URL, outgoing.Header = to.requestURL(), request.Header.Clone()
 	outgoing.Header.Del("Upgrade")
 	if to.user != "" && outgoing.Header.Get("Authorization") == "" {
-		outgoing.SetBasicAuth(to.credentials())
+		user, password, _ := strings.Cut(to.user, ":")
+		outgoing.SetBasicAuth(plugin.Unescape(user), plugin.Unescape(password))
 	}
 	stored, _ := c.waiting.LoadOrStore(endpoint, semaphore.NewWeighted(maxWaiting))
 	waiting := stored.(*semaphore.Weighted)
@@ -212,10 +217,19 @@ func (r *Request) follow(status int, sameOrigin bool) {
 	}
 }
 
-func isRedirect(status int) bool {
-	switch status {
-	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
-		return true
+// isPublic reports whether addr belongs to the Internet, and not to this machine or its network.
+func isPublic(addr netip.Addr) bool {
+	addr = addr.Unmap().WithZone("")
+	within := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
+	raw := addr.As16()
+	switch {
+	case within("64:ff9b::/96"): // NAT64
+		return isPublic(netip.AddrFrom4([4]byte(raw[12:])))
+	case within("2002::/16"): // 6to4
+		return isPublic(netip.AddrFrom4([4]byte(raw[2:])))
+	case addr.Is6():
+		return within("2000::/3") && !within("2001::/32") // Teredo
 	}
-	return false
+	return addr.IsGlobalUnicast() && !addr.IsPrivate() &&
+		!within("0.0.0.0/8") && !within("100.64.0.0/10") && !within("192.0.0.0/24") && !within("198.18.0.0/15") && !within("240.0.0.0/4")
 }

@@ -2,9 +2,13 @@ package egress
 
 import (
 	"bytes"
+	"compress/gzip"
+	"compress/zlib"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,7 +19,7 @@ import (
 )
 
 // StandIns are secrets that code may use but never see. It holds a stand-in for each, which a Client
-// exchanges for the secret on the way out, and back again on the way in. The zero value has none.
+// exchanges for the secret on the way out, and back again on the way in. The zero value has nentry.
 type StandIns struct {
 	all      []standIn
 	redactor redact.Redactor
@@ -50,11 +54,11 @@ func (s *StandIns) checkPlaces(to target, request Request) error {
 	if s == nil {
 		return nil
 	}
-	for _, one := range s.all {
-		if place := one.misplacedIn(to, request); place != "" {
+	for _, entry := range s.all {
+		if place := entry.misplacedIn(to, request); place != "" {
 			return fmt.Errorf("%s is a secret, so this plugin has only a stand-in for it, and that is in %s. The real value is put only into "+
 				"Authorization, a header that is named as a key or a token, or a query parameter, and only for a whole stand-in. "+
-				"Code that needs more must be installed by the user, with `triggerfish plugin install ./DIR`", one.key, place)
+				"Code that needs more must be installed by the user, with `triggerfish plugin install ./DIR`", entry.key, place)
 		}
 	}
 	return nil
@@ -100,8 +104,8 @@ func (s *StandIns) putIn(request *http.Request) *redact.Redactor {
 }
 
 func (s *StandIns) exchange(text string, escape func(string) string) string {
-	for _, one := range s.all {
-		text = strings.ReplaceAll(text, one.prefix+one.mark, escape(one.secret))
+	for _, entry := range s.all {
+		text = strings.ReplaceAll(text, entry.prefix+entry.mark, escape(entry.secret))
 	}
 	return text
 }
@@ -131,4 +135,71 @@ func basicCredentials(value string) string {
 		return ""
 	}
 	return string(decoded)
+}
+
+// scrub takes secrets out of a response. Its body is decoded for that, and still streams.
+func scrub(response *http.Response, redactor *redact.Redactor) (*http.Response, error) {
+	raw := response.Body
+	decode := decoderOf(strings.Join(response.Header.Values("Content-Encoding"), ","))
+	if response.ContentLength == 0 || raw == http.NoBody {
+		decode = decoderOf("")
+	}
+	if decode == nil {
+		_ = raw.Close()
+		return nil, errors.New("the response has a Content-Encoding that was not asked for, so it cannot be checked for secrets")
+	}
+	header := http.Header{}
+	for name, values := range response.Header {
+		for _, value := range values {
+			header.Add(redactor.Redact(name), redactor.Redact(value))
+		}
+	}
+	header.Del("Content-Encoding")
+	header.Del("Content-Length")
+	scrubbed, writer := io.Pipe()
+	go func() {
+		decoded, err := decode(raw)
+		if err == nil {
+			err = redactor.Copy(writer, decoded)
+		}
+		_ = writer.CloseWithError(scrubError(err, redactor))
+	}()
+	response.Status, response.Header, response.Body = redactor.Redact(response.Status), header, scrubbedBody{scrubbed, raw}
+	return response, nil
+}
+
+// decoderOf returns nil for an encoding that it does not know.
+func decoderOf(encoding string) func(io.Reader) (io.Reader, error) {
+	switch strings.ToLower(encoding) {
+	case "", "identity":
+		return func(r io.Reader) (io.Reader, error) { return r, nil }
+	case "gzip", "x-gzip":
+		return func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+	case "deflate":
+		return func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) }
+	}
+	return nil
+}
+
+type scrubbedBody struct {
+	*io.PipeReader
+	raw io.Closer
+}
+
+func (b scrubbedBody) Close() error { return errors.Join(b.PipeReader.Close(), b.raw.Close()) }
+
+// scrubbedError is an error that may have quoted a response, as net/http's do when one is malformed.
+type scrubbedError struct {
+	text  string
+	cause error
+}
+
+func (e scrubbedError) Error() string { return e.text }
+func (e scrubbedError) Unwrap() error { return e.cause }
+
+func scrubError(err error, redactor *redact.Redactor) error {
+	if err == nil {
+		return nil
+	}
+	return scrubbedError{redactor.Redact(err.Error()), err}
 }

@@ -56,11 +56,6 @@ func (t target) requestURL() *url.URL {
 	return &sent
 }
 
-func (t target) credentials() (user, password string) {
-	user, password, _ = strings.Cut(t.user, ":")
-	return plugin.Unescape(user), plugin.Unescape(password)
-}
-
 // resolveURL is Request.Resolve for a request that no Deno made.
 func resolveURL(location, base string) (string, error) {
 	resolved, err := url.Parse(base)

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
 const (
-	// MaxMessageBytes bounds each line that a process prints.
-	MaxMessageBytes = 32 << 20
+	// maxMessageBytes bounds each line that a process prints.
+	maxMessageBytes = 32 << 20
 	// A process's open requests may hold so much of our memory, each counted as its size plus requestOverhead.
 	maxRequestBytes = 256 << 20
 	requestOverhead = 32 << 10
@@ -53,16 +50,6 @@ type incoming struct {
 	Args, Value json.RawMessage
 }
 
-type conversation struct {
-	outbox        chan []byte
-	requestBudget *semaphore.Weighted
-
-	mu       sync.Mutex
-	lastID   int64
-	calls    map[int64]openCall
-	requests map[int64]openRequest
-}
-
 type openCall struct {
 	reply chan incoming
 	// flushed says that all that the process wrote to stderr before it failed the call has been read.
@@ -72,13 +59,6 @@ type openCall struct {
 type openRequest struct {
 	more   chan struct{}
 	cancel context.CancelFunc
-}
-
-func newConversation() conversation {
-	return conversation{
-		outbox: make(chan []byte), requestBudget: semaphore.NewWeighted(maxRequestBytes),
-		calls: map[int64]openCall{}, requests: map[int64]openRequest{},
-	}
 }
 
 // Call runs one of the program's operations, and decodes its value into result unless that is nil.
@@ -140,8 +120,6 @@ func (p *Process) openCall(id int64) openCall {
 	defer p.mu.Unlock()
 	return p.calls[id]
 }
-
-func (p *Process) markFlushed(id int64) { offer(p.openCall(id).flushed, struct{}{}) }
 
 // offer never blocks, whatever a process repeats or makes up.
 func offer[T any](channel chan<- T, value T) {

@@ -25,7 +25,8 @@ func FindDeno(ctx context.Context, command string) (string, error) {
 		found, err = filepath.Abs(found)
 	}
 	if err != nil {
-		return "", fmt.Errorf("running a plugin needs Deno (%w): install it with `npm install --global deno@2.9.6`, or set TRIGGERFISH_DENO to its path", err)
+		return "", fmt.Errorf("running a plugin needs Deno (%w): install it with `npm install --global deno@2.9.6`, "+
+			"or set TRIGGERFISH_DENO to its path", err)
 	}
 	if target, err := filepath.EvalSymlinks(found); err == nil && strings.TrimSuffix(filepath.Base(target), ".exe") == "deno" {
 		if info, err := os.Stat(target); err == nil && info.Size() >= minNativeSize {
@@ -66,9 +67,10 @@ func (c *Config) arguments(token string) ([]string, error) {
 		// An --ignore flag grants as little as a --deny flag, but answers "not found" where that one throws.
 		args = append(args, "--no-remote", "--no-npm", "--no-code-cache", "--import-map="+importMap(), c.readFlag(),
 			"--deny-write", "--deny-net", "--ignore-env", "--deny-sys", "--deny-run", "--deny-ffi", "--deny-import")
-		v8 += fmt.Sprintf(",--disallow-code-generation-from-strings,--wasm-max-mem-pages=%d", min((c.Memory+runtimeBytes)/wasmPageBytes, maxWasmPages))
+		wasmPages := min((c.Memory+runtimeBytes)/wasmPageBytes, maxWasmPages)
+		v8 += fmt.Sprintf(",--disallow-code-generation-from-strings,--wasm-max-mem-pages=%d", wasmPages)
 	}
-	return append(args, v8, dataURL("text/javascript", code), token, strconv.Itoa(MaxMessageBytes)), nil
+	return append(args, v8, dataURL("text/javascript", code), token, strconv.Itoa(maxMessageBytes)), nil
 }
 
 func dataURL(mediaType string, content []byte) string {

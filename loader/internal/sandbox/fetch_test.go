@@ -69,6 +69,7 @@ func fetchServer(t *testing.T) string {
 
 // Every expectation is checked against Deno's own fetch as well.
 func TestFetchBehavesLikeDenos(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ body, want string }{
 		"methods": {`const out = [];
 			for (const method of ["get", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]) out.push((await echo("/echo", { method })).method);
@@ -80,7 +81,8 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 			return [headers.get("x-mirror"), headers.getSetCookie()]`, `["café",["a=1","b=2"]]`},
 		"URL object": {`return (await (await fetch(new URL("/echo?q=é 100%#part", base))).json()).query`, `"q=%C3%A9%20100%"`},
 		"user info":  {`return (await (await fetch(base.replace("//", "//a:b@") + "/echo")).json()).headers.Authorization`, `["Basic YTpi"]`},
-		"text body":  {`const r = await echo("/echo", { method: "POST", body: "é😀" }); return [r.body, r.headers["Content-Type"], r.headers["Content-Length"]]`, `["é😀",["text/plain;charset=UTF-8"],["6"]]`},
+		"text body": {`const r = await echo("/echo", { method: "POST", body: "é😀" });
+			return [r.body, r.headers["Content-Type"], r.headers["Content-Length"]]`, `["é😀",["text/plain;charset=UTF-8"],["6"]]`},
 		"binary body": {`const body = Uint8Array.from({ length: 300_000 }, (_, i) => i);
 			return (await (await get("/mirror", { method: "PUT", body })).bytes()).toHex() === body.toHex()`, `true`},
 		"URL-encoded form": {`return (await echo("/echo", { method: "POST", body: new URLSearchParams({ a: "1 2" }) })).body`, `"a=1+2"`},
@@ -95,7 +97,8 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 			return [r.method, r.body]`, `["PUT","b"]`},
 		"status": {`const out = [];
 			for (const code of [201, 204, 304, 404, 999]) { const r = await get("/status/" + code); out.push([r.status, r.ok, await r.text()]); }
-			return [...out, (await get("/status/404")).statusText]`, `[[201,true,""],[204,true,""],[304,false,""],[404,false,""],[999,false,""],"Not Found"]`},
+			return [...out, (await get("/status/404")).statusText]`,
+			`[[201,true,""],[204,true,""],[304,false,""],[404,false,""],[999,false,""],"Not Found"]`},
 		"redirects": {`const out = [];
 			for (const [code, method] of [[301, "POST"], [302, "PUT"], [303, "PUT"], [307, "POST"], [308, "POST"]]) {
 				const r = await echo("/status/" + code, { method, body: "b" });
@@ -104,8 +107,10 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 			const r = (await get("/status/302")).clone();
 			return [...out, r.redirected, r.url === base + "/echo"]`, `["GET","PUTb","GET","POSTb","POSTb",true,true]`},
 		"redirect modes": {`const r = await get("/status/302", { redirect: "manual" });
-			return [r.status, r.headers.get("location"), await failure(get("/status/302", { redirect: "error" })), await failure(get("/loop"))]`, `[302,"/echo","TypeError","TypeError"]`},
-		"gzip": {`return [await (await get("/gzip")).text(), await (await get("/gzip", { headers: { "Accept-Encoding": "gzip" } })).text()]`, `["unzipped","unzipped"]`},
+			return [r.status, r.headers.get("location"), await failure(get("/status/302", { redirect: "error" })), await failure(get("/loop"))]`,
+			`[302,"/echo","TypeError","TypeError"]`},
+		"gzip": {`return [await (await get("/gzip")).text(), await (await get("/gzip", { headers: { "Accept-Encoding": "gzip" } })).text()]`,
+			`["unzipped","unzipped"]`},
 		"brotli": {`const body = (await import("node:zlib")).brotliCompressSync("small");
 			return (await get("/mirror", { method: "POST", body, headers: { "Content-Encoding": "br" } })).text()`, `"small"`},
 		"large body":   {`let size = 0; for await (const chunk of (await get("/large")).body) size += chunk.length; return size >> 20`, `40`},
@@ -121,16 +126,17 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 		"unread bodies":       {`for (let i = 0; i < 100; i++) await get("/echo"); return true`, `true`},
 		"unread large bodies": {`for (let i = 0; i < 700; i++) await get("/large"); return true`, `true`},
 		"unread streams":      {`for (let i = 0; i < 300; i++) await get("/stream"); return true`, `true`},
-		"bodies read later": {`const all = await Promise.all(Array.from({ length: 300 }, () => get("/mirror", { method: "PUT", body: "x".repeat(200_000) })));
+		"bodies read later": {`const all = await Promise.all(Array.from({ length: 300 },
+				() => get("/mirror", { method: "PUT", body: "x".repeat(200_000) })));
 			for (const response of all) if ((await response.text()).length !== 200_000) return false;
 			return true`, `true`},
-		"many at once": {`return (await Promise.all(Array.from({ length: 200 }, (_, i) => echo("/echo?" + i)))).every((r, i) => r.query == i)`, `true`},
-		"data URL":     {`return (await fetch("data:,local")).text()`, `"local"`},
-		"bad URL":      {`return failure(fetch("not a URL"))`, `"TypeError"`},
+		"many at once": {`return (await Promise.all(Array.from({ length: 200 }, (_, i) => echo("/echo?" + i))))
+			.every((r, i) => r.query == i)`, `true`},
+		"data URL": {`return (await fetch("data:,local")).text()`, `"local"`},
+		"bad URL":  {`return failure(fetch("not a URL"))`, `"TypeError"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Setenv("DENO_DIR", t.TempDir())
-			t.Setenv("NO_PROXY", "*")
+			t.Parallel()
 			base := fetchServer(t)
 			helpers := fmt.Sprintf(`const base = %q;
 				const get = (path, init) => fetch(base + path, init);
@@ -146,6 +152,7 @@ func TestFetchBehavesLikeDenos(t *testing.T) {
 }
 
 func TestOpenRequestsAreLimited(t *testing.T) {
+	t.Parallel()
 	base := fetchServer(t)
 	_, err := run(t, testConfig(t, false, base), `await Promise.all(Array.from({ length: 9000 }, () => fetch("`+base+`/hang")))`)
 	if err == nil || !strings.Contains(err.Error(), "too many requests open") {
@@ -154,6 +161,7 @@ func TestOpenRequestsAreLimited(t *testing.T) {
 }
 
 func TestTheOldestUnreadBodyIsDroppedWithAReason(t *testing.T) {
+	t.Parallel()
 	base := fetchServer(t)
 	_, err := run(t, testConfig(t, false, base), `const kept = [];
 		while (kept.length < 513) kept.push(await fetch("`+base+`/stream"));

@@ -24,9 +24,11 @@ const httpHelpers = `import http from "node:http"; import https from "node:https
 
 // Every expectation is checked against Deno's own node:http as well.
 func TestHTTPBehavesLikeDenos(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ body, want string }{
 		"argument forms": {`const out = [];
-			for (const args of [[base + "/echo?1"], [new URL(base + "/echo?2")], [{ hostname, port, path: "/echo?3" }], [base, { path: "/echo?4" }]]) {
+			for (const args of [[base + "/echo?1"], [new URL(base + "/echo?2")], [{ hostname, port, path: "/echo?3" }],
+				[base, { path: "/echo?4" }]]) {
 				out.push((await json(await new Promise((ok) => http.get(...args, ok)))).query);
 			}
 			return [...out, (await json(await response(new http.ClientRequest(base + "/echo?5").end()))).query]`, `["1","2","3","4","5"]`},
@@ -34,17 +36,24 @@ func TestHTTPBehavesLikeDenos(t *testing.T) {
 			for (const method of ["get", "POST", "PUT", "PATCH", "DELETE", "PROPFIND"]) out.push((await echo({ method })).method);
 			return [...out, await text(await send("/echo", { method: "HEAD" }))]`, `["GET","POST","PUT","PATCH","DELETE","PROPFIND",""]`},
 		"request headers": {`const { headers } = await echo({ auth: "a:b", headers: { "X-A": ["1", "2"] } });
-			return [headers["X-A"], headers.Authorization, "User-Agent" in headers, "Accept-Encoding" in headers]`, `[["1","2"],["Basic YTpi"],false,false]`},
+			return [headers["X-A"], headers.Authorization, "User-Agent" in headers, "Accept-Encoding" in headers]`,
+			`[["1","2"],["Basic YTpi"],false,false]`},
 		"response headers": {`const { headers, rawHeaders } = await send("/mirror", { headers: { "X-Mirror": "a" } });
-			return [headers["x-mirror"], headers["set-cookie"], rawHeaders.filter((name) => name === "Set-Cookie").length]`, `["a",["a=1","b=2"],2]`},
+			return [headers["x-mirror"], headers["set-cookie"], rawHeaders.filter((name) => name === "Set-Cookie").length]`,
+			`["a",["a=1","b=2"],2]`},
 		"status": {`const out = [];
-			for (const code of [204, 304, 404]) { const r = await send("/status/" + code); out.push([r.statusCode, r.statusMessage, await text(r)]); }
+			for (const code of [204, 304, 404]) {
+				const r = await send("/status/" + code);
+				out.push([r.statusCode, r.statusMessage, await text(r)]);
+			}
 			return out`, `[[204,"No Content",""],[304,"Not Modified",""],[404,"Not Found",""]]`},
 		"no redirects": {`const r = await send("/status/302"); return [r.statusCode, r.headers.location]`, `[302,"/echo"]`},
-		"gzip":         {`const r = await send("/gzip"); return [r.headers["content-encoding"], String(gunzipSync(await buffer(r)))]`, `["gzip","unzipped"]`},
+		"gzip": {`const r = await send("/gzip"); return [r.headers["content-encoding"], String(gunzipSync(await buffer(r)))]`,
+			`["gzip","unzipped"]`},
 		"binary body": {`const body = Uint8Array.from({ length: 300_000 }, (_, i) => i);
 			return (await buffer(await send("/mirror", { method: "PUT" }, body))).equals(body)`, `true`},
-		"streamed body": {`return (await json(await response(Readable.from(["a", "é"]).pipe(http.request(base + "/echo", { method: "POST" }))))).body`, `"aé"`},
+		"streamed body": {`const request = Readable.from(["a", "é"]).pipe(http.request(base + "/echo", { method: "POST" }));
+			return (await json(await response(request))).body`, `"aé"`},
 		"100-continue": {`const request = http.request(base + "/echo", { method: "POST", headers: { expect: "100-continue" } });
 			return (await json(await response(request.on("continue", () => request.end("b"))))).body`, `"b"`},
 		"large body": {`let size = 0; for await (const chunk of await send("/large")) size += chunk.length; return size >> 20`, `40`},
@@ -63,16 +72,17 @@ func TestHTTPBehavesLikeDenos(t *testing.T) {
 				out.push(failure(response(request.on("timeout", () => request.destroy()))));
 			}
 			return Promise.all(out)`, `["ECONNRESET","ECONNRESET"]`},
-		"signal": {`return [await failure(send("/echo", { signal: AbortSignal.abort() })), await failure(send("/hang", { signal: AbortSignal.timeout(20) }))]`,
+		"signal": {`return [await failure(send("/echo", { signal: AbortSignal.abort() })),
+			await failure(send("/hang", { signal: AbortSignal.timeout(20) }))]`,
 			`["ABORT_ERR","ABORT_ERR"]`},
 		"destroy a stream": {`const r = await send("/stream"), [first] = await once(r, "data");
 			r.destroy();
 			return [String(first), (await send("/hung-up")).statusCode]`, `["first",200]`},
-		"many at once": {`return (await Promise.all(Array.from({ length: 100 }, async (_, i) => json(await send("/echo?" + i))))).every((r, i) => r.query == i)`, `true`},
+		"many at once": {`return (await Promise.all(Array.from({ length: 100 }, async (_, i) => json(await send("/echo?" + i)))))
+			.every((r, i) => r.query == i)`, `true`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Setenv("DENO_DIR", t.TempDir())
-			t.Setenv("NO_PROXY", "*")
+			t.Parallel()
 			base := fetchServer(t)
 			for _, trusted := range []bool{false, true} {
 				if got, err := runModule(t, testConfig(t, trusted, base), fmt.Sprintf(httpHelpers, base), c.body); got != c.want {
@@ -84,6 +94,7 @@ func TestHTTPBehavesLikeDenos(t *testing.T) {
 }
 
 func TestHTTPByEveryImportStyle(t *testing.T) {
+	t.Parallel()
 	base := fetchServer(t)
 	for style, imports := range importStyles {
 		got, err := runModule(t, testConfig(t, false, base), strings.ReplaceAll(imports, "NAME", "http"),
@@ -96,6 +107,7 @@ func TestHTTPByEveryImportStyle(t *testing.T) {
 
 // Deno's client would send it again if it had reused a connection.
 func TestDestroyedRequestIsNotSentAgain(t *testing.T) {
+	t.Parallel()
 	base := fetchServer(t)
 	got, err := runModule(t, testConfig(t, false, base), fmt.Sprintf(httpHelpers, base), `
 		await echo();
@@ -108,7 +120,10 @@ func TestDestroyedRequestIsNotSentAgain(t *testing.T) {
 }
 
 func TestHTTPOptionsCannotSteerARequest(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Host+r.RequestURI) }))
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Host+r.RequestURI)
+	}))
 	defer server.Close()
 	got, err := runModule(t, testConfig(t, false, server.URL), fmt.Sprintf(httpHelpers, server.URL), `
 		const lookup = () => { throw new Error("lookup was asked"); };
@@ -123,6 +138,7 @@ func TestHTTPOptionsCannotSteerARequest(t *testing.T) {
 }
 
 func TestHTTPSAsksTheHostForTheRightURL(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t, false)
 	// This host sends nothing: it answers with the URL.
 	config.Fetch = func(_ context.Context, request egress.Request) (egress.Response, error) {
@@ -143,6 +159,7 @@ func TestHTTPSAsksTheHostForTheRightURL(t *testing.T) {
 	}
 }
 
+// It runs alone, or another test might take the closed port.
 func TestHTTPErrors(t *testing.T) {
 	base := fetchServer(t)
 	abort := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
@@ -171,6 +188,7 @@ func TestHTTPErrors(t *testing.T) {
 }
 
 func TestHTTPIsRefusedInTheWordsOfFetch(t *testing.T) {
+	t.Parallel()
 	got, err := runModule(t, testConfig(t, false), fmt.Sprintf(httpHelpers, fetchServer(t)), `
 		const [a, b] = await Promise.all([fetch(base), send("/")].map((promise) => promise.catch((error) => error.message)));
 		return a === "fetch: " + b`)
@@ -180,6 +198,7 @@ func TestHTTPIsRefusedInTheWordsOfFetch(t *testing.T) {
 }
 
 func TestSnippetWaitsForARequestThatNobodyAwaits(t *testing.T) {
+	t.Parallel()
 	base := fetchServer(t)
 	config := testConfig(t, false, base)
 	config.Program = TypeScript

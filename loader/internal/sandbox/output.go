@@ -19,6 +19,8 @@ const (
 	keptLines      = 10
 )
 
+var errFlood = fmt.Errorf("flooded its output: the limit is %d MiB a call", maxOutputBytes>>20)
+
 // output is what a process may still print, and what it printed last. A line does not say which call printed it.
 type output struct {
 	mu                   sync.Mutex
@@ -49,7 +51,7 @@ func (o *output) take(message, fields string) (logged, firstMuted bool, err erro
 	defer o.mu.Unlock()
 	o.bytesLeft -= len(message) + len(fields) + 1
 	if o.bytesLeft < 0 {
-		return false, false, errFlood()
+		return false, false, errFlood
 	}
 	if fields != "" {
 		message += " " + fields
@@ -93,7 +95,7 @@ func (p *Process) stderrLine(line []byte) error {
 	line, mark, marked := bytes.Cut(line, p.token)
 	if marked {
 		id, _ := strconv.ParseInt(string(mark), 10, 64)
-		defer p.markFlushed(id)
+		defer offer(p.openCall(id).flushed, struct{}{})
 	}
 	if mentionsMemory(line) {
 		p.memoryMentioned.Store(true)
@@ -122,10 +124,6 @@ func (p *Process) print(level slog.Level, message, fields string) error {
 	return err
 }
 
-func errFlood() error {
-	return fmt.Errorf("flooded its output: the limit is %d MiB a call", maxOutputBytes>>20)
-}
-
 // lineWriter hands on each line. After the first error it has killed the process, and hands on no more.
 type lineWriter struct {
 	line    func([]byte) error
@@ -137,8 +135,8 @@ type lineWriter struct {
 func (w *lineWriter) Write(chunk []byte) (int, error) {
 	for piece := range bytes.Lines(chunk) {
 		w.partial = append(w.partial, piece...)
-		if len(w.partial) > MaxMessageBytes {
-			w.fail(errFlood())
+		if len(w.partial) > maxMessageBytes {
+			w.err = errFlood
 		}
 		if piece[len(piece)-1] == '\n' || w.err != nil {
 			w.flush()
@@ -149,14 +147,10 @@ func (w *lineWriter) Write(chunk []byte) (int, error) {
 
 func (w *lineWriter) flush() {
 	if len(w.partial) > 0 && w.err == nil {
-		w.fail(w.line(bytes.TrimSuffix(w.partial, []byte("\n"))))
+		w.err = w.line(bytes.TrimSuffix(w.partial, []byte("\n")))
+	}
+	if w.err != nil {
+		w.kill(w.err)
 	}
 	w.partial = nil
-}
-
-func (w *lineWriter) fail(err error) {
-	w.err = err
-	if err != nil {
-		w.kill(err)
-	}
 }

@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,10 +13,14 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
 
@@ -65,9 +70,15 @@ type Process struct {
 	kill   context.CancelCauseFunc
 	exited chan struct{}
 
-	conversation
+	outbox          chan []byte
+	requestBudget   *semaphore.Weighted
 	output          output
 	memoryMentioned atomic.Bool
+
+	mu       sync.Mutex
+	lastID   int64
+	calls    map[int64]openCall
+	requests map[int64]openRequest
 
 	usage     sync.Mutex
 	users     int
@@ -77,7 +88,10 @@ type Process struct {
 
 // Start returns a booted process, which runs until ctx ends at the latest.
 func Start(ctx context.Context, config Config) (*Process, error) {
-	p := &Process{config: config, token: []byte(rand.Text()), exited: make(chan struct{}), conversation: newConversation()}
+	p := &Process{
+		config: config, token: []byte(rand.Text()), exited: make(chan struct{}), outbox: make(chan []byte),
+		requestBudget: semaphore.NewWeighted(maxRequestBytes), calls: map[int64]openCall{}, requests: map[int64]openRequest{},
+	}
 	p.alive, p.kill = context.WithCancelCause(ctx)
 	started := make(chan *os.Process)
 	go p.run(started)
@@ -187,4 +201,23 @@ func (p *Process) updateUsage(update func()) {
 	if (p.retired || p.abandoned > 0) && p.users == 0 {
 		p.kill(ErrStopped)
 	}
+}
+
+// mentionsMemory reports whether a line may be how V8 or Deno says, as it dies, that an allocation failed.
+func mentionsMemory(line []byte) bool {
+	line = bytes.ToLower(line)
+	return slices.ContainsFunc([]string{"out of memory", "allocation failed", "memory allocation of", "could not allocate", "bad_alloc"},
+		func(phrase string) bool { return bytes.Contains(line, []byte(phrase)) })
+}
+
+// crashed tells a fatal error from a program's own exit: it ends in a signal, or on Windows in an exception's code.
+func crashed(state *os.ProcessState) bool { return state.ExitCode() < 0 || state.ExitCode() > 255 }
+
+var failedAllocation = plaintext.Pattern(
+	`(?m)^(Uncaught |Caused by: )?RangeError: (Array buffer allocation failed|WebAssembly\.\S+: (?i:could not allocate|out of) memory)`)
+
+// RanOutOfMemory reports whether err is V8's own exception for a failed allocation. A service's "out of memory" is not.
+func RanOutOfMemory(err error) bool {
+	thrown, isThrown := errors.AsType[Exception](err)
+	return isThrown && failedAllocation().MatchString(string(thrown))
 }

@@ -42,18 +42,23 @@ func rawServer(t *testing.T) string {
 }
 
 func TestURLsAreSentAsDenoSendsThem(t *testing.T) {
-	t.Setenv("DENO_DIR", t.TempDir())
-	t.Setenv("NO_PROXY", "*")
+	t.Parallel()
 	base := rawServer(t)
 	helpers := fmt.Sprintf(`import http from "node:http"; import { text } from "node:stream/consumers";
 		const base = %q, { host, hostname, port } = new URL(base);
-		const paths = ["/a%%2Fb|c", "/50%%off", "/%%", "/%%zz?%%zz", "/a%%2fb", "/%%41", "/a/../b", "/a/%%2e%%2E/b", "//a", "//a|b%%2F", "/?", "/a?b?c#d", "/é?é", "/😀", "/a;b=c,d", "/*"];
-		for (let code = 0x20; code < 0x7f; code++) paths.push("/a%%2F" + String.fromCharCode(code) + "b", "/?a" + String.fromCharCode(code) + "b");
-		const urls = [...paths.map((path) => base + path), base, base + "?a", ...["a:50%%off", "a%%40b:c|d", "a", ":b", "é:%%C3%%A9"].map((user) => "http://" + user + "@" + host)];
-		const locations = [...paths, "next", "../up|", "?only", "#only/../x", "\\back\\slash", "/\t/" + host + "/tab", "HTTP://" + host + "/upper", "http:next", "http://[bad",
+		const paths = ["/a%%2Fb|c", "/50%%off", "/%%", "/%%zz?%%zz", "/a%%2fb", "/%%41", "/a/../b", "/a/%%2e%%2E/b", "//a",
+			"//a|b%%2F", "/?", "/a?b?c#d", "/é?é", "/😀", "/a;b=c,d", "/*"];
+		for (let code = 0x20; code < 0x7f; code++) {
+			paths.push("/a%%2F" + String.fromCharCode(code) + "b", "/?a" + String.fromCharCode(code) + "b");
+		}
+		const urls = [...paths.map((path) => base + path), base, base + "?a",
+			...["a:50%%off", "a%%40b:c|d", "a", ":b", "é:%%C3%%A9"].map((user) => "http://" + user + "@" + host)];
+		const locations = [...paths, "next", "../up|", "?only", "#only/../x", "\\back\\slash", "/\t/" + host + "/tab",
+			"HTTP://" + host + "/upper", "http:next", "http://[bad",
 			"//" + host + "/a%%2Fb|c", "http://a:b@" + host, "http://0x7f.1:" + port + "/hex"].filter((location) => !location.startsWith("//a"));
 		const show = (sent) => sent.then(async (response) => await response.text() + " " + response.url, (error) => error.name);
-		const byNode = (path) => new Promise((ok, fail) => http.get({ hostname, port, path }, ok).on("error", fail)).then(text, () => "error");`, base)
+		const byNode = (path) => new Promise((ok, fail) => http.get({ hostname, port, path }, ok).on("error", fail))
+			.then(text, () => "error");`, base)
 	const body = `const out = [];
 		for (const url of urls) out.push("fetch " + url + " -> " + await show(fetch(url)));
 		for (const location of locations) {

@@ -18,11 +18,13 @@ var importStyles = map[string]string{
 }
 
 func TestAnswersAreFixed(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ body, want string }{
 		"os": {
 			`return [m.hostname(), m.release(), m.version(), m.homedir(), m.tmpdir(), m.userInfo(), m.cpus().length, m.availableParallelism(),
 				m.totalmem(), m.freemem(), m.uptime(), m.loadavg(), m.networkInterfaces(), m.getPriority()]`,
-			`["localhost","0.0.0","0.0.0","/home/sandbox","/tmp",{"uid":1000,"gid":1000,"username":"sandbox","homedir":"/home/sandbox","shell":null},` +
+			`["localhost","0.0.0","0.0.0","/home/sandbox","/tmp",` +
+				`{"uid":1000,"gid":1000,"username":"sandbox","homedir":"/home/sandbox","shell":null},` +
 				`1,1,1073741824,1073741824,0,[0,0,0],{},0]`,
 		},
 		"process": {
@@ -41,6 +43,7 @@ func TestAnswersAreFixed(t *testing.T) {
 }
 
 func TestEnvironmentStartsEmptyAndKeepsWrites(t *testing.T) {
+	t.Parallel()
 	got, err := run(t, testConfig(t, false), `
 		const before = [Deno.env.toObject(), Deno.env.has("NO_COLOR"), Object.keys(process.env), "PATH" in process.env];
 		process.env.A = "1";
@@ -53,6 +56,7 @@ func TestEnvironmentStartsEmptyAndKeepsWrites(t *testing.T) {
 }
 
 func TestAFileLooksTheSameAsNone(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "canary"), "private")
 	got, err := runModule(t, testConfig(t, false), `import fs from "node:fs"`, `

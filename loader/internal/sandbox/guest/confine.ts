@@ -59,6 +59,6 @@ export function confine(): void {
   Object.defineProperty(globalThis, "Worker", { value: Worker, writable: true, configurable: true });
   const original = copyUnread(globalThis, "process");
   Object.defineProperty(globalThis, "process", { get: () => patched("process", original.process) });
-  // The modules of importmap.go call this.
+  // The facades of program.go call this.
   Object.defineProperty(globalThis, Symbol.for("triggerfish.patch"), { value: patched });
 }

@@ -10,7 +10,7 @@ export function importBundle<T>(code: string, sandboxed: boolean): Promise<T> {
     process.getBuiltinModule("module").registerHooks({
       resolve(specifier, context, next) {
         if (specifier !== url) refuseUnscanned(specifier);
-        // `next` knows nothing of the import map, which has the facades of importmap.go.
+        // `next` knows nothing of the import map, which has the facades of program.go.
         const isMapped = /^(node|unpatched):/.test(specifier) && context.conditions.includes("import");
         return isMapped ? { url: import.meta.resolve(specifier), shortCircuit: true } : next(specifier, context);
       },

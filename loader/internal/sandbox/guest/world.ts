@@ -50,7 +50,7 @@ export function maskDeno(): void {
   define(Navigator.prototype, { hardwareConcurrency: 1 });
 }
 
-/** A function added here or in maskProcess needs its name in importmap.go, for named imports. */
+/** A function added here or in maskProcess needs its name in program.go, for named imports. */
 export function maskOs(os: object): void {
   define(os, {
     cpus: () => [{ model: "unknown", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } }],
