@@ -95,7 +95,8 @@ func TestSettingsKeepWhatWasWritten(t *testing.T) {
     classifications: 2
 `)
 	got, _ := json.Marshal(settings.Values)
-	want := `{"a":[1,-2.5,true,null,"3","no"],"b":{"day":"2026-01-02","far":".inf","half":0.5,"hex":31,"id":"12345678901234567890","phone":"+4712345678","pin":"007"},"c":"${HOME} costs $5","classifications":2}`
+	want := `{"a":[1,-2.5,true,null,"3","no"],"b":{"day":"2026-01-02","far":".inf","half":0.5,"hex":31,` +
+		`"id":"12345678901234567890","phone":"+4712345678","pin":"007"},"c":"${HOME} costs $5","classifications":2}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -103,9 +104,10 @@ func TestSettingsKeepWhatWasWritten(t *testing.T) {
 
 func TestMistakesNameTheKeyAndLineButNoValue(t *testing.T) {
 	for line, want := range map[string]string{
-		"enabled: hunter2":                              ":4: plugins.weather.enabled: must be true or false",
-		"trust: hunter2":                                ":4: plugins.weather.trust: must be sandboxed or trusted",
-		"classification: hunter2":                       ":4: plugins.weather.classification: must be PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED",
+		"enabled: hunter2": ":4: plugins.weather.enabled: must be true or false",
+		"trust: hunter2":   ":4: plugins.weather.trust: must be sandboxed or trusted",
+		"classification: hunter2": ":4: plugins.weather.classification: must be " +
+			"PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED",
 		"Classification: hunter2":                       `:4: plugins.weather.Classification: write this key as "classification"`,
 		"first: hunter2":                                ":4: plugins.weather.first: is already set on line 3",
 		"key: hunter2${UNSET_KEY}":                      ":4: plugins.weather.key: the environment variable UNSET_KEY is not set",
@@ -228,7 +230,8 @@ func TestSecretsAreLookedUpOnlyToLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	lookUp := func(name string) (string, error) { return "of " + name, nil }
-	if settings, err := file.Settings("a", lookUp); err != nil || settings.Values["word"] != "of plugin:a:key" || len(settings.Secrets) != 1 || file.Check("a") != nil {
+	settings, err := file.Settings("a", lookUp)
+	if err != nil || settings.Values["word"] != "of plugin:a:key" || len(settings.Secrets) != 1 || file.Check("a") != nil {
 		t.Errorf("got %+v, %v", settings, err)
 	}
 	if _, err := file.Settings("b", lookUp); err == nil || file.Check("b") == nil {
@@ -237,8 +240,28 @@ func TestSecretsAreLookedUpOnlyToLoad(t *testing.T) {
 }
 
 func TestOddSpacesElsewhereAreLeftAlone(t *testing.T) {
-	_, settings, err := weather(t, "models:\n\u00a0 primary: a\nplugins:\n  weather:\n    city: New\u00a0York\n    note: |\n      a\n      \tb\n")
+	_, settings, err := weather(t, "models:\n\u00a0 primary: a\n"+
+		"plugins:\n  weather:\n    city: New\u00a0York\n    note: |\n      a\n      \tb\n")
 	if err != nil || settings.Values["city"] != "New\u00a0York" || settings.Values["note"] != "a\n\tb\n" {
 		t.Errorf("got %q, %v", settings.Values, err)
+	}
+}
+
+func TestNoSecretIsLookedUpAfterAMistake(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "triggerfish.yaml")
+	const text = `plugins: {p: {key: "secret:a", host: {memory: 1, timeout: "secret:b", services: {s: {credential: "secret:c"}}}}}`
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = file.Settings("p", func(name string) (string, error) {
+		t.Errorf("%s was looked up", name)
+		return "", nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "host.memory: must be a size") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,9 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/triggerfish/triggerfish/internal/plaintext"
-
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 const secretPrefix = "secret:"
@@ -28,24 +27,29 @@ type expansion struct {
 }
 
 // text is a value that is read here, and is no secret unless it was looked up as one.
-func (r *reader) text(f yamlfile.Field) (string, error) {
+func (r *reader) text(f yamlfile.Field) string {
 	e, err := r.expand(f)
+	r.fail(err)
 	if e.lookedUp && r.dryRun {
-		return "", errNotLookedUp
+		r.fail(errNotLookedUp)
 	} else if e.lookedUp {
 		r.hide(f, e)
 	}
-	return e.text, err
+	return e.text
 }
 
 // secret is a value that logs and errors may have to hide.
-func (r *reader) secret(f yamlfile.Field) (string, error) {
+func (r *reader) secret(f yamlfile.Field) string {
 	e, err := r.expand(f)
+	r.fail(err)
 	r.hide(f, e)
-	return e.text, err
+	return e.text
 }
 
 func (r *reader) expand(f yamlfile.Field) (expansion, error) {
+	if r.err != nil {
+		return expansion{}, r.err
+	}
 	if f.Node.Kind != yaml.ScalarNode || f.IsNull() {
 		return expansion{}, f.Errorf("must be a single value")
 	}

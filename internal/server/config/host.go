@@ -73,120 +73,83 @@ func (e entry) hostFields() ([]yamlfile.Field, error) {
 	return e.host.Fields()
 }
 
-func (r *reader) host(fields []yamlfile.Field) (host Host, err error) {
+func (r *reader) host(fields []yamlfile.Field) (host Host) {
 	for _, f := range fields {
+		var err error
 		switch f.Name {
 		case "endpoints":
-			host.Endpoints, err = r.endpoints(f)
+			host.Endpoints = r.endpoints(f)
 		case "allow_private_network":
 			host.AllowPrivateNetwork, err = f.Boolean()
 		case "timeout":
-			host.Timeout, err = r.duration(f)
+			host.Timeout, err = time.ParseDuration(strings.ReplaceAll(r.text(f), " ", ""))
+			if err != nil || host.Timeout <= 0 {
+				err = f.Errorf("must be a time with its unit, such as 500ms, 60s or 5m")
+			}
 		case "memory":
-			host.Memory, err = r.memory(f)
+			host.Memory = r.memory(f)
 		case "services":
-			host.Services, err = r.services(f)
+			host.Services = map[string]Service{}
+			for _, section := range r.fields(f) {
+				host.Services[section.Name] = r.service(section)
+			}
 		default:
 			err = f.Errorf("unknown key; use endpoints, allow_private_network, timeout, memory or services. " +
 				"If this `host` is the plugin's own setting, add a key such as `host.timeout: 60s` beside it")
 		}
-		if err != nil {
-			return host, err
-		}
+		r.fail(err)
 	}
-	return host, nil
+	return host
 }
 
-func (r *reader) endpoints(list yamlfile.Field) ([]string, error) {
-	var endpoints []string
+func (r *reader) endpoints(list yamlfile.Field) (endpoints []string) {
 	for _, f := range list.Items() {
-		text, err := r.text(f)
-		if err != nil {
-			return nil, err
-		}
+		text := r.text(f)
 		if _, err := plugin.ParseEndpoint(text); err != nil {
-			return nil, f.Errorf("must be an http or https URL, or a host name without wildcards")
+			r.fail(f.Errorf("must be an http or https URL, or a host name without wildcards"))
 		}
 		endpoints = append(endpoints, text)
 	}
-	return endpoints, nil
+	return endpoints
 }
 
-func (r *reader) duration(f yamlfile.Field) (time.Duration, error) {
-	text, err := r.text(f)
-	if err != nil {
-		return 0, err
-	}
-	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
-	if err != nil || duration <= 0 {
-		return 0, f.Errorf("must be a time with its unit, such as 500ms, 60s or 5m")
-	}
-	return duration, nil
-}
-
-func (r *reader) memory(f yamlfile.Field) (int64, error) {
-	text, err := r.text(f)
-	if err != nil {
-		return 0, err
-	}
-	text = strings.ToUpper(text)
+func (r *reader) memory(f yamlfile.Field) int64 {
+	text := strings.ToUpper(r.text(f))
 	digits := strings.TrimRight(text, "MGIB")
 	units := map[string]float64{"M": 1 << 20, "G": 1 << 30}
 	number, _ := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if size := number * units[strings.TrimRight(text[len(digits):], "IB")]; size >= minMemory && size <= maxMemory {
-		return int64(size), nil
+		return int64(size)
 	}
-	return 0, f.Errorf("must be a size from 16MB to 64GB, such as 256MB")
+	r.fail(f.Errorf("must be a size from 16MB to 64GB, such as 256MB"))
+	return 0
 }
 
-func (r *reader) services(section yamlfile.Field) (map[string]Service, error) {
-	fields, err := section.Fields()
-	if err != nil {
-		return nil, err
-	}
-	services := map[string]Service{}
-	for _, f := range fields {
-		if services[f.Name], err = r.service(f); err != nil {
-			return nil, err
-		}
-	}
-	return services, nil
-}
-
-func (r *reader) service(section yamlfile.Field) (Service, error) {
-	var service Service
-	fields, err := section.Fields()
-	if err != nil {
-		return service, err
-	}
-	for _, f := range fields {
+func (r *reader) service(section yamlfile.Field) (service Service) {
+	for _, f := range r.fields(section) {
+		var err error
 		switch f.Name {
 		case "url":
-			service.URL, err = r.url(f)
+			service.URL = r.url(f)
 		case "credential":
-			service.Credential, err = r.secret(f)
+			service.Credential = r.secret(f)
 		case "classification":
 			service.Classification, err = classification(f)
 		default:
 			err = f.Errorf("unknown key; use url, credential or classification")
 		}
-		if err != nil {
-			return service, err
-		}
+		r.fail(err)
 	}
 	if service.Credential == "" || service.Classification == "" {
-		return service, section.Errorf("a service needs a credential and a classification")
+		r.fail(section.Errorf("a service needs a credential and a classification"))
 	}
-	return service, nil
+	return service
 }
 
-func (r *reader) url(f yamlfile.Field) (string, error) {
-	text, err := r.text(f)
-	if err != nil {
-		return "", err
-	}
+func (r *reader) url(f yamlfile.Field) string {
+	text := r.text(f)
 	if parsed, err := url.Parse(text); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return "", f.Errorf("must be an http or https URL")
+		r.fail(f.Errorf("must be an http or https URL"))
 	}
-	return text, nil
+	return text
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"math"
@@ -52,17 +53,15 @@ func (f *File) ListsEndpoints(name string) bool {
 }
 
 func (e entry) read(r *reader) (Settings, error) {
-	r.secrets = map[string]Secret{}
-	settings := Settings{Secrets: r.secrets}
 	fields, err := e.hostFields()
-	if err == nil {
-		settings.Host, err = r.host(fields)
+	r.secrets, r.err = map[string]Secret{}, err
+	host := r.host(fields)
+	r.hosts = plugin.ParseEndpoints(host.Endpoints)
+	values := r.object(e.settings)
+	if r.err != nil {
+		return Settings{}, r.err
 	}
-	if err == nil {
-		r.hosts = plugin.ParseEndpoints(settings.Host.Endpoints)
-		settings.Values, err = r.object(e.settings)
-	}
-	return settings, err
+	return Settings{Values: values, Host: host, Secrets: r.secrets}, nil
 }
 
 // reader expands one entry's values, and collects its secrets.
@@ -73,53 +72,56 @@ type reader struct {
 	// hosts are the entry's host.endpoints.
 	hosts  plugin.Endpoints
 	values int
+	// err is the first error. After it, nothing more is expanded or looked up.
+	err error
 }
 
-func (r *reader) object(fields []yamlfile.Field) (map[string]any, error) {
+// fail keeps err, which may be nil, unless there was an earlier error.
+func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
+
+func (r *reader) fields(f yamlfile.Field) []yamlfile.Field {
+	fields, err := f.Fields()
+	r.fail(err)
+	return fields
+}
+
+func (r *reader) object(fields []yamlfile.Field) map[string]any {
 	object := make(map[string]any, len(fields))
 	for _, f := range fields {
-		var err error
-		if object[f.Name], err = r.value(f); err != nil {
-			return nil, err
-		}
+		object[f.Name] = r.value(f)
 	}
-	return object, nil
+	return object
 }
 
 // value returns f as JSON would hold it.
-func (r *reader) value(f yamlfile.Field) (any, error) {
+func (r *reader) value(f yamlfile.Field) any {
 	r.values++
 	if r.values > maxValues || f.Depth > maxDepth {
-		return nil, f.Errorf("is past the limit of %d values, nested %d levels deep", maxValues, maxDepth)
+		r.fail(f.Errorf("is past the limit of %d values, nested %d levels deep", maxValues, maxDepth))
 	}
-	switch f.Node.Kind {
-	case yaml.MappingNode:
-		fields, err := f.Fields()
-		if err != nil {
-			return nil, err
-		}
-		return r.object(fields)
-	case yaml.SequenceNode:
+	switch {
+	case r.err != nil:
+		return nil
+	case f.Node.Kind == yaml.MappingNode:
+		return r.object(r.fields(f))
+	case f.Node.Kind == yaml.SequenceNode:
 		list := make([]any, len(f.Node.Content))
 		for i, item := range f.Items() {
-			var err error
-			if list[i], err = r.value(item); err != nil {
-				return nil, err
-			}
+			list[i] = r.value(item)
 		}
-		return list, nil
+		return list
+	case f.Node.ShortTag() == "!!null":
+		return nil
+	case f.Node.ShortTag() == "!!bool":
+		value, err := f.Boolean()
+		r.fail(err)
+		return value
 	}
-	switch f.Node.ShortTag() {
-	case "!!null":
-		return nil, nil
-	case "!!bool":
-		return f.Boolean()
-	}
-	text, err := r.secret(f)
+	text := r.secret(f)
 	if number, ok := asNumber(f.Node); ok {
-		return number, err
+		return number
 	}
-	return text, err
+	return text
 }
 
 // identifier matches what only looks like a number: 007, or a telephone number.

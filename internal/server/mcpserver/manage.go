@@ -54,19 +54,27 @@ type listJSON struct {
 
 // pluginShape tells a model enough to write a plugin without other documentation.
 const pluginShape = ` A plugin is a directory, named as the plugin, whose mod.ts has these exports, the first two as literals:
-export const manifest = { name: "weather", version: "1.0.0", description: "...", classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: ["https://api.weather.example"] };
-export const toolDefinitions = [{ name: "forecast", description: "...", parameters: { city: { type: "string", description: "...", required: true } } }];
+export const manifest = { name: "weather", version: "1.0.0", description: "...", classification: "PUBLIC", ` +
+	`trust: "sandboxed", declaredEndpoints: ["https://api.weather.example"] };
+export const toolDefinitions = [{ name: "forecast", description: "...", ` +
+	`parameters: { city: { type: "string", description: "...", required: true } } }];
 export function createExecutor(context) { return async (toolName, input) => "the result, or null for an unknown tool"; }
-It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. It can import packages, as in: import { z } from "npm:zod@4";
-For an API key, read context.config.api_key and send it in a header or a query. The result's warnings then give the lines for the user to add.`
+It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. ` +
+	`It can import packages, as in: import { z } from "npm:zod@4";
+For an API key, read context.config.api_key and send it in a header or a query. ` +
+	`The result's warnings then give the lines for the user to add.`
 
 func (s *server) addManagementTools() {
 	// A scan can fetch packages, and a load replaces the version before it.
 	yes, no := new(true), new(false)
+	readOnly := func(title string, openWorld bool) *mcp.ToolAnnotations {
+		return &mcp.ToolAnnotations{Title: title, ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: no, OpenWorldHint: &openWorld}
+	}
 	s.manage(s.scan, &mcp.Tool{
-		Name:        "plugin_scan",
-		Description: "Scan a plugin without running it. Returns the verdict, and each finding with its place and remedy. It can be installed if `loadable` is true. `omitted` counts what was left out of long lists.",
-		Annotations: &mcp.ToolAnnotations{Title: "Scan a plugin", ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: no, OpenWorldHint: yes},
+		Name: "plugin_scan",
+		Description: "Scan a plugin without running it. Returns the verdict, and each finding with its place and remedy. " +
+			"It can be installed if `loadable` is true. `omitted` counts what was left out of long lists.",
+		Annotations: readOnly("Scan a plugin", true),
 	}, `{"type": "object", "additionalProperties": false, "required": ["path"], "properties": {
 		"path": {"type": "string", "description": "The directory that holds the plugin's mod.ts."}}}`)
 	s.manage(s.install, &mcp.Tool{
@@ -75,7 +83,8 @@ func (s *server) addManagementTools() {
 		Annotations: &mcp.ToolAnnotations{Title: "Load a plugin", DestructiveHint: yes, OpenWorldHint: yes},
 	}, `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
 		"name": {"type": "string", "description": "The plugin's name, as in its manifest."},
-		"path": {"type": "string", "description": "The directory that holds the plugin's mod.ts. Leave it out for a plugin that the user has installed."}}}`)
+		"path": {"type": "string", "description": "The directory that holds the plugin's mod.ts. `+
+		`Leave it out for a plugin that the user has installed."}}}`)
 	s.manage(s.reload, &mcp.Tool{
 		Name:        "plugin_reload",
 		Description: "Scan and load a plugin again after its files have changed. If that fails, the old version keeps serving.",
@@ -84,10 +93,11 @@ func (s *server) addManagementTools() {
 		"name": {"type": "string", "description": "The name of a loaded plugin."}}}`)
 	s.manage(s.list, &mcp.Tool{
 		Name: "plugin_list",
-		Description: "List the loaded plugins, each with its version, classification, trust, tools and source, and the installed ones that are not loaded, with the reason. " +
+		Description: "List the loaded plugins, each with its version, classification, trust, tools and source, " +
+			"and the installed ones that are not loaded, with the reason. " +
 			"Also gives the session's taint: calling a plugin raises it to that plugin's classification. From then on a plugin is refused " +
 			"if it is classified below the taint, or has hosts and a classification that the user has not confirmed.",
-		Annotations: &mcp.ToolAnnotations{Title: "List plugins", ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: no, OpenWorldHint: no},
+		Annotations: readOnly("List plugins", false),
 	}, `{"type": "object", "properties": {}}`)
 }
 
@@ -98,17 +108,14 @@ func (s *server) manage(job func(context.Context, arguments) (*mcp.CallToolResul
 		panic(err)
 	}
 	tool.InputSchema = schema.Served
-	run := func(ctx context.Context, input json.RawMessage) (*mcp.CallToolResult, error) {
-		input, err := schema.Check(input)
+	s.mcp.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		input, err := schema.Check(request.Params.Arguments)
 		if err != nil {
-			return nil, err
+			return failure(err.Error()), nil
 		}
 		var given arguments
 		_ = json.Unmarshal(input, &given) // only plugin_list takes other types, and it reads none
-		return job(ctx, given)
-	}
-	s.mcp.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		result, err := run(ctx, request.Params.Arguments)
+		result, err := job(ctx, given)
 		if err != nil {
 			return failure(err.Error()), nil
 		}
@@ -189,6 +196,7 @@ func describe(plugin loader.Plugin) pluginJSON {
 	}
 	return pluginJSON{
 		Name: plugin.Name, Version: plugin.Version, Classification: plugin.Classification, Trust: plugin.Trust, Tools: tools,
-		Source: plugin.Source, SystemPrompt: plaintext.Cut(plugin.SystemPrompt, maxPromptBytes), Warnings: plugin.Warnings[:min(len(plugin.Warnings), maxListed)],
+		Source: plugin.Source, SystemPrompt: plaintext.Cut(plugin.SystemPrompt, maxPromptBytes),
+		Warnings: plugin.Warnings[:min(len(plugin.Warnings), maxListed)],
 	}
 }

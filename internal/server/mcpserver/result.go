@@ -17,7 +17,8 @@ const (
 
 func textResult(text string) *mcp.CallToolResult {
 	if kept := fitting(text, maxResultBytes); kept < len(text) {
-		text = fmt.Sprintf("%s\n[The result was cut: this is the first %d of its %d bytes, since one message holds less than 10 MiB.]", text[:kept], kept, len(text))
+		text = fmt.Sprintf("%s\n[The result was cut: this is the first %d of its %d bytes, since one message holds less than 10 MiB.]",
+			text[:kept], kept, len(text))
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }
@@ -40,7 +41,7 @@ func fitting(text string, limit int) int {
 	return len(text)
 }
 
-// failure is an error that the model gets to read, unlike one of the protocol.
+// failure is an error that the model gets to read, unlike an error of the protocol.
 func failure(text string) *mcp.CallToolResult {
 	result := textResult(plaintext.Cut(text, maxFailureBytes))
 	result.IsError = true

@@ -12,23 +12,26 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/triggerfish/triggerfish/internal/datadir"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 // A client keeps its conversation when it starts the server again, so the server must keep the taint. Each level that a client
 // has seen is an empty file, <data>/sessions/CLIENT.LEVEL. Files are only added, so the servers of one client need no lock.
 
 // resumeTaint raises the taint to what this client has seen, and returns what records it before each answer.
-func (s *server) resumeTaint() (mcp.Middleware, error) {
-	dir, client := filepath.Join(s.dataDir, "sessions"), findClient()
+func (s *server) resumeTaint(client string) (mcp.Middleware, error) {
+	dir := filepath.Join(s.dataDir, "sessions")
 	records, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("reading the taint of earlier servers: %w", err)
 	}
 	for _, record := range records {
-		switch owner, level, _ := strings.Cut(record.Name(), "."); {
-		case owner == client && s.loader.EscalateTaint(level) == nil:
+		owner, level, _ := strings.Cut(record.Name(), ".")
+		_, invalid := plugin.ParseLevel(level)
+		if owner == client && invalid == nil {
+			_ = s.loader.EscalateTaint(level) // it refuses only an invalid level
 			s.log.Info("taint resumed", "taint", level, "reason", "this client has seen such data; quit it to start afresh")
-		case hasEnded(owner):
+		} else if hasEnded(owner) {
 			_ = os.Remove(filepath.Join(dir, record.Name())) // it is tried again at the next start
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,7 +51,7 @@ func Serve(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanne
 		return err
 	}
 	s := &server{loader: plugins, scanner: scanner, log: log, dataDir: dataDir}
-	keepTaint, err := s.resumeTaint()
+	keepTaint, err := s.resumeTaint(findClient())
 	if err != nil {
 		return err
 	}
@@ -82,18 +83,17 @@ func Serve(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanne
 
 // instructions are the system prompts that fit whole.
 func (s *server) instructions() string {
-	const pointer = "Some plugins have more instructions than fit here. Call plugin_list, and read each systemPrompt, before you use their tools."
+	const pointer = "Some plugins have more instructions than fit here. " +
+		"Call plugin_list, and read each systemPrompt, before you use their tools."
+	plugins := slices.DeleteFunc(s.loader.Plugins(), func(plugin loader.Plugin) bool { return plugin.SystemPrompt == "" })
 	var all, kept []string
-	room := maxInstructionBytes - len(pointer)
-	plugins := s.loader.Plugins()
 	for _, plugin := range plugins {
-		if plugin.SystemPrompt != "" {
-			all = append(all, plugin.SystemPrompt)
-		}
+		all = append(all, plugin.SystemPrompt)
 	}
 	allFit := len(strings.Join(all, "\n\n")) <= maxInstructionBytes
+	room := maxInstructionBytes - len(pointer)
 	for _, plugin := range plugins {
-		if size := len(plugin.SystemPrompt) + len("\n\n"); plugin.SystemPrompt != "" && (allFit || size <= room) {
+		if size := len(plugin.SystemPrompt) + len("\n\n"); allFit || size <= room {
 			kept, room = append(kept, plugin.SystemPrompt), room-size
 			s.told.Store(plugin.Name, plugin.SystemPrompt)
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -18,10 +19,13 @@ const (
 	maxIncomingBytes = 16 << 20
 	// maxOutgoingBytes is under the 10 MiB at which the TypeScript SDK closes the connection. It counts the next read too.
 	maxOutgoingBytes = 10<<20 - 128<<10
+	// maxDepth is where the SDK stops decoding.
+	maxDepth        = 1000
+	maxOutlineBytes = 4096
 )
 
 // stdio is MCP's transport of that name. The SDK's own ends the session at the first message that it cannot
-// decode, and a client that then restarts the server has reset the taint. This one answers, and carries on.
+// decode, and a client that then restarts the server has reset the taint. This transport answers, and carries on.
 type stdio struct {
 	in       *bufio.Reader
 	messages chan jsonrpc.Message
@@ -49,8 +53,8 @@ func newStdio(in io.Reader, out io.Writer) *stdio {
 func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
 	go func() {
 		for s.ended.Err() == nil {
-			line, err := readLine(s.in)
-			if err = cmp.Or(s.receive(line), err); err != nil {
+			line, tooLong, readErr := readLine(s.in)
+			if err := cmp.Or(s.receive(line, tooLong), readErr); err != nil {
 				s.end(err)
 			}
 		}
@@ -76,23 +80,27 @@ func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-func (s *stdio) receive(line line) error {
+func (s *stdio) receive(line []byte, tooLong *outline) error {
 	var parts []json.RawMessage
-	switch text := bytes.TrimSpace(bytes.TrimPrefix(line.text, []byte("\uFEFF"))); {
-	case line.tooLong:
-		return s.send(refusal(line.outline.id(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d MiB", maxIncomingBytes>>20)))
+	text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	switch {
+	case tooLong != nil:
+		reason := fmt.Sprintf("the message is over the limit of %d MiB", maxIncomingBytes>>20)
+		return s.send(refusal(tooLong.id(), jsonrpc.CodeInvalidRequest, reason))
 	case len(text) == 0:
 		return nil
-	case text[0] == '[' && json.Unmarshal(text, &parts) == nil && len(parts) > 0:
-		return s.receiveBatch(parts)
-	default:
-		message, refused := decode(text)
-		if refused != nil {
-			return s.send(refused)
-		}
-		s.deliver(message)
-		return nil
+	case text[0] == '[':
+		_ = json.Unmarshal(text, &parts) // decode says what is wrong with a line that gives no parts
 	}
+	if len(parts) > 0 {
+		return s.receiveBatch(parts)
+	}
+	message, refused := decode(text)
+	if refused != nil {
+		return s.send(refused)
+	}
+	s.deliver(message)
+	return nil
 }
 
 func (s *stdio) receiveBatch(parts []json.RawMessage) error {
@@ -141,11 +149,13 @@ func decode(text []byte) (message jsonrpc.Message, refused []byte) {
 	shape.write(text)
 	switch {
 	case shape.deepest >= maxDepth:
-		return nil, refusal(shape.id(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is nested %d deep, which is past the limit of %d", shape.deepest, maxDepth))
+		reason := fmt.Sprintf("the message is nested %d deep, which is past the limit of %d", shape.deepest, maxDepth)
+		return nil, refusal(shape.id(), jsonrpc.CodeInvalidRequest, reason)
 	case !json.Valid(text):
 		return nil, refusal(shape.id(), jsonrpc.CodeParseError, "the line is not JSON: "+json.Unmarshal(text, new(struct{})).Error())
 	}
-	return nil, refusal(shape.id(), jsonrpc.CodeInvalidRequest, `the message is not JSON-RPC: it needs "jsonrpc": "2.0", a method, and an id that is a string or a number`)
+	return nil, refusal(shape.id(), jsonrpc.CodeInvalidRequest,
+		`the message is not JSON-RPC: it needs "jsonrpc": "2.0", a method, and an id that is a string or a number`)
 }
 
 func refusal(id jsonrpc.ID, code int64, reason string) []byte {
@@ -196,4 +206,60 @@ func (s *stdio) send(encoded []byte) error {
 func (s *stdio) writeLine(encoded []byte) error {
 	_, err := s.out.Write(append(encoded, '\n'))
 	return err
+}
+
+// readLine returns one message as it came. Of a message that is too long, it keeps only the outline.
+func readLine(in *bufio.Reader) (text []byte, tooLong *outline, err error) {
+	for {
+		piece, err := in.ReadSlice('\n')
+		text = append(text, piece...)
+		if tooLong == nil && len(text) > maxIncomingBytes {
+			tooLong = &outline{}
+		}
+		if tooLong != nil {
+			tooLong.write(text)
+			text = text[:0]
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return text, tooLong, err
+		}
+	}
+}
+
+// outline is a JSON text with all that is nested left out. It gives the id of a request that cannot
+// be decoded, without which the client would wait for an answer until its timeout.
+type outline struct {
+	text              []byte
+	depth, deepest    int
+	inString, escaped bool
+}
+
+func (o *outline) write(piece []byte) {
+	for _, c := range piece {
+		before := o.depth
+		switch {
+		case o.escaped:
+			o.escaped = false
+		case c == '"':
+			o.inString = !o.inString
+		case o.inString:
+			o.escaped = c == '\\'
+		case c == '{' || c == '[':
+			o.depth++
+			o.deepest = max(o.deepest, o.depth)
+		case c == '}' || c == ']':
+			o.depth--
+		}
+		if min(before, o.depth) <= 1 && len(o.text) < maxOutlineBytes {
+			o.text = append(o.text, c)
+		}
+	}
+}
+
+// id is not valid if the outline shows none.
+func (o *outline) id() jsonrpc.ID {
+	var fields map[string]any
+	_ = json.Unmarshal(o.text, &fields)
+	id, _ := jsonrpc.MakeID(fields["id"])
+	return id
 }

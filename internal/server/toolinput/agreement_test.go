@@ -80,15 +80,15 @@ func (d drawer) schema(depth int) string {
 func TestVerdictsAgreeWithAnotherLibrary(t *testing.T) {
 	draw, verdicts := drawer{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
 	for range 4000 {
-		written, ours, compiler := draw.schema(3), new(Schema), jsonschema.NewCompiler()
-		ours.written = []byte(written)
-		reeftest.Must(t, ours.compile())
-		ours.checker.deadline = time.Now().Add(time.Hour)
+		written, compiler := draw.schema(3), jsonschema.NewCompiler()
+		ours, err := compile([]byte(written), nil)
+		reeftest.Must(t, err)
+		ours.deadline = time.Now().Add(time.Hour)
 		reeftest.Must(t, compiler.AddResource("tool:input", plain([]byte(written))))
 		theirs := compiler.MustCompile("tool:input")
 		for range 25 {
 			value := []byte(draw.value(2))
-			got := ours.checker.faults(ours.checker.root, plain(value), nil)
+			got := ours.faults(ours.root, plain(value), nil)
 			want := theirs.Validate(plain(value))
 			verdicts[want == nil]++
 			if (got == nil) != (want == nil) {

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 )
 
@@ -20,18 +18,16 @@ type Schema struct {
 	// Served is the schema as clients are given it.
 	Served json.RawMessage
 
-	written json.RawMessage
-	aliases map[string]string
-
+	// checker is compiled at the first call, since most tools of a session get none.
+	checker func() (*checker, error)
 	// mu is held through a check, since the patterns keep its deadline.
-	mu      sync.Mutex
-	checker *checker
+	mu sync.Mutex
 }
 
 // New reads a schema that is written as plugin.Tool.InputSchema is.
 func New(inputSchema json.RawMessage) (*Schema, error) {
 	served, aliases, err := manifest.ForClients(inputSchema)
-	return &Schema{Served: served, written: inputSchema, aliases: aliases}, err
+	return &Schema{Served: served, checker: sync.OnceValues(func() (*checker, error) { return compile(inputSchema, aliases) })}, err
 }
 
 // Check returns input as the tool should get it, or names what is wrong with it. It never quotes a value.
@@ -46,10 +42,10 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.compile(); err != nil {
+	c, err := s.checker()
+	if err != nil {
 		return nil, fmt.Errorf("the tool's schema cannot be used: %w", err)
 	}
-	c := s.checker
 	c.deadline, c.tooSlow = time.Now().Add(patternTime), nil
 	input = adapter{checker: c}.adapt(input, c.root)
 	value, err := decode(input)
@@ -63,21 +59,6 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	}
 	// Defaults come last, so that a caller is never blamed for one.
 	return adapter{checker: c, fillDefaults: true}.adapt(input, c.root), nil
-}
-
-// compile waits for the first call, since most tools of a session get none.
-func (s *Schema) compile() error {
-	if s.checker != nil {
-		return nil
-	}
-	c := &checker{aliases: s.aliases, resolved: map[*schema]*jsonschema.Resolved{}, exact: map[*schema]exactKeywords{}}
-	if err := json.Unmarshal(s.written, &c.root); err != nil {
-		return err
-	} else if err := c.prepare(c.root); err != nil {
-		return err
-	}
-	s.checker = c
-	return nil
 }
 
 // encode takes a value that came from JSON, and so cannot fail.

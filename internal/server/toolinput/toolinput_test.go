@@ -33,7 +33,8 @@ func TestFaultsNameThePlaceAndTheDemandButNoValue(t *testing.T) {
 		{`{"anyOf":[{"type":"null"},{"minimum":3}]}`, `1`, "a fits none of its forms (a must be of type null, or a must be at least 3)"},
 		{`{"oneOf":[{},{}]}`, `1`, "a must fit only one of the forms in `oneOf`"},
 		{`{"if":{},"then":{"not":{}}}`, `1`, "a must satisfy `then`: false"},
-		{`{"oneOf":[{"pattern":"^(?!h)"},{"multipleOf":0.1,"type":"number"}]}`, `"hunter2"`, "a fits none of its forms (a must match the pattern ^(?!h), or a must be of type number)"},
+		{`{"oneOf":[{"pattern":"^(?!h)"},{"multipleOf":0.1,"type":"number"}]}`, `"hunter2"`,
+			"a fits none of its forms (a must match the pattern ^(?!h), or a must be of type number)"},
 		{`{"multipleOf":0.1}`, `0.35`, "a must be a multiple of 0.1"},
 	} {
 		if _, err := check(t, `{"a":`+c[0]+`}`, `{"a":`+c[1]+`}`); err == nil || err.Error() != "invalid input: "+c[2] {
