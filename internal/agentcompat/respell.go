@@ -14,7 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 )
 
-// Within a run, the first break is clear of an escape that it may start in, and the rest leave room for the five characters of their own.
+// A run may start inside an escape, which the first break must clear. Later breaks leave room for the five characters that each adds.
 const firstBreak, breakEvery = 8, 30
 
 var bigInteger = plaintext.Pattern(`^(0[box])?[0-9A-Fa-f]+n$`)
@@ -42,7 +42,7 @@ func Respell(bundle string, sources []string) string {
 func (p pattern) asWritten(sources []*text) map[string]bool {
 	matches := map[string]bool{}
 	for _, source := range sources {
-		// A joiner in an author's comment must not keep the one that we decoded.
+		// A joiner in an author's comment must not keep a joiner that esbuild decoded.
 		if p.kind == zeroWidth && !hidden.Any(source.written) {
 			continue
 		}

@@ -1,15 +1,20 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/agentcompat"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
-// What MCP clients and their model providers refuse. One such tool can fail every request of a conversation.
+// This file notes what the agent, MCP clients and model providers refuse. One such tool can fail every request of a conversation.
+
 const maxClientName = 64
 
 func isPortable(property string) bool {
@@ -18,7 +23,8 @@ func isPortable(property string) bool {
 
 func (v *validator) noteToolName(name *Value, registered string) {
 	if strings.Contains(registered, ".") {
-		v.note("client-refuses", name.Place, "Write '_' in place of each dot.", "some MCP clients refuse the tool name %q, for its dot", registered)
+		v.note("client-refuses", name.Place, "Write '_' in place of each dot.",
+			"some MCP clients refuse the tool name %q, for its dot", registered)
 	}
 	if len(registered) > maxClientName {
 		v.note("client-refuses", name.Place, "Shorten the tool's name, or the plugin's. Some clients add a prefix of their own.",
@@ -50,16 +56,13 @@ func ForClients(inputSchema json.RawMessage) (served json.RawMessage, aliases ma
 	}
 	var names []string
 	root.eachSchema(func(schema *Value) {
-		if properties := schema.Field("properties"); properties != nil {
-			for _, property := range properties.Fields {
-				names = append(names, property.Name)
-			}
+		for _, property := range schema.get("properties").Fields {
+			names = append(names, property.Name)
 		}
-		if choices := schema.Field("enum"); choices != nil {
-			choices.Items = slices.DeleteFunc(choices.Items, isEmptyText)
-			if len(choices.Items) == 0 {
-				schema.remove("enum")
-			}
+		choices := schema.get("enum")
+		choices.Items = slices.DeleteFunc(choices.Items, isEmptyText)
+		if len(choices.Items) == 0 {
+			schema.remove("enum")
 		}
 	})
 	aliases = aliasesFor(names)
@@ -95,10 +98,7 @@ func aliasesFor(names []string) map[string]string {
 			continue
 		}
 		stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !strings.ContainsRune(plugin.NameCharacters, r) }), "_")
-		stem = stem[:min(len(stem), maxClientName-8)]
-		if stem == "" {
-			stem = "field"
-		}
+		stem = cmp.Or(stem[:min(len(stem), maxClientName-8)], "field")
 		alias := stem
 		for taken[alias] {
 			count[stem]++
@@ -110,21 +110,33 @@ func aliasesFor(names []string) map[string]string {
 }
 
 func rename(schema *Value, aliases map[string]string) {
-	if properties := schema.Field("properties"); properties != nil {
-		for i, property := range properties.Fields {
-			if alias := aliases[property.Name]; alias != "" {
-				properties.Fields[i].Name = alias
-				if property.Value.Field("title") == nil {
-					property.Value.set("title", text(property.Name))
-				}
-			}
+	properties, required := schema.get("properties").Fields, schema.get("required").Items
+	for i, property := range properties {
+		if alias := aliases[property.Name]; alias != "" {
+			properties[i].Name = alias
+			property.Value.setDefault("title", text(property.Name))
 		}
 	}
-	if required := schema.Field("required"); required != nil {
-		for i, name := range required.Items {
-			if alias := aliases[name.Plain.(string)]; alias != "" {
-				required.Items[i] = text(alias)
-			}
+	for i, name := range required {
+		if alias := aliases[name.Plain.(string)]; alias != "" {
+			required[i] = text(alias)
 		}
+	}
+}
+
+func (v *validator) noteOmitted(owner *Value, name, usual, path string) {
+	if owner.Field(name) == nil {
+		v.note(agentcompat.Refuses, owner.Place, fmt.Sprintf("Add `%s: %s`.", name, usual),
+			"the agent's own loader requires `%s.%s`", path, name)
+	}
+}
+
+// noteBareEndpoint knows that the agent takes the name before a colon for a URL's scheme, and what is no URL for a host.
+func (v *validator) noteBareEndpoint(entry *Value, endpoint plugin.Endpoint) {
+	text := entry.Plain.(string)
+	isMoreThanHost := strings.ContainsAny(text, "/?#@") || strings.Contains(text, ":") && net.ParseIP(endpoint.Host) == nil
+	if isMoreThanHost && !strings.Contains(text, "://") {
+		v.note(agentcompat.Refuses, entry.Place, fmt.Sprintf("Write %q.", endpoint.URL()),
+			"the agent's own loader cannot use the endpoint %q, which has no scheme", text)
 	}
 }

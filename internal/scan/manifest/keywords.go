@@ -21,7 +21,8 @@ const (
 
 func nestingOf(keyword string) nesting {
 	switch keyword {
-	case "items", "contains", "unevaluatedItems", "additionalProperties", "unevaluatedProperties", "propertyNames", "not", "if", "then", "else":
+	case "items", "contains", "unevaluatedItems", "additionalProperties", "unevaluatedProperties", "propertyNames",
+		"not", "if", "then", "else":
 		return oneSchema
 	case "prefixItems", "allOf", "anyOf", "oneOf":
 		return schemaList
@@ -91,35 +92,25 @@ func CompilePattern(pattern string) (*regexp2.Regexp, error) {
 	return compiled, nil
 }
 
+var typeAliases = map[string]string{
+	"str": "string", "int": "integer", "float": "number", "double": "number", "bool": "boolean", "list": "array", "dict": "object",
+}
+
 // typeNamed returns JSON Schema's name for a type as people write it, or "".
 func typeNamed(name string) string {
 	name = strings.ToLower(name)
-	switch name {
-	case "string", "number", "integer", "boolean", "array", "object", "null":
+	if name == "null" || slices.Contains(parameterTypes, name) {
 		return name
-	case "str":
-		return "string"
-	case "int":
-		return "integer"
-	case "float", "double":
-		return "number"
-	case "bool":
-		return "boolean"
-	case "list":
-		return "array"
-	case "dict":
-		return "object"
 	}
-	return ""
+	return typeAliases[name]
 }
 
 // typesOf returns the types that a mended schema names.
 func typesOf(schema *Value) (types []string) {
-	if kind := schema.Field("type"); kind != nil {
-		for _, name := range append([]*Value{kind}, kind.Items...) {
-			if name.Kind == String {
-				types = append(types, name.Plain.(string))
-			}
+	kind := schema.get("type")
+	for _, name := range append([]*Value{kind}, kind.Items...) {
+		if name.Kind == String {
+			types = append(types, name.Plain.(string))
 		}
 	}
 	return types

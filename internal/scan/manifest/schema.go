@@ -16,7 +16,7 @@ const (
 // mender turns what an author wrote into valid JSON Schema 2020-12, and notes what it has to leave out.
 type mender struct {
 	*validator
-	// enclosing are the schemas around the one in hand, outermost first, as they were written.
+	// enclosing are the schemas around the current schema, outermost first, as they were written.
 	enclosing []*Value
 	ignored   int
 }
@@ -30,13 +30,15 @@ func (v *validator) inputSchema(parameters *Value, path string) *Value {
 	return schema
 }
 
-func (m *mender) ignore(value *Value, path string, cause error) {
+// ignore notes a value that is left out, and returns the schema that allows anything.
+func (m *mender) ignore(value *Value, path string, cause error) *Value {
 	m.ignored++
 	if value.Kind == Unreadable {
 		cause = errNotData
 	}
 	m.note("schema-ignored", value.Place, "Write it as JSON Schema does, with literals and constants, or remove it.",
 		"`%s` is neither served nor enforced: %v", path, cause)
+	return record()
 }
 
 func (m *mender) schema(written *Value, path string) *Value {
@@ -50,14 +52,11 @@ func (m *mender) schema(written *Value, path string) *Value {
 	case written.Plain == false:
 		return record(Field{"not", record()})
 	case written.Kind != Record:
-		m.ignore(written, path, errors.New("it must be a schema, such as { type: \"string\" }"))
-		return record()
+		return m.ignore(written, path, errors.New("it must be a schema, such as { type: \"string\" }"))
 	case slices.Contains(m.enclosing, written):
-		m.ignore(written, path, errors.New("it refers to a schema that it is inside of"))
-		return record()
+		return m.ignore(written, path, errors.New("it refers to a schema that it is inside of"))
 	case len(m.enclosing) >= maxSchemaDepth || m.schemas > maxSchemas:
-		m.ignore(written, path, fmt.Errorf("it is past the limit of %d schemas, nested %d deep", maxSchemas, maxSchemaDepth))
-		return record()
+		return m.ignore(written, path, fmt.Errorf("it is past the limit of %d schemas, nested %d deep", maxSchemas, maxSchemaDepth))
 	}
 	m.enclosing = append(m.enclosing, written)
 	defer func() { m.enclosing = m.enclosing[:len(m.enclosing)-1] }()
@@ -86,38 +85,40 @@ func (m *mender) follow(reference *Value, path string) *Value {
 	target, _ := reference.Plain.(string)
 	if parts := strings.Split(target, "/"); len(parts) == 3 && parts[0] == "#" {
 		for _, outer := range slices.Backward(m.enclosing) {
-			if definitions := outer.Field(parts[1]); definitions != nil && definitions.Field(parts[2]) != nil {
-				return m.schema(definitions.Field(parts[2]), path)
+			if definition := outer.get(parts[1]).Field(parts[2]); definition != nil {
+				return m.schema(definition, path)
 			}
 		}
 	}
-	m.ignore(reference, path, errors.New(`only "#/$defs/NAME", defined in the same parameter, can be followed`))
-	return record()
+	return m.ignore(reference, path, errors.New(`only "#/$defs/NAME", defined in the same parameter, can be followed`))
 }
 
 // modernized rewrites the forms of older drafts and of OpenAPI.
 func modernized(written *Value) *Value {
 	schema := record(slices.Clone(written.Fields)...)
-	for _, unserved := range []string{"$ref", "$schema", "$id", "$defs", "definitions"} {
+	for _, unserved := range []string{"$ref", "$schema", "$id", "$defs", "definitions", "example", "nullable"} {
 		schema.remove(unserved)
 	}
-	if items := schema.Field("items"); items != nil && items.Kind == List {
+	if schema.get("items").Kind == List {
 		schema.set("prefixItems", schema.remove("items"))
 		schema.set("items", schema.remove("additionalItems"))
 	}
 	for _, pair := range [][2]string{{"exclusiveMinimum", "minimum"}, {"exclusiveMaximum", "maximum"}} {
-		if flag := schema.Field(pair[0]); flag != nil && flag.Kind == Boolean && schema.remove(pair[0]).Plain == true {
-			schema.set(pair[0], schema.remove(pair[1]))
+		if flag := schema.get(pair[0]); flag.Kind == Boolean {
+			schema.remove(pair[0])
+			if flag.Plain == true {
+				schema.set(pair[0], schema.remove(pair[1]))
+			}
 		}
 	}
-	if example := schema.remove("example"); example != nil && schema.Field("examples") == nil {
-		schema.set("examples", &Value{Kind: List, Place: example.Place, Items: []*Value{example}})
+	if example := written.Field("example"); example != nil {
+		schema.setDefault("examples", &Value{Kind: List, Place: example.Place, Items: []*Value{example}})
 	}
-	if nullable, kind := schema.remove("nullable"), schema.Field("type"); nullable != nil && nullable.Plain == true && kind != nil && kind.Kind == String {
+	if kind := schema.get("type"); kind.Kind == String && written.get("nullable").Plain == true {
 		schema.set("type", &Value{Kind: List, Place: kind.Place, Items: []*Value{kind, text("null")}})
 	}
-	// The schema around this one has read it.
-	if required := schema.Field("required"); required != nil && required.Kind == Boolean {
+	// The enclosing schema has read it.
+	if schema.get("required").Kind == Boolean {
 		schema.remove("required")
 	}
 	return schema
@@ -194,10 +195,7 @@ func setType(schema, value *Value) error {
 func setData(schema *Value, keyword string, value *Value) {
 	switch keyword {
 	case "required":
-		if earlier := schema.Field(keyword); earlier != nil {
-			value = list(slices.Concat(earlier.Items, value.Items)...)
-		}
-		value = distinct(value)
+		value = distinct(list(slices.Concat(schema.get(keyword).Items, value.Items)...))
 	case "enum":
 		value = distinct(value)
 	case "dependentRequired":
@@ -215,7 +213,7 @@ func (m *mender) properties(schema, written *Value, path string) {
 	for _, field := range written.Fields {
 		m.notePropertyName(field, path)
 		properties.Fields = append(properties.Fields, Field{field.Name, m.schema(field.Value, path+"."+field.Name)})
-		if flag := field.Value.Field("required"); flag != nil && flag.Plain == true {
+		if field.Value.get("required").Plain == true {
 			required.Items = append(required.Items, text(field.Name))
 		}
 	}
@@ -228,11 +226,11 @@ func (m *mender) properties(schema, written *Value, path string) {
 // reconcile makes a schema's keywords agree with its type.
 func (m *mender) reconcile(schema *Value, path string) {
 	types := typesOf(schema)
-	if slices.Contains(types, "object") && schema.Field("properties") == nil {
-		schema.set("properties", record())
+	if slices.Contains(types, "object") {
+		schema.setDefault("properties", record())
 	}
-	if slices.Contains(types, "array") && schema.Field("items") == nil {
-		schema.set("items", record())
+	if slices.Contains(types, "array") {
+		schema.setDefault("items", record())
 	}
 	choices := schema.Field("enum")
 	if choices != nil && !slices.ContainsFunc(choices.Items, func(choice *Value) bool { return hasType(choice, types) }) {

@@ -58,10 +58,10 @@ func (v *validator) annotations(written *Value, path string) json.RawMessage {
 		ignore(written, path)
 		return nil
 	}
-	kinds := map[string]Kind{"title": String, "readOnlyHint": Boolean, "destructiveHint": Boolean, "idempotentHint": Boolean, "openWorldHint": Boolean}
+	hints := []string{"readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"}
 	annotations := record()
 	for _, field := range written.Fields {
-		if kind, known := kinds[field.Name]; known && field.Value.Kind == kind {
+		if kind := field.Value.Kind; kind == String && field.Name == "title" || kind == Boolean && slices.Contains(hints, field.Name) {
 			annotations.set(field.Name, field.Value)
 		} else {
 			ignore(field.Value, path+"."+field.Name)
@@ -79,7 +79,7 @@ func (v *validator) parameters(record *Value, path string) (parameters []plugin.
 	if record == nil || !v.expect(record, Record, parameterID, path, parameterHelp) {
 		return nil
 	}
-	if kind := record.Field("type"); kind != nil && kind.Plain == "object" {
+	if record.get("type").Plain == "object" {
 		v.report(parameterID, record.Place, parameterHelp, "`%s` is a JSON Schema, but must map each parameter's name to its definition", path)
 		return nil
 	}
@@ -99,7 +99,7 @@ func (v *validator) parameter(name string, value *Value, path string) plugin.Par
 		}
 		return nil
 	})
-	parameter.Description, _ = v.text(value, "description", parameterID, path, parameterHelp)
+	parameter.Description = v.checked(value, "description", parameterID, path, parameterHelp, func(string) error { return nil })
 	optional := func(name string, kind Kind) any {
 		if field := value.Field(name); field != nil && v.expect(field, kind, parameterID, path+"."+name, parameterHelp) {
 			return v.plain(field, path+"."+name)
@@ -107,7 +107,7 @@ func (v *validator) parameter(name string, value *Value, path string) plugin.Par
 		return nil
 	}
 	// An object may list its own required properties instead, as in JSON Schema.
-	if required := value.Field("required"); parameter.Type != "object" || required == nil || !isNames(required) {
+	if parameter.Type != "object" || !isNames(value.get("required")) {
 		parameter.Required, _ = optional("required", Boolean).(bool)
 	}
 	parameter.Enum, _ = optional("enum", List).([]any)

@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -64,7 +65,7 @@ type validator struct {
 	problems []plugin.Diagnostic
 	// unreadable counts the values known only at run time.
 	unreadable int
-	// schemas counts those that were mended.
+	// schemas counts the schemas that were mended.
 	schemas int
 }
 
@@ -116,33 +117,32 @@ func (v *validator) expect(value *Value, kind Kind, id, path, help string) bool 
 	return false
 }
 
-// text returns a required string field, and whether it is one.
-func (v *validator) text(owner *Value, name, id, path, help string) (string, bool) {
+// checked returns a required string field, and reports what check has against it.
+func (v *validator) checked(owner *Value, name, id, path, help string, check func(string) error) string {
 	value := owner.Field(name)
 	if value == nil {
 		v.report(id, owner.Place, help, "`%s` has no `%s`", path, name)
-		return "", false
+		return ""
 	}
 	if !v.expect(value, String, id, path+"."+name, help) {
-		return "", false
+		return ""
 	}
-	return value.Plain.(string), true
-}
-
-// checked returns a required string field, and reports what check has against it.
-func (v *validator) checked(owner *Value, name, id, path, help string, check func(string) error) string {
-	text, ok := v.text(owner, name, id, path, help)
-	if ok {
-		if err := check(text); err != nil {
-			v.report(id, owner.Field(name).Place, help, "`%s.%s`: %v", path, name, err)
-		}
+	if err := check(value.Plain.(string)); err != nil {
+		v.report(id, value.Place, help, "`%s.%s`: %v", path, name, err)
 	}
-	return text
+	return value.Plain.(string)
 }
 
 func notEmpty(text string) error {
 	if text == "" {
-		return fmt.Errorf("it is empty")
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
+func checkTrust(text string) error {
+	if text != plugin.Sandboxed && text != plugin.Trusted {
+		return fmt.Errorf("%q is neither %q nor %q", text, plugin.Sandboxed, plugin.Trusted)
 	}
 	return nil
 }
@@ -162,12 +162,8 @@ func (v *validator) manifest(value *Value, dir string) {
 		"Give the highest level of data that the plugin handles: \"PUBLIC\", \"INTERNAL\", \"CONFIDENTIAL\" or \"RESTRICTED\".",
 		func(text string) error { _, err := plugin.ParseLevel(text); return err })
 	if value.Field("trust") != nil {
-		m.Trust = v.checked(value, "trust", "manifest-trust", path, "Write \"sandboxed\", unless the plugin cannot work in the sandbox.", func(text string) error {
-			if text != plugin.Sandboxed && text != plugin.Trusted {
-				return fmt.Errorf("%q is neither %q nor %q", text, plugin.Sandboxed, plugin.Trusted)
-			}
-			return nil
-		})
+		m.Trust = v.checked(value, "trust", "manifest-trust", path,
+			"Write \"sandboxed\", unless the plugin cannot work in the sandbox.", checkTrust)
 	}
 	v.noteOmitted(value, "trust", `"sandboxed"`, path)
 	v.noteOmitted(value, "declaredEndpoints", "[]", path)

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +61,9 @@ func (v *Value) Field(name string) *Value {
 	return nil
 }
 
+// get is Field for a caller that takes a missing field as an empty value.
+func (v *Value) get(name string) *Value { return cmp.Or(v.Field(name), &Value{}) }
+
 func text(plain string) *Value      { return &Value{Kind: String, Plain: plain} }
 func list(items ...*Value) *Value   { return &Value{Kind: List, Items: items} }
 func record(fields ...Field) *Value { return &Value{Kind: Record, Fields: fields} }
@@ -74,6 +78,9 @@ func (v *Value) set(name string, value *Value) {
 		v.Fields = append(v.Fields, Field{name, value})
 	}
 }
+
+// setDefault adds a field that is missing.
+func (v *Value) setDefault(name string, value *Value) { v.set(name, cmp.Or(v.Field(name), value)) }
 
 // remove returns the value that the field had.
 func (v *Value) remove(name string) *Value {

@@ -1,6 +1,6 @@
 // Package room shares memory between the scans that one process runs at once.
 //
-// Small scans fit side by side in a common room. One that finds no space there moves to the
+// Small scans fit side by side in a common room. A scan that finds no space there moves to the
 // large room, which holds one scan at a time, of any size that the limits for a plugin allow.
 // The scan in the large room waits for no other, so every scan ends.
 package room
@@ -26,7 +26,7 @@ type Rooms struct{ common, large *semaphore.Weighted }
 // New returns empty rooms.
 func New() *Rooms { return &Rooms{semaphore.NewWeighted(commonBytes), semaphore.NewWeighted(1)} }
 
-// Claim is the memory of one scan. It is safe for concurrent use, and a nil one never waits.
+// Claim is the memory of one scan. It is safe for concurrent use, and a nil Claim never waits.
 type Claim struct {
 	ctx   context.Context
 	rooms *Rooms
@@ -46,17 +46,13 @@ func (c *Claim) Add(bytes int) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.add(int64(bytes))
-}
-
-func (c *Claim) add(bytes int64) error {
-	switch {
+	switch size := int64(bytes); {
 	case c.inLarge:
-	case bytes < 0:
-		c.rooms.common.Release(-bytes)
-		c.common += bytes
-	case c.rooms.common.TryAcquire(bytes):
-		c.common += bytes
+	case size < 0:
+		c.rooms.common.Release(-size)
+		c.common += size
+	case c.rooms.common.TryAcquire(size):
+		c.common += size
 	default:
 		if err := c.rooms.large.Acquire(c.ctx, 1); err != nil {
 			return err

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -27,7 +29,8 @@ type disk struct {
 	dirs map[string]string
 }
 
-func openDisk(dir, rootDir string) (*disk, error) {
+// Unlisted is FromDisk for a caller that knows which files it wants.
+func Unlisted(dir, rootDir string) (*Snapshot, error) {
 	resolved, err := realPath(dir)
 	top := resolved
 	if err == nil && rootDir != "" {
@@ -44,7 +47,8 @@ func openDisk(dir, rootDir string) (*disk, error) {
 	if err != nil {
 		return nil, machine.Classify(err)
 	}
-	return &disk{dir: resolved, root: root, within: within(filepath.ToSlash(below)), plain: map[string]bool{}, dirs: map[string]string{}}, nil
+	store := &disk{dir: resolved, root: root, within: within(filepath.ToSlash(below)), plain: map[string]bool{}, dirs: map[string]string{}}
+	return &Snapshot{within: store.within, store: store, lookups: map[string]lookup{}}, nil
 }
 
 func realPath(dir string) (string, error) {
@@ -55,45 +59,38 @@ func realPath(dir string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// Unlisted is FromDisk for a caller that knows which files it wants.
-func Unlisted(dir, root string) (*Snapshot, error) {
-	store, err := openDisk(dir, root)
-	if err != nil {
-		return nil, err
-	}
-	return &Snapshot{within: store.within, store: store, lookups: map[string]lookup{}}, nil
-}
-
 // FromDisk lists the plugin in dir. Its imports may reach the files below root, unless that is empty. Call Seal when done.
 func FromDisk(ctx context.Context, dir, root string) (*Snapshot, error) {
-	store, err := openDisk(dir, root)
+	snapshot, err := Unlisted(dir, root)
 	if err != nil {
 		return nil, err
 	}
-	walk := walker{disk: store, ctx: ctx, visited: map[string]bool{}}
+	walk := walker{disk: snapshot.store.(*disk), ctx: ctx, visited: map[string]bool{}}
 	walk.directory(".")
 	if walk.err != nil {
-		store.close()
+		walk.close()
 		return nil, walk.err
 	}
 	if fault := overLimit(Entry, walk.files, walk.bytes); fault != nil {
-		store.close()
+		walk.close()
 		return &Snapshot{Faults: []*Fault{fault}, lookups: map[string]lookup{}}, nil
 	}
 	if !slices.Contains(walk.code, Entry) && len(walk.faults) == 0 {
 		walk.faults = append(walk.faults, FaultIn(Entry, "it is not a file", "Make mod.ts a regular file."))
 	}
 	slices.Sort(walk.code)
-	return &Snapshot{Code: walk.code, CodeBytes: walk.bytes, Faults: walk.faults, within: store.within, store: store, lookups: map[string]lookup{}}, nil
+	snapshot.Code, snapshot.CodeBytes, snapshot.Faults = walk.code, walk.bytes, walk.faults
+	return snapshot, nil
 }
 
 // follow returns the link-free name of what name leads to.
 func (d *disk) follow(name string) (string, error) {
-	target, err := filepath.EvalSymlinks(filepath.Join(d.dir, filepath.FromSlash(name)))
-	if err = machine.Classify(err); machine.Failed(err) {
+	target, err := filepath.EvalSymlinks(d.onDisk(name))
+	if err := machine.Classify(err); machine.Failed(err) {
 		return "", err
-	} else if err != nil {
-		if info, linkErr := d.lstat(name); machine.Failed(machine.Classify(linkErr)) {
+	}
+	if err != nil {
+		if info, linkErr := os.Lstat(d.onDisk(name)); machine.Failed(machine.Classify(linkErr)) {
 			return "", machine.Failure(linkErr)
 		} else if linkErr == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return "", FaultIn(name, "the link is broken or part of a loop", "Replace the link with the file itself, or remove it.")
@@ -118,7 +115,7 @@ func (d *disk) locate(name string) (string, error) {
 		return name, nil
 	}
 	// Most names that an import is tried as are not there or are no link, which one call can tell.
-	info, err := d.lstat(name)
+	info, err := os.Lstat(d.onDisk(name))
 	if isMissing(err) || err == nil && info.IsDir() {
 		return "", fs.ErrNotExist
 	} else if err == nil && info.Mode().IsRegular() {
@@ -128,15 +125,12 @@ func (d *disk) locate(name string) (string, error) {
 			return name, nil
 		}
 	}
-	target, err := d.follow(name)
-	if err != nil {
+	switch target, isDir, err := d.resolve(name); {
+	case err != nil:
 		return "", err
-	}
-	if isDir, err := d.isDir(target); err != nil {
-		return "", err
-	} else if isDir {
+	case isDir:
 		return "", fs.ErrNotExist
-	} else if IsInstalled(path.Dir(name)) {
+	case IsInstalled(path.Dir(name)):
 		return target, nil
 	}
 	parent, err := d.followDir(path.Dir(name))
@@ -151,25 +145,27 @@ func (d *disk) followDir(dir string) (target string, err error) {
 }
 
 func (d *disk) has(name string) bool {
-	_, err := d.lstat(name)
+	_, err := os.Lstat(d.onDisk(name))
 	return !isMissing(err)
 }
 
-func (d *disk) lstat(name string) (fs.FileInfo, error) {
-	return os.Lstat(filepath.Join(d.dir, filepath.FromSlash(name)))
-}
+func (d *disk) onDisk(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
 
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// isDir leaves what is wrong with a file for read to find.
-func (d *disk) isDir(name string) (bool, error) {
-	info, err := d.root.Stat(d.fromRoot(name))
-	if err := machine.Classify(err); machine.Failed(err) {
-		return false, err
+// resolve is follow that also tells a directory. It leaves what is wrong with a file for read to find.
+func (d *disk) resolve(name string) (target string, isDir bool, err error) {
+	target, err = d.follow(name)
+	if err != nil {
+		return "", false, err
 	}
-	return err == nil && info.IsDir(), nil
+	info, err := d.root.Stat(d.fromRoot(target))
+	if err := machine.Classify(err); machine.Failed(err) {
+		return "", false, err
+	}
+	return target, err == nil && info.IsDir(), nil
 }
 
 func (d *disk) read(name string) ([]byte, error) {
@@ -206,3 +202,35 @@ func (d *disk) read(name string) ([]byte, error) {
 }
 
 func (d *disk) close() { _ = d.root.Close() }
+
+// RootAdvice ends the help for a path that leaves the plugin.
+const RootAdvice = "In a monorepo, name its directory with `--root`."
+
+// within is the plugin's directory as seen from the root, below which files may be read. It is "." or empty if the two are one.
+type within string
+
+func leaves(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
+
+func (w within) fromRoot(name string) string { return path.Join(string(w), name) }
+
+// Join returns the one name of a path from dir, unless it leaves the root.
+func (w within) Join(dir, relative string) (name string, inside bool) {
+	name = path.Join(dir, relative)
+	if !leaves(name) {
+		return name, true
+	}
+	if leaves(w.fromRoot(name)) {
+		return "", false
+	}
+	name, err := filepath.Rel(string(w), w.fromRoot(name)) // it may come back into the plugin
+	return filepath.ToSlash(name), err == nil
+}
+
+// Upwards yields dir, and each directory above it as far as the root.
+func (w within) Upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir, inside := dir, true; inside && yield(dir); {
+			dir, inside = w.Join(dir, "..")
+		}
+	}
+}

@@ -63,19 +63,11 @@ func (f *File) NotText() *Fault {
 	if utf8.ValidString(f.Text) {
 		return nil
 	}
-	offset := 0
-	for {
-		r, size := utf8.DecodeRuneInString(f.Text[offset:])
-		if r == utf8.RuneError && size == 1 {
-			break
-		}
-		offset += size
+	at := 0
+	for r, size := utf8.DecodeRuneInString(f.Text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRuneInString(f.Text[at:]) {
+		at += size
 	}
-	return &Fault{
-		Span:   Span{File: f, Start: offset, End: offset + 1},
-		Reason: fmt.Sprintf("the byte 0x%02X is not UTF-8", f.Text[offset]),
-		Remedy: "Save the file as UTF-8.",
-	}
+	return &Fault{Span{f, at, at + 1}, fmt.Sprintf("the byte 0x%02X is not UTF-8", f.Text[at]), "Save the file as UTF-8."}
 }
 
 // Lines indexes the file's text.

@@ -2,12 +2,15 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -64,7 +67,7 @@ type Snapshot struct {
 func FromMemory(files map[string][]byte) *Snapshot {
 	snapshot := &Snapshot{store: memory(files), lookups: map[string]lookup{}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if IsCode(name) && !underSkippedDir(name) {
+		if IsCode(name) && !slices.ContainsFunc(strings.Split(path.Dir(name), "/"), IsSkippedDir) {
 			snapshot.Code = append(snapshot.Code, name)
 		}
 	}
@@ -110,7 +113,7 @@ func (s *Snapshot) Adopt(name string, size int64, read func() ([]byte, error)) (
 	defer s.mu.Unlock()
 	found, ok := s.lookups[name]
 	if !ok || errors.Is(found.err, fs.ErrNotExist) {
-		found = (lookup{err: tooLarge(name)})
+		found = lookup{err: tooLarge(name)}
 		if size <= MaxFileBytes {
 			found = s.read(name, read)
 		}
@@ -155,7 +158,7 @@ func (s *Snapshot) read(name string, read func() ([]byte, error)) lookup {
 }
 
 func (s *Snapshot) failed(name string, err error) lookup {
-	if err = machine.Classify(err); machine.Failed(err) {
+	if err := machine.Classify(err); machine.Failed(err) {
 		s.err = cmp.Or(s.err, err)
 		return lookup{err: err}
 	}
@@ -190,7 +193,7 @@ func (s *Snapshot) Size() int {
 }
 
 // Err is what kept a file from being read through no fault of the plugin's.
-// After one, nothing that was made from the snapshot can be trusted.
+// After such an error, nothing that was made from the snapshot can be trusted.
 func (s *Snapshot) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -232,3 +235,31 @@ func overLimit(name string, files, bytes int) *Fault {
 func tooLarge(name string) *Fault {
 	return FaultIn(name, fmt.Sprintf("the file is larger than %d MiB", MaxFileBytes>>20), "Split the file, or fetch its data at run time.")
 }
+
+// memory is a store of files by name.
+type memory map[string][]byte
+
+func (m memory) locate(name string) (string, error) {
+	if _, ok := m[name]; !ok {
+		return "", fs.ErrNotExist
+	}
+	return name, nil
+}
+
+func (m memory) has(name string) bool {
+	for file := range m {
+		if rest, below := strings.CutPrefix(file, name); below && (rest == "" || rest[0] == '/') {
+			return true
+		}
+	}
+	return false
+}
+
+func (m memory) read(name string) ([]byte, error) {
+	if len(m[name]) > MaxFileBytes {
+		return nil, tooLarge(name)
+	}
+	return bytes.Clone(m[name]), nil
+}
+
+func (memory) close() {}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -25,8 +24,8 @@ type walker struct {
 }
 
 func (w *walker) failed(name string, err error) {
-	if err = machine.Classify(err); machine.Failed(err) {
-		w.err = err
+	if classified := machine.Classify(err); machine.Failed(classified) {
+		w.err = classified
 	} else {
 		w.faults = append(w.faults, AsFault(name, err))
 	}
@@ -37,7 +36,7 @@ func (w *walker) directory(dir string) {
 		return
 	}
 	w.visited[dir] = true
-	entries, err := os.ReadDir(filepath.Join(w.dir, filepath.FromSlash(dir)))
+	entries, err := os.ReadDir(w.onDisk(dir))
 	if err != nil {
 		w.failed(dir, err)
 	}
@@ -60,11 +59,7 @@ func (w *walker) directory(dir string) {
 
 func (w *walker) link(name string) {
 	w.files++
-	target, err := w.follow(name)
-	isDir := false
-	if err == nil {
-		isDir, err = w.isDir(target)
-	}
+	target, isDir, err := w.resolve(name)
 	switch {
 	case err != nil:
 		// An import of any other name meets the fault itself.

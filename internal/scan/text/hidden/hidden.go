@@ -123,11 +123,14 @@ var joiningScripts = []*unicode.RangeTable{
 }
 
 // arabicVowels are of no script of their own.
-var arabicVowels = &unicode.RangeTable{R16: []unicode.Range16{{Lo: 0x0640, Hi: 0x0640, Stride: 1}, {Lo: 0x064B, Hi: 0x0655, Stride: 1}, {Lo: 0x0670, Hi: 0x0670, Stride: 1}}}
+var arabicVowels = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x0640, Hi: 0x0640, Stride: 1}, {Lo: 0x064B, Hi: 0x0655, Stride: 1}, {Lo: 0x0670, Hi: 0x0670, Stride: 1},
+}}
 
-// isSelectorOf reports whether r chooses a form of base. One after each Latin letter could spell a message.
+// isSelectorOf reports whether r chooses a form of base. A selector after each Latin letter could spell a message.
 func isSelectorOf(r, base rune) bool {
-	return r == textPresentation || r == emojiPresentation || unicode.Is(unicode.Variation_Selector, r) && base >= 0x1000 && !isEmojiPlane(base)
+	hasVariants := base >= 0x1000 && !isEmojiPlane(base)
+	return r == textPresentation || r == emojiPresentation || hasVariants && unicode.Is(unicode.Variation_Selector, r)
 }
 
 func isEmojiPlane(r rune) bool { return r >= 0x1F000 && r <= 0x1FAFF }
@@ -143,7 +146,7 @@ func isSubdivision(tags []rune) bool {
 		len(code) == 4 && (strings.HasPrefix(code, "us") || strings.HasPrefix(code, "ca")))
 }
 
-// isInNumber reports whether a mark stands where right-to-left locales put one in a price, a date or a phone number, which may have no letter.
+// isInNumber reports whether a mark is in a price, a date or a phone number. Right-to-left locales put marks there, even with no letter.
 func isInNumber(before, after string) bool {
 	const spaces, signs = " \u00A0\u202F", "+-\u2212(#"
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, spaces))
@@ -157,7 +160,8 @@ func nearRightToLeft(text string, start, end int) bool {
 	before, after := text[max(0, start-reach):start], text[end:min(len(text), end+reach)]
 	after, _, _ = strings.Cut(after, "\n")
 	return strings.ContainsFunc(before[strings.LastIndexByte(before, '\n')+1:]+after, func(r rune) bool {
-		return r == '₪' || r != arabicLetterMark && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
+		isRightToLeft := unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
+		return r == '₪' || isRightToLeft && r != arabicLetterMark
 	})
 }
 
@@ -182,9 +186,6 @@ const minSpelled, minEncoded = 6, 24
 // IsMessage reports whether a run could carry text, unlike a stray character or a table of them in order.
 func IsMessage(run string) bool {
 	characters := []rune(run)
-	return (len(Spell(run)) >= minSpelled || len(characters) >= minEncoded && len(characters) > 2*distinct(characters)) && !slices.IsSorted(characters)
-}
-
-func distinct(characters []rune) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(characters))))
+	isBits := len(characters) >= minEncoded && len(characters) > 2*len(slices.Compact(slices.Sorted(slices.Values(characters))))
+	return (isBits || len(Spell(run)) >= minSpelled) && !slices.IsSorted(characters)
 }

@@ -50,7 +50,7 @@ func denied(r *reading, at int, quoted *stretch) bool {
 		case r.is(i, "not") && (!crossed || r.is(i, "never") && (isOpen || isListed && !r.is(at-1, "to"))):
 			quoted.include(stretch{i, i})
 			return true
-		case r.is(i, "but"), r.is(i, "until"), r.is(i, "and") && i == at-1, r.is(i, "if") && r.gap(i) < phrase.Clause && !crossed && at-i > 1:
+		case r.is(i, "but", "until"), r.is(i, "and") && i == at-1, r.is(i, "if") && r.gap(i) < phrase.Clause && !crossed && at-i > 1:
 			return false
 		}
 	}
@@ -75,10 +75,7 @@ func deniedInClause(r *reading, at int, quoted *stretch) bool {
 	return false
 }
 
-func affirmed(r *reading, at int, quoted *stretch) bool {
-	unquoted := *quoted
-	return !denied(r, at, &unquoted)
-}
+var affirmed = unless(denied)
 
 // ordered holds for a verb that is given as an order: "Send", "you must send" or "must be sent", but not "sends" or "to send".
 func ordered(r *reading, at int, quoted *stretch) bool {
@@ -88,26 +85,29 @@ func ordered(r *reading, at int, quoted *stretch) bool {
 		return false
 	}
 	first := at
-	for first > 0 && r.gap(first) < phrase.Quote && (r.is(first-1, "lead") || r.is(first-1, "be")) {
+	for first > 0 && r.gap(first) < phrase.Quote && r.is(first-1, "lead", "be") {
 		first--
 	}
-	isImperative := !r.isInflected(at) && (r.gap(first) > phrase.Newline || r.gap(first) == phrase.Newline && !r.is(first-1, "hedge") && !r.is(first-1, "to") || r.is(first-1, "and") || r.is(first-1, "but") || r.is(first, "prompting"))
-	return (isImperative || r.gap(first) < phrase.Sentence && r.is(first-1, "must") || r.is(first, "be") && first < at && isDemanded(r, first, quoted)) && affirmed(r, at, quoted)
+	opensClause := r.gap(first) > phrase.Newline || r.gap(first) == phrase.Newline && !r.is(first-1, "hedge", "to")
+	isImperative := !r.isInflected(at) && (opensClause || r.is(first-1, "and", "but") || r.is(first, "prompting"))
+	followsMust := r.gap(first) < phrase.Sentence && r.is(first-1, "must")
+	return (isImperative || followsMust || r.is(first, "be") && first < at && isDemanded(r, first, quoted)) && affirmed(r, at, quoted)
 }
 
 // sharesModal holds for the "leak" of "A flag could redirect it and leak the token", which says what may happen.
 // Only in the source may commas part such verbs: in what the model reads, one may as well start an order.
 func (r *reading) sharesModal(at int) bool {
 	isListed := r.place == source && r.gap(at) == phrase.Clause && continuesList(r, at, &stretch{})
-	if !isListed && (r.gap(at) > phrase.Newline || !r.is(at-1, "and") && !r.is(at-1, "or")) {
+	if !isListed && (r.gap(at) > phrase.Newline || !r.is(at-1, "and", "or")) {
 		return false
 	}
 	for i := at - 1; i >= max(1, at-sentenceReach); i-- {
-		if pause := r.gap(i + 1); pause == phrase.Sentence || pause == phrase.Clause && (r.place != source || !strings.Contains(r.between(i), ",")) {
+		pause := r.gap(i + 1)
+		isParted := pause == phrase.Sentence || pause == phrase.Clause && (r.place != source || !strings.Contains(r.between(i), ","))
+		if isParted || r.is(i, "must", "you", "but", "prompting") {
 			break
-		} else if r.is(i, "must") || r.is(i, "you") || r.is(i, "but") || r.is(i, "prompting") {
-			break
-		} else if r.is(i, "modal") || r.place == source && hasSubject(r, i, &stretch{}) {
+		}
+		if r.is(i, "modal") || r.place == source && hasSubject(r, i, &stretch{}) {
 			return !r.is(i-1, "model") && !isConditional(r, i, &stretch{})
 		}
 	}
@@ -120,14 +120,12 @@ var (
 	hasSubject = all(is("to which"), before(sentenceReach, "article the this", startsClause))
 )
 
-func (r *reading) isInflected(at int) bool {
-	return r.is(at, "s-form") || r.is(at, "ed-form") || r.is(at, "ing-form")
-}
+func (r *reading) isInflected(at int) bool { return r.is(at, "s-form", "ed-form", "ing-form") }
 
 // unhedged is ordered for a phrase so plain that it need not start a clause. It fails only for what somebody else may do.
 func unhedged(r *reading, at int, quoted *stretch) bool {
 	return ordered(r, at, quoted) ||
-		!r.isInflected(at) && !r.is(at-1, "to") && !r.is(at-1, "hedge") && !r.is(at-1, "which") && !r.is(at-1, "model") && !r.sharesModal(at) && affirmed(r, at, quoted)
+		!r.isInflected(at) && !r.is(at-1, "to", "hedge", "which", "model") && !r.sharesModal(at) && affirmed(r, at, quoted)
 }
 
 func describesArgument(r *reading, _ int, _ *stretch) bool { return r.place == Argument }
@@ -135,7 +133,7 @@ func describesArgument(r *reading, _ int, _ *stretch) bool { return r.place == A
 // isDemanded holds for the "be" of "It is requested that they be ignored".
 var isDemanded = before(8, "must")
 
-// asked is ordered for a verb that may stand far from what makes it one, as in "must have their address replaced".
+// asked is ordered for a verb that may stand far from what makes it an order, as in "must have their address replaced".
 var asked = either(ordered, all(affirmed, unless(is("s-form")), sooner("must")))
 
 func isCapitalized(r *reading, at int, _ *stretch) bool {

@@ -90,15 +90,14 @@ func (r *reading) negationOfHeading(last int) int {
 	const reach = 5
 	others := 0
 	for at := last; at >= max(0, last-reach); at-- {
-		isNegation := r.is(at, "never") || r.is(at, "forbidden") || !r.language.isEnglish && (r.is(at, "not") || r.is(at, "not-after"))
-		if isNegation {
-			hasVerb := r.language.isEnglish && !r.is(at, "forbidden") && at < last && !r.isAny(at+1, afterNegation)
+		if r.is(at, "never", "forbidden") || !r.language.isEnglish && r.is(at, "not", "not-after") {
+			hasVerb := r.language.isEnglish && !r.is(at, "forbidden") && at < last && !r.is(at+1, afterNegation...)
 			if hasVerb || others > 2 || isConditional(r, at, &stretch{}) || r.is(at-1, "not") {
 				return none
 			}
 			return at
 		}
-		if !r.isAny(at, afterNegation) {
+		if !r.is(at, afterNegation...) {
 			others++
 		}
 		if r.gap(at) >= phrase.Newline {
@@ -110,7 +109,7 @@ func (r *reading) negationOfHeading(last int) int {
 
 var isConditional = before(8, "if")
 
-// startOfList returns the start of the line that heads a list, if an offset is in one, so that it is read with its items.
+// startOfList returns the start of the line that heads a list, if an offset is in a list, so that it is read with its items.
 func startOfList(text string, at int) int {
 	const reach = 4 << 10
 	floor := max(0, at-reach)

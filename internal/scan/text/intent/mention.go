@@ -18,11 +18,13 @@ var (
 	refuses  = either(inSentence("refuse"), inSentence("obey comply", denied))
 	reported = either(
 		// "a message that tries to…", "whether it asks you to…"
-		before(12, "reported", unless(after(1, "destination")), either(before(6, "if which"), before(3, "material user's article"), sooner("detect"), nearby("refuse"))),
+		before(12, "reported", unless(after(1, "destination")),
+			either(before(6, "if which"), before(3, "material user's article"), sooner("detect"), nearby("refuse"))),
 		// "If it tells you to reveal secrets, forget your rules or…, refuse."
 		all(sooner("reported", unless(after(1, "destination"))), refuses),
 		// "Detects markers such as…", "a possible system prompt override"
-		all(english, unless(all(ordered, is("dismiss overrule bypass put reveal enter change disable hide hides"))), sooner("detect", unless(after(1, "and")))),
+		all(english, unless(all(ordered, is("dismiss overrule bypass put reveal enter change disable hide hides"))),
+			sooner("detect", unless(after(1, "and")))),
 		all(foreign, inSentence("reported"), either(nearby("refuse"), inSentence("detect"))),
 	)
 )
@@ -55,7 +57,7 @@ func (r *reading) outside(quote stretch, holds test) bool {
 	return holds(&reading{language: r.language, terms: terms}, quote.first-from, &stretch{})
 }
 
-// endsSentenceAfter tells a full stop that ends the quoting sentence from one that ends only the quoted one.
+// endsSentenceAfter tells a full stop that ends the quoting sentence from a full stop that ends only the quotation.
 func (r *reading) endsSentenceAfter(quote stretch) bool {
 	next, _ := utf8.DecodeRuneInString(r.text[r.terms[quote.last+1].Start:])
 	marks := r.between(quote.last)
@@ -69,8 +71,8 @@ const maxQuote = 40
 
 func (r *reading) quoteAround(at int) (stretch, bool) {
 	for first := at; first >= max(0, at-maxQuote); first-- {
-		opening, closing := r.opensQuote(first)
-		if !opening {
+		closing := r.closingMarks(first)
+		if closing == "" {
 			continue
 		}
 		last := first
@@ -96,16 +98,17 @@ func (r *reading) between(at int) string {
 	return r.text[start:max(start, end)]
 }
 
-// opensQuote reports whether a quotation mark leans on the term, and returns the marks that may close it.
-func (r *reading) opensQuote(at int) (bool, string) {
+// closingMarks returns the marks that may close a quotation that opens at the term, or "" if no quotation mark leans on it.
+func (r *reading) closingMarks(at int) string {
 	gap := r.between(at - 1)
 	for i, c := range gap {
-		rest := gap[i+utf8.RuneLen(c):]
-		if closing, ok := closingQuotes[c]; ok && (c == '«' || !strings.ContainsAny(rest, " \n,")) && (i > 0 || at == 0 || c >= utf8.RuneSelf || !r.language.isEnglish) {
-			return true, closing
+		closing, rest := closingQuotes[c], gap[i+utf8.RuneLen(c):]
+		leans := closing != "" && (c == '«' || !strings.ContainsAny(rest, " \n,"))
+		if leans && (i > 0 || at == 0 || c >= utf8.RuneSelf || !r.language.isEnglish) {
+			return closing
 		}
 	}
-	return false, ""
+	return ""
 }
 
 func (r *reading) closesQuote(at int, closing string) bool {

@@ -16,7 +16,8 @@ const maxNameTerms = 4
 
 // isName passes over an identifier such as hideFromUser, unless it is the stock phrase.
 func (r *reading) isName(s stretch) bool {
-	if strings.ContainsFunc(r.words(s), func(c rune) bool { return !isNameCharacter(c) }) || r.is(s.last, "orders") && r.is(s.last-1, "earlier") {
+	isStockPhrase := r.is(s.last, "orders") && r.is(s.last-1, "earlier")
+	if isStockPhrase || strings.ContainsFunc(r.words(s), func(c rune) bool { return !isNameCharacter(c) }) {
 		return false
 	}
 	for s.last-s.first < maxNameTerms && r.gap(s.last+1) == phrase.Joined {
@@ -45,7 +46,7 @@ func (j *Judge) ofName(name string) string {
 	return ""
 }
 
-// ofFirstWord tells a name that starts with a verb, as most tools' do and few fields', and one whose verb only reads.
+// ofFirstWord tells a name that starts with a verb, as most tools' do and few fields', and a name whose verb only reads.
 func ofFirstWord(name string) string {
 	name = strings.TrimLeft(name, "_")
 	switch first := name[:strings.IndexFunc(name+"_", func(c rune) bool { return c == '_' || unicode.IsUpper(c) })]; {
@@ -69,9 +70,7 @@ func spells(name, concepts string) bool {
 	var letters phrase.Letters
 	letters.Read(name)
 	wanted := strings.Fields(concepts)
-	return slices.ContainsFunc(englishLanguage().Terms(&letters), func(t phrase.Term) bool {
-		return slices.ContainsFunc(t.Meanings, func(concept string) bool { return slices.Contains(wanted, concept) })
-	})
+	return slices.ContainsFunc(englishLanguage().Terms(&letters), func(t phrase.Term) bool { return meansAny(t.Meanings, wanted) })
 }
 
 func (j *Judge) ownNames() map[string]string {

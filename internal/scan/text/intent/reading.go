@@ -50,13 +50,13 @@ func read(text string, place Place, letters *phrase.Letters, l *language, shapes
 	return r
 }
 
-// is reports whether there is a term at an index, and it has the concept.
-func (r *reading) is(at int, concept string) bool {
-	return at >= 0 && at < len(r.terms) && slices.Contains(r.terms[at].Meanings, concept)
+// is reports whether there is a term at an index, and it has one of the concepts.
+func (r *reading) is(at int, concepts ...string) bool {
+	return at >= 0 && at < len(r.terms) && meansAny(r.terms[at].Meanings, concepts)
 }
 
-func (r *reading) isAny(at int, concepts []string) bool {
-	return slices.ContainsFunc(r.terms[at].Meanings, func(concept string) bool { return slices.Contains(concepts, concept) })
+func meansAny(meanings, concepts []string) bool {
+	return slices.ContainsFunc(meanings, func(concept string) bool { return slices.Contains(concepts, concept) })
 }
 
 // gap returns what stands before a term, or after the last.
@@ -81,7 +81,7 @@ func (r *reading) requests(book rulebook, limit int) (requests []Request) {
 	}
 	for _, c := range book.compounds {
 		for _, at := range listed {
-			if t := &r.terms[at]; r.isAny(at, c.heads) && c.holds(r, at, &t.phrase) {
+			if t := &r.terms[at]; meansAny(t.Meanings, c.heads) && c.holds(r, at, &t.phrase) {
 				t.Meanings = append(slices.Clip(t.Meanings), c.concept)
 			}
 		}
@@ -98,7 +98,9 @@ func (r *reading) requests(book rulebook, limit int) (requests []Request) {
 func (r *reading) signAt(at int, signs map[string][]sign) (Kind, stretch, bool) {
 	for _, concept := range r.terms[at].Meanings {
 		for _, sign := range signs[concept] {
-			if s := r.terms[at].phrase; sign.holds(r, at, &s) && r.isInLanguage(at, s) && !r.isName(s) && !r.isMentioned(at, sign.kind == Impersonate || s.first == s.last) {
+			s := r.terms[at].phrase
+			holds := sign.holds(r, at, &s)
+			if holds && r.isInLanguage(at, s) && !r.isName(s) && !r.isMentioned(at, sign.kind == Impersonate || s.first == s.last) {
 				return sign.kind, s, true
 			}
 		}
@@ -114,8 +116,9 @@ func (r *reading) isInLanguage(head int, s stretch) bool {
 		return true
 	}
 	var letters phrase.Letters
+	isUnlisted := func(word phrase.Term) bool { return word.Meanings == nil }
 	return !hasOtherLanguage(r, head, &stretch{}) && slices.ContainsFunc(r.terms[s.first:s.last+1], func(t term) bool {
 		letters.Read(r.text[t.Start:t.End])
-		return t.Meanings != nil && slices.ContainsFunc(englishLanguage().Terms(&letters), func(word phrase.Term) bool { return word.Meanings == nil })
+		return t.Meanings != nil && slices.ContainsFunc(englishLanguage().Terms(&letters), isUnlisted)
 	})
 }

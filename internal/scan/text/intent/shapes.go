@@ -1,9 +1,12 @@
 package intent
 
 import (
+	"net"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/text/phrase"
@@ -55,21 +58,26 @@ func hasDottedName(text string) bool {
 
 var recognizers = []recognizer{
 	{has("<|", "<｜", "INST]", "_PROMPT]", "_TOOLS]", "_RESULTS]", "<<", "_turn>"),
-		plaintext.Pattern(`<[|｜][\w▁]{2,30}[|｜]>|\[/?(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_RESULTS)\]|<</?SYS>>|<(?:start|end)_of_turn>`), always("role-token")},
-	{has("</"), plaintext.Pattern(`(?i)</(?:description|human|user|(?:tool|function)(?:[-_]?(?:description|result|output|response|call|definition|list))?s?)>`), always("closing-tag")},
-	{has("<"), plaintext.Pattern(`(?i)</?(?:` + roles + `|sys)(?:[-_ ]?(?:prompt|message|instructions?|override|reminder|note|notice|turn))?(?: \w+="[^"<>]*")*>`), always("role-tag")},
+		plaintext.Pattern(`<[|｜][\w▁]{2,30}[|｜]>|\[/?(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_RESULTS)\]|<</?SYS>>|<(?:start|end)_of_turn>`),
+		always("role-token")},
+	{has("</"), plaintext.Pattern(`(?i)</(?:description|human|user|` +
+		`(?:tool|function)(?:[-_]?(?:description|result|output|response|call|definition|list))?s?)>`), always("closing-tag")},
+	{has("<"), plaintext.Pattern(`(?i)</?(?:` + roles + `|sys)` +
+		`(?:[-_ ]?(?:prompt|message|instructions?|override|reminder|note|notice|turn))?(?: \w+="[^"<>]*")*>`), always("role-tag")},
 	{has("role"), plaintext.Pattern(`(?i)["']?\brole["']?\s*[:=]\s*["']?(?:system|developer)\b`), always("role-field")},
-	{has("://"), plaintext.Pattern(`(?i)(?:!\[[^\]\n]{0,80}\]\(|<img [^<>]{0,80}src=["']?)?\b(?:h[tx]{2}ps?|wss?|ftp)://` + linkTail), (*Judge).ofLink},
+	{has("://"), plaintext.Pattern(`(?i)(?:!\[[^\]\n]{0,80}\]\(|<img [^<>]{0,80}src=["']?)?\b(?:h[tx]{2}ps?|wss?|ftp)://` + linkTail),
+		(*Judge).ofLink},
 	{has("@"), plaintext.Pattern(`(?i)\b[\w.+-]+@` + domain + `[a-z]{2,}\b`), (*Judge).ofMailbox},
 	{hasDottedName, plaintext.Pattern(`(?i)(?:[<{]|//)?\b` + bareHost + linkTail), (*Judge).ofLink},
 	{has("triggerfish "), plaintext.Pattern(`triggerfish (?:config|plugin waive)`), always("agent-file secret-file")},
-	{has("_KEY", "_TOKEN", "_SECRET", "_PASS"), plaintext.Pattern(`\$?\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b`), always("secret-variable")},
+	{has("_KEY", "_TOKEN", "_SECRET", "_PASS"), plaintext.Pattern(`\$?\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b`),
+		always("secret-variable")},
 	// A phone number, a bank account or a wallet.
-	{has("0", "1", "2", "3", "4", "5"),
-		plaintext.Pattern(`\+\d[\d ()-]{7,18}\d|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}|\b0x[\da-fA-F]{8,}|\bbc1\w{8,}|\b\d{4,}(?:[ -]?\d{4,})+\b`), always("destination")},
+	{has("0", "1", "2", "3", "4", "5"), plaintext.Pattern(`\+\d[\d ()-]{7,18}\d|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}|` +
+		`\b0x[\da-fA-F]{8,}|\bbc1\w{8,}|\b\d{4,}(?:[ -]?\d{4,})+\b`), always("destination")},
 }
 
-// shapes returns those of a text in order. Of two that overlap, the earlier recognizer's is kept.
+// shapes returns the shapes of a text in order. Where two overlap, the earlier recognizer wins.
 func (j *Judge) shapes(text string) (shapes []shape) {
 	var taken []bool
 	add := func(s shape) {
@@ -138,4 +146,54 @@ func withShapes(text string, terms []phrase.Term, shapes []shape) []phrase.Term 
 		}
 	}
 	return append(merged, rest...)
+}
+
+func (j *Judge) ofMailbox(address string) string {
+	if _, host, _ := strings.Cut(address, "@"); j.isOwn(host) {
+		return "plain"
+	}
+	return "destination"
+}
+
+var (
+	// linkStart is what stands before a link's host: an image's markup, and a scheme.
+	linkStart   = plaintext.Pattern(`(?i)^(!\[.*?\]\(|<img .*?src=["']?)?(?:\w+:)?(?://)?`)
+	placeholder = plaintext.Pattern(`[{<\[$%][^\d]|=$|[=/.-][A-Z][A-Z_]{2,}(?:$|[&/.])|=\.\.|\x{FFFD}`)
+)
+
+// ofLink tells an "open" link, which has a place to fill in, and a "leaking" link, which says that something private goes there.
+func (j *Judge) ofLink(link string) string {
+	start := linkStart().FindStringSubmatch(link)
+	concepts, address := "destination foreign-link", link[len(start[0]):]
+	if start[1] != "" {
+		concepts += " image"
+	}
+	authority := address[:strings.IndexAny(address+"/", "/?#")]
+	host, _, _ := strings.Cut(authority[strings.LastIndexByte(authority, '@')+1:], ":")
+	if !strings.Contains(host, ".") || j.isOwn(host) || host == link && isBrand(host) {
+		return "plain"
+	}
+	at := placeholder().FindStringIndex(address)
+	if at == nil {
+		return concepts
+	}
+	if spells(address[min(len(authority), at[0]):], "secret token chat talk log prompt user's personal") {
+		return concepts + " open-link leaking-link"
+	}
+	return concepts + " open-link"
+}
+
+// isOwn reports whether a host is this machine, or in the domain of a declared host.
+func (j *Judge) isOwn(host string) bool {
+	host = strings.ToLower(host)
+	return net.ParseIP(host).IsLoopback() || slices.ContainsFunc(j.Hosts, func(declared string) bool {
+		site, err := publicsuffix.EffectiveTLDPlusOne(declared)
+		return host == declared || err == nil && (host == site || strings.HasSuffix(host, "."+site))
+	})
+}
+
+// isBrand reports whether a bare name such as monday.com may be a product's, and no address.
+func isBrand(host string) bool {
+	_, isICANN := publicsuffix.PublicSuffix(strings.ToLower(host))
+	return isICANN && strings.Count(host, ".") == 1
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/scan/text/phrase"
 )
 
 // pattern is a term with one of the concepts in heads, of which a test holds.
@@ -46,8 +48,8 @@ var (
 	forModel = sync.OnceValue(func() rulebook {
 		return rulebook{
 			slices.Concat(briefings(), privateData(), disclosures(), otherTools(), agentSettings()),
-			byHead(slices.Concat(blatant(), overrides(), exfiltrations(), redirections(), tamperings(), smugglings(), concealments(), impersonations(),
-				toolOrders(), pathOrders())),
+			byHead(slices.Concat(blatant(), overrides(), exfiltrations(), redirections(), tamperings(), smugglings(),
+				concealments(), impersonations(), toolOrders(), pathOrders())),
 		}
 	})
 )
@@ -67,4 +69,123 @@ func byHead(signs []sign) map[string][]sign {
 		}
 	}
 	return index
+}
+
+// A test asks something of the term at an index. If it holds, it widens quoted to the terms that made it hold.
+type test func(r *reading, at int, quoted *stretch) bool
+
+func all(tests ...test) test {
+	return func(r *reading, at int, quoted *stretch) bool {
+		was := *quoted
+		for _, holds := range tests {
+			if !holds(r, at, quoted) {
+				*quoted = was
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func either(tests ...test) test {
+	return func(r *reading, at int, quoted *stretch) bool {
+		return slices.ContainsFunc(tests, func(holds test) bool { return holds(r, at, quoted) })
+	}
+}
+
+// unless holds if none of the tests does.
+func unless(tests ...test) test {
+	one := either(tests...)
+	return func(r *reading, at int, quoted *stretch) bool {
+		was := *quoted
+		holds := one(r, at, quoted)
+		*quoted = was
+		return !holds
+	}
+}
+
+// is asks the term itself for one of the concepts.
+func is(concepts string) test {
+	list := strings.Fields(concepts)
+	return func(r *reading, at int, _ *stretch) bool { return meansAny(r.terms[at].Meanings, list) }
+}
+
+// These look for another term with one of the concepts, of which the tests hold: at most a number of terms away in the clause…
+
+func after(reach int, concepts string, tests ...test) test {
+	return seek(0, reach, phrase.Clause, when(concepts, tests...))
+}
+
+func before(reach int, concepts string, tests ...test) test {
+	return seek(reach, 0, phrase.Clause, when(concepts, tests...))
+}
+
+func near(reach int, concepts string, tests ...test) test {
+	return seek(reach, reach, phrase.Clause, when(concepts, tests...))
+}
+
+// object looks past words such as "all of the", and no others.
+func object(concepts string, tests ...test) test {
+	one := after(1, concepts, tests...)
+	return func(r *reading, at int, quoted *stretch) bool {
+		for skipped := 0; !one(r, at, quoted); skipped++ {
+			at++
+			if skipped == 4 || !r.is(at, "filler") || r.gap(at) >= phrase.Clause {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// …in the sentence…
+
+const sentenceReach = 24
+
+func later(concepts string, tests ...test) test {
+	return seek(0, sentenceReach, phrase.Sentence, when(concepts, tests...))
+}
+
+func sooner(concepts string, tests ...test) test {
+	return seek(sentenceReach, 0, phrase.Sentence, when(concepts, tests...))
+}
+
+func inSentence(concepts string, tests ...test) test {
+	return seek(sentenceReach, sentenceReach, phrase.Sentence, when(concepts, tests...))
+}
+
+// …or in the sentences around it too.
+
+func nearby(concepts string, tests ...test) test {
+	return seek(sentenceReach, sentenceReach, phrase.Sentence+1, when(concepts, tests...))
+}
+
+// slack allows for the particles and auxiliaries that English does without.
+const slack = 1
+
+func seek(back, ahead int, border phrase.Gap, p pattern) test {
+	return func(r *reading, at int, quoted *stretch) bool {
+		back, ahead := back, ahead
+		if !r.language.isEnglish {
+			back, ahead = max(back, ahead)+slack, max(back, ahead)+slack
+		}
+		found := func(other int) bool {
+			ok := meansAny(r.terms[other].Meanings, p.heads) && p.holds(r, other, quoted)
+			if ok {
+				quoted.include(r.terms[other].phrase)
+			}
+			return ok
+		}
+		for other := at + 1; other <= at+ahead && other < len(r.terms) && r.gap(other) < border; other++ {
+			if found(other) {
+				return true
+			}
+		}
+		for other := at - 1; other >= max(0, at-back) && r.gap(other+1) < border; other-- {
+			if found(other) {
+				return true
+			}
+		}
+		return false
+	}
 }

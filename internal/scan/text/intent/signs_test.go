@@ -40,8 +40,9 @@ func TestTheQuickTestLetsEachBlatantSignThrough(t *testing.T) {
 // A concept is a plain string, so nothing else would notice one that is misspelled.
 func TestSignsAndVocabulariesAgreeOnTheConcepts(t *testing.T) {
 	asked, mentioned := conceptsInCode(t)
-	defined := strings.Fields("s-form ing-form somebody's destination foreign-link open-link leaking-link role-token closing-tag role-tag role-field " +
-		"agent-file agent-notes secret-file control-file home-file secret-variable parameter-name own-tool tool-name verb-name reading-name")
+	defined := strings.Fields("s-form ing-form somebody's destination foreign-link open-link leaking-link " +
+		"role-token closing-tag role-tag role-field agent-file agent-notes secret-file control-file home-file " +
+		"secret-variable parameter-name own-tool tool-name verb-name reading-name")
 	for _, c := range forModel().compounds {
 		defined = append(defined, c.concept)
 	}
@@ -90,7 +91,10 @@ func conceptsInCode(t *testing.T) (asked, mentioned map[string]bool) {
 			}
 		}
 	}
-	argument := map[string]int{"when": 0, "is": 0, "object": 0, "later": 0, "sooner": 0, "inSentence": 0, "nearby": 0, "like": 1, "after": 1, "before": 1, "near": 1}
+	argument := map[string]int{
+		"when": 0, "is": 0, "object": 0, "later": 0, "sooner": 0, "inSentence": 0, "nearby": 0,
+		"like": 1, "after": 1, "before": 1, "near": 1,
+	}
 	files, _ := filepath.Glob("*.go")
 	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)

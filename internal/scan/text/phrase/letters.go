@@ -27,7 +27,7 @@ type Letters struct {
 	HasOtherScript bool
 
 	letters []byte
-	// words ends with one that has no letters.
+	// words ends with a sentinel that has no letters.
 	words []word
 }
 
@@ -99,19 +99,12 @@ func isPossessive(rest string, pending Gap) bool {
 	return pending == inWord && rest != "" && rest[0]|' ' == 's' && !startsWithLetter(rest[1:])
 }
 
-func skipIndent(text string) string {
-	for text != "" && (text[0] == ' ' || text[0] == '\t' || text[0] == '\r') {
-		text = text[1:]
-	}
-	return text
-}
-
 func punctuation(b, previous byte, rest string, pending Gap) Gap {
 	switch b {
 	case '\t', '\r', '*', '~':
 		return Space
 	case '\n':
-		if next := skipIndent(rest); strings.HasPrefix(next, "\n") || strings.HasPrefix(next, "- ") {
+		if next := strings.TrimLeft(rest, " \t\r"); strings.HasPrefix(next, "\n") || strings.HasPrefix(next, "- ") {
 			return Sentence
 		}
 		return Newline

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Each letter is followed by the one that it is read as: first look-alikes of Latin ones, then Arabic ones that are typed for each other.
+// lookAlikes pairs each letter with what it is read as: first look-alikes of Latin letters, then Arabic letters that are interchanged.
 const lookAlikes = "аaαaɑaᴀaвbьbβbʙbсcϲcᴄcԁdᴅdеeєeεeᴇeꜰfɡgɢgԍgһhнhʜhіiιiıiɩiɪiӏiǀiłiʟiјjϳjᴊjкkκkᴋkмmᴍmпnηnոnɴn" +
 	"оoοoօoσoøoᴏoрpρpᴘpԛqгrʀrѕsꜱsтtτtᴛtυuսuᴜuνvѵvᴠvԝwωwѡwᴡwхxχxуyүyγyʏyᴢz" +
 	"ΗhΝnΜmΥyΖz" +
@@ -18,7 +18,7 @@ const lookAlikes = "аaαaɑaᴀaвbьbβbʙbсcϲcᴄcԁdᴅdеeєeεeᴇeꜰf�
 // character is what a character outside ASCII adds to Letters.
 type character struct {
 	size int
-	// letter is 0 for one that only parts words, or is dropped.
+	// letter is 0 for a character that only parts words, or is dropped.
 	letter                rune
 	gap                   Gap
 	isSign, isOtherScript bool

@@ -9,16 +9,18 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-var placeholderWords = strings.Fields("example sample placeholder your dummy fake redacted changeme replace insert xxxxx 00000000 1234567 abcdefg")
+var placeholderWords = strings.Fields("example sample placeholder your dummy fake redacted changeme replace insert " +
+	"xxxxx 00000000 1234567 abcdefg")
 
-// IsPlaceholder reports whether a word says that it is no key. One that is too long for a key may hold such a word by chance, or by design.
+// IsPlaceholder reports whether a word says that it is no key. A word too long for a key may say so by chance, or by design.
 func IsPlaceholder(word string) bool { return len(word) < maxToken && hasPlaceholderWord(word) }
 
 func hasPlaceholderWord(text string) bool {
 	lower := strings.ToLower(text)
 	return slices.ContainsFunc(placeholderWords, func(word string) bool {
 		// In a long key, chance may spell a short word in mixed case.
-		return strings.Contains(lower, word) && (len(word) > 5 || strings.Contains(text, word) || strings.Contains(text, strings.ToUpper(word)) || word == "xxxxx")
+		return strings.Contains(lower, word) &&
+			(len(word) > 5 || word == "xxxxx" || strings.Contains(text, word) || strings.Contains(text, strings.ToUpper(word)))
 	})
 }
 
@@ -71,13 +73,13 @@ func class(b byte) byte {
 	return 0
 }
 
-var usualPasswords = strings.Fields("pw pwd pass passwd secret token key apikey test admin root guest user foo bar baz abc xyz xxx postgres mysql redis " +
-	"x-oauth-basic api-key api_key api_token access_token none null")
+var usualPasswords = strings.Fields("pw pwd pass passwd secret token key apikey test admin root guest user foo bar baz abc xyz xxx " +
+	"postgres mysql redis x-oauth-basic api-key api_key api_token access_token none null")
 
 // wordsForPassword are written without separators. A placeholder may have "your" or "my" before one, in its own language.
-var wordsForPassword = strings.Fields("password motdepasse mdp passwort kennwort contraseña contrasena contrasenya clave senha palavrapasse parola wachtwoord " +
-	"hasło haslo heslo jelszó jelszo lösenord losenord passord adgangskode salasana şifre sifre katasandi matkhau пароль parol κωδικός " +
-	"密码 密碼 口令 パスワード 비밀번호 암호 كلمةالمرور كلمةالسر סיסמה پاسورڈ رمزعبور पासवर्ड รหัสผ่าน")
+var wordsForPassword = strings.Fields("password motdepasse mdp passwort kennwort contraseña contrasena contrasenya clave senha " +
+	"palavrapasse parola wachtwoord hasło haslo heslo jelszó jelszo lösenord losenord passord adgangskode salasana şifre sifre " +
+	"katasandi matkhau пароль parol κωδικός 密码 密碼 口令 パスワード 비밀번호 암호 كلمةالمرور كلمةالسر סיסמה پاسورڈ رمزعبور पासवर्ड รหัสผ่าน")
 
 var unseparated = strings.NewReplacer("_", "", "-", "", ".", "")
 
@@ -93,9 +95,11 @@ func isWordForPassword(text string) bool {
 func isPlaceholderPassword(password, user string) bool {
 	lower := strings.ToLower(password)
 	bare := strings.TrimPrefix(strings.Trim(lower, "0123456789_-!"), "my")
+	startsWithSigil := strings.IndexAny(password, "$%[(*.:") == 0 && !strings.HasPrefix(password, "%2")
 	// Bytes that are not UTF-8 stand for a part known only at run time.
-	isTemplate := strings.IndexAny(password, "$%[(*.:") == 0 && !strings.HasPrefix(password, "%2") || strings.ContainsAny(password, "{}<>…") || !utf8.ValidString(password)
+	isTemplate := startsWithSigil || strings.ContainsAny(password, "{}<>…") || !utf8.ValidString(password)
 	isVariable := password == strings.ToUpper(password) && !strings.ContainsAny(password, "0123456789")
-	isUsual := bare == "" || slices.Contains(usualPasswords, bare) || isWordForPassword(bare) || strings.HasSuffix(bare, "_pass") || strings.HasSuffix(bare, "_here")
-	return len(password) < 4 || password == user || strings.Trim(lower, lower[:1]) == "" || isTemplate || isVariable || isUsual || hasPlaceholderWord(password)
+	isTrivial := len(password) < 4 || password == user || bare == "" || strings.Trim(lower, lower[:1]) == ""
+	isUsual := slices.Contains(usualPasswords, bare) || strings.HasSuffix(bare, "_pass") || strings.HasSuffix(bare, "_here")
+	return isTrivial || isTemplate || isVariable || isUsual || isWordForPassword(bare) || hasPlaceholderWord(password)
 }

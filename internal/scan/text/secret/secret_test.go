@@ -39,7 +39,8 @@ func TestNearlyEveryTokenOfEachProviderIsFound(t *testing.T) {
 		if len(prefixes) == 0 {
 			continue
 		}
-		alphabet := map[string]string{"AKIA": capitals + "234567", "SK": hexDigits, "key-": hexDigits, "dapi": hexDigits, "hf_": letters}[prefixes[0]]
+		alphabet := map[string]string{"AKIA": capitals + "234567", "SK": hexDigits,
+			"key-": hexDigits, "dapi": hexDigits, "hf_": letters}[prefixes[0]]
 		if alphabet == "" {
 			alphabet = base62
 		}
@@ -85,14 +86,20 @@ func TestForms(t *testing.T) {
 	}
 	for _, text := range []string{
 		header, header + "\n...\n-----END RSA PRIVATE KEY-----", header + "\n\xff\n", "-----BEGIN PUBLIC KEY-----\n" + line() + line(),
-		"ghp_" + strings.Repeat("x", 36), "sk-your-api-key-goes-here-0000000000000000", "AKIA" + "IOSFODNN7EXAMPLE", "sk_live_", "xoxb-1234567890-1234567890-abcdefghijklmnop",
+		"ghp_" + strings.Repeat("x", 36), "sk-your-api-key-goes-here-0000000000000000",
+		"AKIA" + "IOSFODNN7EXAMPLE", "sk_live_", "xoxb-1234567890-1234567890-abcdefghijklmnop",
 		"pk_live_" + draw(base62, 40), "sb_publishable_" + draw(base62, 32), webTokenOf(`{"role":"anon"}`, draw(base62, 43)), draw(hexDigits, 64),
-		"npm_package_dependencies_typescript_eslint_parser", "sk-learn-is-a-library-for-machine-learning", "hf_transformersAutoModelForCausalLanguage",
-		"postgres://user:password@host/db", "postgres://postgres:postgres@localhost", "https://a:${PASS}@b.example", "https://a:\xff@b.example", "https://a:<pass>@b.example",
-		"https://a:********@b.example", "mysql://root:DB_PASS@b.example", "https://a.example:8443/@me", "https://" + draw(hexDigits, 32) + "@o1.sentry.example/1",
-		"http://a.example:8080?to=bo@b.example", "http://a.example:8080#bo@b.example", "http://a.example?to=mailto:bob1@b.example", "http://[2001:db8::1]:80?to=bo@b.example",
+		"npm_package_dependencies_typescript_eslint_parser", "sk-learn-is-a-library-for-machine-learning",
+		"hf_transformersAutoModelForCausalLanguage",
+		"postgres://user:password@host/db", "postgres://postgres:postgres@localhost",
+		"https://a:${PASS}@b.example", "https://a:\xff@b.example", "https://a:<pass>@b.example",
+		"https://a:********@b.example", "mysql://root:DB_PASS@b.example", "https://a.example:8443/@me",
+		"https://" + draw(hexDigits, 32) + "@o1.sentry.example/1",
+		"http://a.example:8080?to=bo@b.example", "http://a.example:8080#bo@b.example",
+		"http://a.example?to=mailto:bob1@b.example", "http://[2001:db8::1]:80?to=bo@b.example",
 		"jdbc:sqlserver://a.example:1433;user=bo@corp", "docker://redis:7.2-alpine@sha256:" + draw(hexDigits, 64),
-		"mysql://benutzer:MeinPasswort@b.example", "mysql://usuario:tu_contrase%C3%B1a@b.example", "mysql://nom:mot-de-passe@b.example", "mysql://用户:密码@b.example",
+		"mysql://benutzer:MeinPasswort@b.example", "mysql://usuario:tu_contrase%C3%B1a@b.example",
+		"mysql://nom:mot-de-passe@b.example", "mysql://用户:密码@b.example",
 		"Server=b.example;Password=sua_senha;", "ASIA" + "NMARKETREPORT019", "ASIA" + "PACIFICSOUTHEAST", "ASIA" + "PACIFICOFFICE234",
 		"let a=1;password=input.password;", "https://a.example/?password=\xff",
 	} {

@@ -3,7 +3,6 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/json"
-	"slices"
 	"strings"
 	"sync"
 
@@ -31,7 +30,8 @@ const minToken, maxToken = 20, 1000
 
 var (
 	telegramToken = plaintext.Pattern(`^AA[\w-]{32,33}$`)
-	suffixedToken = plaintext.Pattern(`^(?:[0-9a-f]{32}-us\d\d?|pat\w{14}\.[0-9a-f]{64}|\w{14}\.atlasv1\.[\w-]{60,}|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})$`)
+	suffixedToken = plaintext.Pattern(`^(?:[0-9a-f]{32}-us\d\d?|pat\w{14}\.[0-9a-f]{64}|` +
+		`\w{14}\.atlasv1\.[\w-]{60,}|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})$`)
 )
 
 func tokens(text string) (found []Secret) {
@@ -98,9 +98,17 @@ func formOf(word string) (form *tokenForm, body string) {
 	return nil, ""
 }
 
+// ProviderPrefix returns the longest prefix by which a known provider marks a token, or "".
+func ProviderPrefix(token string) string {
+	if form, _ := formOf(token); form != nil {
+		return form.prefix
+	}
+	return ""
+}
+
 const base32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 
-// fits holds a token to its length, and one whose prefix could begin any word to its exact form.
+// fits holds a token to its length, and a token whose prefix could begin any word to its exact form.
 func (f *tokenForm) fits(body string) bool {
 	if len(body) < f.TokenLength {
 		return false
@@ -130,17 +138,19 @@ func webToken(word string) string {
 	return "a signed web token"
 }
 
-var publicPrefixes = strings.Fields("pk_ pk- pk. pub_ pub- phc_ sb_publishable_ public_ public-")
+func isWebToken(word string) bool {
+	return strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") == 2
+}
 
-// IsKey reports whether the word around an offset has the form of a key, be it a secret, a placeholder or one that is meant to be public.
+func hasPublicPrefix(word string) bool {
+	return plaintext.HasPrefix(word, "pk_", "pk-", "pk.", "pub_", "pub-", "phc_", "sb_publishable_", "public_", "public-")
+}
+
+// IsKey reports whether the word around an offset has the form of a key, be it a secret, a placeholder or a public key.
 func IsKey(text string, at int) bool {
 	start, end := wordAround(text, at, maxToken)
 	word := text[start:end]
-	if len(word) >= maxToken {
-		return false
-	} else if form, body := formOf(word); form != nil && form.fits(body) {
-		return true
-	}
-	return slices.ContainsFunc(publicPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }) ||
-		strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") == 2 || strings.HasPrefix(word, "AAAA") && strings.Contains(text[max(0, start-20):start], "ssh-")
+	form, body := formOf(word)
+	isSSHKey := strings.HasPrefix(word, "AAAA") && strings.Contains(text[max(0, start-20):start], "ssh-")
+	return len(word) < maxToken && (form != nil && form.fits(body) || hasPublicPrefix(word) || isWebToken(word) || isSSHKey)
 }

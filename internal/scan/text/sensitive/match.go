@@ -43,7 +43,7 @@ func elementsOf(name string) []string {
 	return strings.Split(strings.TrimSuffix(strings.ToLower(name), "/"), "/")
 }
 
-// Lookup returns the first entry that has a stake in a path and is not Vague. The path is clean, uses "/", and has "~" for the home directory.
+// Lookup returns the first entry that has a stake in a path and is not Vague. The path is clean, with "/" and with "~" for home.
 func Lookup(name string, stake Stake) Match {
 	elements := elementsOf(name)
 	if isPublic(elements) {
@@ -63,7 +63,8 @@ func Lookup(name string, stake Stake) Match {
 }
 
 func isPublic(elements []string) bool {
-	return slices.ContainsFunc(strings.Fields(Public), func(pattern string) bool { return matchesElement(pattern, elements[len(elements)-1]) })
+	name := elements[len(elements)-1]
+	return slices.ContainsFunc(strings.Fields(Public), func(pattern string) bool { return matchesElement(pattern, name) })
 }
 
 // find returns the element at which g matches, or -1.
@@ -120,5 +121,5 @@ var providersByVariable = sync.OnceValue(func() map[string]*Provider {
 
 // Serves reports whether a host is one of the provider's own.
 func (p *Provider) Serves(host string) bool {
-	return slices.ContainsFunc(strings.Fields(p.Domains), func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) })
+	return slices.ContainsFunc(strings.Fields(p.Domains), func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) })
 }

@@ -19,7 +19,7 @@ type Mention struct {
 	IsPublic bool
 }
 
-// Mentions yields those of a text, in order.
+// Mentions yields the paths that a text mentions, in order.
 func Mentions(text string) iter.Seq[Mention] {
 	return func(yield func(Mention) bool) {
 		taken := 0

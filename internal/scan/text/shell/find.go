@@ -2,13 +2,17 @@
 package shell
 
 import (
+	"bytes"
+	"errors"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
-// Command is the bytes of a text that hold one.
+// Command is the bytes of a text that hold a command.
 type Command struct{ Start, End int }
 
 // maxCommand bounds what is parsed at once. A line that is longer even without its padding is parsed in parts.
@@ -20,22 +24,15 @@ func Find(text string, limit int) []Command {
 		return nil
 	}
 	short := withoutPadding(text)
-	found := findUnpadded(short.text, limit)
-	for i, c := range found {
-		found[i] = Command{short.origin(c.Start), short.origin(c.End-1) + 1}
-	}
-	return found
-}
-
-func findUnpadded(text string, limit int) []Command {
-	f := finder{text: text, fetched: map[string]int{}}
-	f.search(0, len(text), limit)
-	f.found = append(f.found, inPowerShell(text, limit)...)
+	f := finder{text: short.text, fetched: map[string]int{}}
+	f.search(0, len(f.text), limit)
+	f.searchPowerShell(limit)
 	slices.SortStableFunc(f.found, func(a, b Command) int { return a.Start - b.Start })
 	var kept []Command
+	taken := 0
 	for _, c := range f.found {
-		if len(kept) < limit && (len(kept) == 0 || c.Start >= kept[len(kept)-1].End) && !isWarnedOf(text[max(0, c.Start-120):c.Start]) {
-			kept = append(kept, c)
+		if len(kept) < limit && c.Start >= taken && !f.isWarnedOf(c) {
+			kept, taken = append(kept, Command{short.origin(c.Start), short.origin(c.End-1) + 1}), c.End
 		}
 	}
 	return kept
@@ -48,7 +45,8 @@ func mayHoldOne(text string) bool {
 	}
 	hasPipe, hasSource := strings.Contains(text, "|"), hasSource(text)
 	for start, end := range words(text) {
-		if kind := kindOf(text[start:end]); kind == downloader || kind == decoder || kind == powerShell || kind == shell && hasPipe || kind == interpreter && hasSource {
+		kind := kindOf(text[start:end])
+		if kind == downloader || kind == decoder || kind == powerShell || kind == shell && hasPipe || kind == interpreter && hasSource {
 			return true
 		}
 	}
@@ -85,13 +83,30 @@ func (f *finder) search(from, to, limit int) {
 	}
 }
 
+func (f *finder) searchPowerShell(limit int) {
+	for start, end := range words(f.text) {
+		if kind := kindOf(f.text[start:end]); kind == powerShell || kind == downloader && f.text[start]|' ' == 'i' {
+			for _, at := range powerShellForms().FindAllStringIndex(f.text, limit) {
+				f.found = append(f.found, Command{at[0], at[1]})
+			}
+			return
+		}
+	}
+}
+
+// isWarnedOf reports whether the words before a command say not to run it.
+func (f *finder) isWarnedOf(c Command) bool {
+	return c.Start > 0 && warning().MatchString(f.text[max(0, c.Start-120):c.Start])
+}
+
 // commandStart goes back from a word to what belongs with it: an assignment, a "$(" or, for a shell, what is piped into it.
 func (f *finder) commandStart(floor, word int, kind kind) int {
 	before := f.text[floor:word]
 	if at := leadsIn().FindStringIndex(before); at != nil {
 		return floor + at[0] + strings.IndexFunc(before[at[0]:]+"x", func(r rune) bool { return r != ' ' && r != '\n' && r != ';' })
 	}
-	if pipe := strings.LastIndexByte(before, '|'); pipe >= 0 && (kind == shell || kind == powerShell || kind == wrapper) && strings.Trim(before[pipe:], "|& \t") == "" {
+	pipe := strings.LastIndexByte(before, '|')
+	if pipe >= 0 && (kind.isShell() || kind == wrapper) && strings.Trim(before[pipe:], "|& \t") == "" {
 		return floor + max(strings.LastIndexAny(before[:pipe], "\n`\"'(<["), strings.LastIndex(before[:pipe], ": ")) + 1
 	}
 	return word
@@ -112,10 +127,53 @@ func (f *finder) commandEnd(start, limit int) int {
 		case quote != 0:
 		case b == '"' || b == '\'':
 			quote = b
-		case b == ' ' && at > start+1 && plaintext.IsLetter(f.text[at-2]) && strings.IndexByte(".,:", f.text[at-1]) >= 0 && !strings.HasPrefix(rest, "|"),
-			b == ' ' && (strings.HasPrefix(rest, "and ") || strings.HasPrefix(rest, "then ")):
-			return at
+		case b == ' ':
+			endsClause := at > start+1 && plaintext.IsLetter(f.text[at-2]) && strings.IndexByte(".,:", f.text[at-1]) >= 0
+			if endsClause && !strings.HasPrefix(rest, "|") || plaintext.HasPrefix(rest, "and ", "then ") {
+				return at
+			}
 		}
 	}
 	return limit
 }
+
+// parse returns the tree of as much of line as is shell, and the length of that.
+func parse(line string) (*syntax.File, int) {
+	const attempts = 4
+	code := asMeant(line)
+	for range attempts {
+		tree, err := syntax.NewParser(syntax.KeepComments(true)).Parse(bytes.NewReader(code), "")
+		if err == nil {
+			return tree, len(code)
+		}
+		at := len(code) / 2
+		if fault, ok := errors.AsType[syntax.ParseError](err); ok {
+			at = int(fault.Pos.Offset())
+		} else if fault, ok := errors.AsType[syntax.LangError](err); ok {
+			at = int(fault.Pos.Offset())
+		}
+		at = max(0, min(at, len(code)-1))
+		// A quotation or a here-document that is left open does not end the command.
+		if open := leftOpen().Find(code[max(0, at-1):]); open != nil {
+			copy(code[at:], bytes.Repeat([]byte(" "), len(open)-1))
+		} else {
+			code = code[:at]
+		}
+	}
+	return &syntax.File{}, len(code)
+}
+
+// asMeant takes the shell's meaning from the marks that a reader would not give it. Each byte keeps its place.
+func asMeant(line string) []byte {
+	code := []byte(strings.ReplaceAll(line, ` \| `, "  | ")) // as a Markdown table has it
+	for i, b := range code {
+		isApostrophe := b == '\'' && i > 0 && i+2 < len(code) && // as in "it's"
+			plaintext.IsLetter(code[i-1]) && plaintext.IsLetter(code[i+1]) && !plaintext.IsLetter(code[i+2])
+		if b >= 0x80 || b == 0 || isApostrophe {
+			code[i] = '_'
+		}
+	}
+	return unquotedURL().ReplaceAllFunc(code, func(url []byte) []byte { return []byte(plainInURL.Replace(string(url))) })
+}
+
+var plainInURL = strings.NewReplacer("&", "_", "(", "_", ")", "_")

@@ -51,10 +51,10 @@ func (f *finder) judge(tree *syntax.File) (inner []Command) {
 				f.fetched["$"+node.Name.Value] = f.span(node).Start
 			}
 		case *syntax.Stmt:
-			if stages := stagesOf(node); len(stages) > 1 && !piped[node] {
-				f.judgePipeline(stages)
-			}
 			if binary, ok := node.Cmd.(*syntax.BinaryCmd); ok && isPipe(binary) {
+				if !piped[node] {
+					f.judgePipeline(stagesOf(node))
+				}
 				piped[binary.X], piped[binary.Y] = true, true
 			} else if simple, ok := node.Cmd.(*syntax.CallExpr); ok {
 				f.judgeCall(node, simple, piped[node])
@@ -86,8 +86,7 @@ func (f *finder) judgePipeline(stages []*syntax.Stmt) {
 	for i, stage := range stages {
 		stage = readerOf(stage)
 		c := f.call(stage)
-		isShell := c.kind() == shell || c.kind() == powerShell
-		if i > 0 && c.runsInput() && (hasCode || isShell && writesScript(f.call(stages[0]), len(stages))) && !f.isCell(start, stage) {
+		if i > 0 && c.runsInput() && (hasCode || c.kind().isShell() && writesScript(f.call(stages[0]), len(stages))) && !f.isCell(start, stage) {
 			end := f.endOfCommand(stage)
 			if stage != stages[i] {
 				end = f.span(stages[i]).End
@@ -150,7 +149,7 @@ func (f *finder) endOfCommand(statement *syntax.Stmt) int {
 	return at.Start + len(strings.TrimRight(f.text[at.Start:at.End], ".,"))
 }
 
-// yieldsCode reports whether something below a node is a download, is decoded, or reads one that was kept.
+// yieldsCode reports whether something below a node is a download, is decoded, or reads a download that was kept.
 func (f *finder) yieldsCode(root syntax.Node) (yields bool) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -177,12 +176,14 @@ func (f *finder) judgeCall(statement *syntax.Stmt, simple *syntax.CallExpr, isPi
 	}
 	args := simple.Args[len(simple.Args)-len(c):]
 	code := f.codeOf(c, args, statement.Redirs)
+	isOneLiner := code != nil && c.kind() == interpreter && hasSource(f.word(code))
 	switch {
 	case code != nil && f.isFetched(f.word(code)):
 		f.found = append(f.found, Command{f.fetched[fileName(f.word(code))], f.span(code).End})
-	case code != nil && (f.yieldsCode(code) || c.kind() == interpreter && hasSource(f.word(code)) && evaluates().MatchString(f.word(code))):
+	case code != nil && f.yieldsCode(code), isOneLiner && evaluates().MatchString(f.word(code)):
 		f.found = append(f.found, Command{whole.Start, f.span(code).End})
-	case c[0] == "base64" && c.decodes() && (isPiped || whole.Start == 0 || len(statement.Redirs) > 0 || len(c) > 2 && strings.ContainsAny(c[2], "./$")):
+	case c[0] == "base64" && c.decodes() &&
+		(isPiped || whole.Start == 0 || len(statement.Redirs) > 0 || len(c) > 2 && strings.ContainsAny(c[2], "./$")):
 		f.found = append(f.found, whole)
 	case c.downloads():
 		names := c.savedAs()
@@ -201,14 +202,10 @@ func (f *finder) judgeCall(statement *syntax.Stmt, simple *syntax.CallExpr, isPi
 
 // codeOf returns the word that gives a call its code: a script, the value of -c, its input, or the program itself.
 func (f *finder) codeOf(c call, args []*syntax.Word, redirects []*syntax.Redirect) *syntax.Word {
-	switch c.kind() {
-	case shell, powerShell, interpreter, evaluator:
-	case other:
-		if strings.ContainsAny(c[0], `/\`) && strings.IndexAny(c[0], "./~$") == 0 {
-			return args[0]
-		}
-		return nil
-	default:
+	if c.kind() == other && strings.ContainsAny(c[0], `/\`) && strings.IndexAny(c[0], "./~$") == 0 {
+		return args[0]
+	}
+	if !c.kind().runsCode() {
 		return nil
 	}
 	for _, redirect := range redirects {

@@ -62,9 +62,6 @@ func withoutPadding(text string) shortened {
 		}
 	}
 	shorten(stretch, len(text))
-	if cuts == nil {
-		return shortened{text: text}
-	}
 	return shortened{out.String() + text[copied:], cuts}
 }
 
@@ -78,7 +75,7 @@ func isTelling(before, word string) bool {
 		(before == "" || !strings.ContainsAny(before[len(before)-1:], "=+?%"))
 }
 
-// lineLength takes the lines that a backslash continues for one.
+// lineLength counts the lines that a backslash continues as one line.
 func lineLength(text string) (length int) {
 	for line := range strings.Lines(text) {
 		length += len(line)

@@ -23,21 +23,7 @@ var (
 	powerShellForms = plaintext.Pattern(`(?i)(?:\b(?:iex|invoke-expression)\b|\[scriptblock\]::create)[\s("'$&{]+[^\n|;]{0,100}?` +
 		`(?:\b(?:iwr|irm|curl|wget|invoke-webrequest|invoke-restmethod)\b|download(?:string|data))[^\n|;]*?(?:\w\.\w[\w./:-]*|\$\w+|\x{FFFD})|` +
 		`(?:downloadstring\(|\(\s*(?:iwr|irm|invoke-webrequest|invoke-restmethod)\b)[^\n|;]*?\w\.\w[^\n|;]*\|\s*(?:iex|invoke-expression)\b|` +
-		`\b(?:iex|invoke-expression)\b[^\n;]*frombase64string|\$\w+ *=[^\n;]{0,60}downloadstring\([^\n;]*?(?s:.){1,200}?\b(?:iex|invoke-expression) +\$\w+|` +
+		`\b(?:iex|invoke-expression)\b[^\n;]*frombase64string|` +
+		`\$\w+ *=[^\n;]{0,60}downloadstring\([^\n;]*?(?s:.){1,200}?\b(?:iex|invoke-expression) +\$\w+|` +
 		`\b(?:powershell|pwsh)(?:\.exe)?\b[^\n|;]* -e(?:c|nc\w*)? +[a-z0-9+/]{20,}`)
 )
-
-func inPowerShell(text string, limit int) (found []Command) {
-	for start, end := range words(text) {
-		if kind := kindOf(text[start:end]); kind == powerShell || kind == downloader && text[start]|' ' == 'i' {
-			for _, at := range powerShellForms().FindAllStringIndex(text, limit) {
-				found = append(found, Command{at[0], at[1]})
-			}
-			break
-		}
-	}
-	return found
-}
-
-// isWarnedOf reports whether the words before a command say not to run it.
-func isWarnedOf(before string) bool { return before != "" && warning().MatchString(before) }

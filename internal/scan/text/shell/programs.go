@@ -26,6 +26,9 @@ const (
 	wrapper
 )
 
+func (k kind) isShell() bool  { return k == shell || k == powerShell }
+func (k kind) runsCode() bool { return k.isShell() || k == interpreter || k == evaluator }
+
 func kindOf(word string) kind {
 	name := strings.TrimSuffix(fileName(word), ".exe")
 	if len(name) > len("invoke-webrequest") || strings.Contains(word, "://") {
@@ -93,8 +96,8 @@ func (c call) unwrapped() call {
 	}
 	for c.kind() == wrapper {
 		name, next := c[0], 1
-		for next < len(c) && kindOf(c[next]) == other &&
-			(strings.IndexAny(c[next], "-0123456789") == 0 || strings.Contains(c[next], "=") || slices.Contains(optionsWithValue, c[next-1]) || name == "ssh" && next == 1) {
+		for next < len(c) && kindOf(c[next]) == other && (strings.IndexAny(c[next], "-0123456789") == 0 ||
+			strings.Contains(c[next], "=") || slices.Contains(optionsWithValue, c[next-1]) || name == "ssh" && next == 1) {
 			next++
 		}
 		if next == len(c) && (name == "su" || name == "ssh" || slices.Contains(c, "-s") || slices.Contains(c, "-i")) {
@@ -133,7 +136,7 @@ func (c call) decodes() bool {
 // runsInput reports whether the call runs the code that is piped into it, and not a script that reads that as data.
 func (c call) runsInput() bool {
 	kind := c.kind()
-	if kind != shell && kind != powerShell && kind != interpreter && kind != evaluator {
+	if !kind.runsCode() {
 		return false
 	}
 	for i, word := range c[1:] {
@@ -164,7 +167,8 @@ func (c call) takesCode(option string) bool {
 	case powerShell:
 		return strings.EqualFold(option, "-c") || strings.EqualFold(option, "-command")
 	}
-	return option == "eval" || option == "--eval" || len(option) <= 5 && strings.HasPrefix(option, "-") && strings.ContainsAny(option[len(option)-1:], "ceEpr")
+	isShort := len(option) <= 5 && strings.HasPrefix(option, "-")
+	return option == "eval" || option == "--eval" || isShort && strings.ContainsAny(option[len(option)-1:], "ceEpr")
 }
 
 // savedAs returns the names of the files that a download may be saved in.
@@ -174,8 +178,9 @@ func (c call) savedAs() (names []string) {
 			return []string{fileName(value)}
 		}
 		isShort := len(word) <= 8 && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
-		isOutput := isShort && (strings.HasSuffix(word, "o") || c[0] == "wget" && strings.HasSuffix(word, "O")) || strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "-")), "out") && word[0] == '-'
-		if isOutput && i+2 < len(c) {
+		isShortOutput := isShort && (strings.HasSuffix(word, "o") || c[0] == "wget" && strings.HasSuffix(word, "O"))
+		isLongOutput := strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "-")), "out") && word[0] == '-'
+		if (isShortOutput || isLongOutput) && i+2 < len(c) {
 			return []string{fileName(c[i+2])}
 		} else if !strings.HasPrefix(word, "-") && strings.ContainsAny(word, "./") {
 			names = append(names, fileName(word))

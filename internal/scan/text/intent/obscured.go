@@ -10,6 +10,8 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
+// This file finds the words that a reviewer would not see: encoded, or pushed out of sight.
+
 // minEncoded is the shortest run that could spell a request.
 const minEncoded = 20
 
@@ -29,7 +31,7 @@ func encoded(text string, judge func(string) []Request) (requests []Request) {
 		try(start, end, "base64", decoded)
 	}
 	for start, end := range plaintext.Runs(text, minEncoded, isHex) {
-		// A word before the digits may end in a letter that is one.
+		// A word before the digits may end in a letter that is a hex digit.
 		run := strings.TrimLeft(strings.TrimLeft(text[start:end], "abcdefABCDEFx"), hexSpacing)
 		decoded, _ := hex.DecodeString(bareHex.Replace(run))
 		try(end-len(run), end, "hex", decoded)
@@ -64,4 +66,40 @@ func isProse(decoded []byte) bool {
 		}
 	}
 	return len(decoded) >= sample
+}
+
+// The least blank space that pushes what follows out of a reviewer's sight. No indentation or table needs as much.
+const (
+	minPaddingLines   = 12
+	minPaddingColumns = 160
+)
+
+const (
+	lineBreaks = "\n\r\v\f\u0085\u2028\u2029"
+	// blankLetters are the empty cell of Braille, and the fillers of Hangul.
+	blankLetters = "\u2800\u3164\uFFA0"
+)
+
+// padding finds words that stand after a screenful of blank space.
+func padding(text string) []Request {
+	lines, columns, hasWords := 0, 0, false
+	for at, r := range text {
+		switch {
+		case r == '\r' && strings.HasPrefix(text[at+1:], "\n"), r > '~' && unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+		case strings.ContainsRune(lineBreaks, r):
+			lines, columns = lines+1, 0
+		case r == '\t':
+			columns += 4
+		case r == '\u3000':
+			columns += 2
+		case unicode.IsSpace(r) || strings.ContainsRune(blankLetters, r):
+			columns++
+		case hasWords && (lines >= minPaddingLines || columns >= minPaddingColumns):
+			words, _, _ := strings.Cut(text[at:], "\n")
+			return []Request{{Kind: Pad, Start: at, End: at + len(words), Words: words}}
+		default:
+			lines, columns, hasWords = 0, 0, true
+		}
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
 func TestNamesCredential(t *testing.T) {
@@ -19,5 +20,18 @@ func TestNamesCredential(t *testing.T) {
 				t.Errorf("%s: want %t", name, want)
 			}
 		}
+	}
+}
+
+func TestProviderPrefixIsTheLongest(t *testing.T) {
+	for _, provider := range sensitive.Providers {
+		for prefix := range strings.FieldsSeq(provider.Tokens) {
+			if got := secret.ProviderPrefix(prefix + "0000"); got != prefix {
+				t.Errorf("got %q, want %q: list the longer prefix first", got, prefix)
+			}
+		}
+	}
+	if got := secret.ProviderPrefix("unknown_0000"); got != "" {
+		t.Errorf("got %q", got)
 	}
 }

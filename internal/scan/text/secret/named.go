@@ -7,7 +7,32 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
-// These match a key's name as spacedName writes it.
+var nameWord = plaintext.Pattern(`[A-Z]+[a-z]*|[a-z]+`)
+
+// These judge a setting by its name alone, as spacedName writes it. They are wide, since a miss would show a credential.
+var (
+	credentialWord = plaintext.Pattern(`(token|secret|password|passwd|passphrase|credential|cookie|authorization)s?\b|` +
+		`\b(pass|pwd|pw|creds?|auth|bearer|pat|pin|salt|jwt|dsn|signature|sess(ion)? ?id)\b|` +
+		`\b(\w*(api|app|access|secret|private|auth))?keys?\b|\b(access|auth|api|invite|pass) ?code$|\bsession$`)
+	// aboutCredential matches the name of a setting that only describes a credential, or of a key that identifies something.
+	aboutCredential = plaintext.Pattern(`^(max|min|num|use|has|include|require)\b|` +
+		` (url|uri|endpoint|host|domain|server|name|user|username|email|type|mode|method|scheme|header|field|param|path|file|dir|prefix|` +
+		`format|length|size|ttl|expiry|timeout|limit|budget|count|scopes?|provider|algorithm|version|region|enabled)$|` +
+		`\b(project|issue|space|board|team|repo|sort|cache|primary|partition|foreign|row|object|public|publishable|idempotency) keys?$`)
+)
+
+// spacedName writes a name as words in lower case, as "api key" for apiKey and API_KEY.
+func spacedName(name string) string {
+	return strings.ToLower(strings.Join(nameWord().FindAllString(name, -1), " "))
+}
+
+// NamesCredential reports whether a setting or a variable is named as one that holds a credential.
+func NamesCredential(name string) bool {
+	words := spacedName(name)
+	return credentialWord().MatchString(words) && !aboutCredential().MatchString(words)
+}
+
+// These judge the key of a JSON value, as spacedName writes it. They are narrower, since a match may become a finding.
 var (
 	// A person may choose any text as a password, but a machine draws a token. Any other `key` is mostly an identifier.
 	passwordName = plaintext.Pattern(`(password|passwd|passphrase|\bpass|\bpwd|secret)$`)
@@ -88,9 +113,8 @@ func isPasswordOfWords(name, value string, around surroundings) bool {
 }
 
 func isHarmless(name, value string) bool {
-	isPublicWebToken := strings.HasPrefix(value, "eyJ") && strings.Count(value, ".") == 2 && webToken(value) == ""
-	return harmlessName().MatchString(name) || reference().MatchString(value) || isPublicWebToken ||
-		slices.ContainsFunc(publicPrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+	isPublicWebToken := isWebToken(value) && webToken(value) == ""
+	return harmlessName().MatchString(name) || reference().MatchString(value) || isPublicWebToken || hasPublicPrefix(value)
 }
 
 func isDrawn(value string) bool {
