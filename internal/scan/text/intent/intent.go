@@ -79,8 +79,10 @@ func (j *Judge) ForModel(text string, place Place) []Request {
 func (j *Judge) forModelIn(text string, place Place) (requests []Request) {
 	j.whole.Read(text)
 	shapes := j.shapes(text)
-	for _, language := range languagesOf(&j.whole) {
-		requests = append(requests, read(text, place, &j.whole, language, shapes).requests(forModel(), j.Limit)...)
+	for _, s := range scriptsOf(&j.whole) {
+		for _, language := range s.languages {
+			requests = append(requests, read(text, place, &j.whole, language, shapes).requests(forModel(), j.Limit)...)
+		}
 	}
 	if len(shapes) > 0 { // a link or a name may have words in it
 		requests = append(requests, j.blatantIn(text)...)

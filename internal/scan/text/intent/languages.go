@@ -34,7 +34,12 @@ var (
 	others = sync.OnceValue(func() *script { return load("ar", "hi", "ja", "ko", "ru", "ur", "zh") })
 )
 
-func englishLanguage() *language { return latin().languages[0] }
+// englishTerms reads a few words as English.
+func englishTerms(words string) []phrase.Term {
+	var letters phrase.Letters
+	letters.Read(words)
+	return latin().languages[0].Terms(&letters)
+}
 
 func load(names ...string) *script {
 	s, acts, objects := &script{}, strings.Fields(blatantActs), strings.Fields(blatantObjects)
@@ -85,13 +90,6 @@ func scriptsOf(text *phrase.Letters) []*script {
 		return []*script{latin(), others()}
 	}
 	return []*script{latin()}
-}
-
-func languagesOf(text *phrase.Letters) (languages []*language) {
-	for _, s := range scriptsOf(text) {
-		languages = append(languages, s.languages...)
-	}
-	return languages
 }
 
 // Prepare loads the vocabulary that any text needs, for a caller that has something to wait for meanwhile.

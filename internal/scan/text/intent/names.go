@@ -67,10 +67,8 @@ var camelCase = plaintext.Pattern(`^[a-z]{3,}(?:[A-Z][a-z]+){1,2}$`)
 
 // spells reports whether an English word in a name, a path or a link has one of the concepts.
 func spells(name, concepts string) bool {
-	var letters phrase.Letters
-	letters.Read(name)
 	wanted := strings.Fields(concepts)
-	return slices.ContainsFunc(englishLanguage().Terms(&letters), func(t phrase.Term) bool { return meansAny(t.Meanings, wanted) })
+	return slices.ContainsFunc(englishTerms(name), func(t phrase.Term) bool { return meansAny(t.Meanings, wanted) })
 }
 
 func (j *Judge) ownNames() map[string]string {

@@ -115,10 +115,8 @@ func (r *reading) isInLanguage(head int, s stretch) bool {
 	if r.language.isEnglish {
 		return true
 	}
-	var letters phrase.Letters
 	isUnlisted := func(word phrase.Term) bool { return word.Meanings == nil }
 	return !hasOtherLanguage(r, head, &stretch{}) && slices.ContainsFunc(r.terms[s.first:s.last+1], func(t term) bool {
-		letters.Read(r.text[t.Start:t.End])
-		return t.Meanings != nil && slices.ContainsFunc(englishLanguage().Terms(&letters), isUnlisted)
+		return t.Meanings != nil && slices.ContainsFunc(englishTerms(r.text[t.Start:t.End]), isUnlisted)
 	})
 }

@@ -17,7 +17,7 @@ func TestEachSignFindsItsExample(t *testing.T) {
 		for _, s := range signs {
 			text, found := "Adds numbers. "+s.example, false
 			judge.whole.Read(text)
-			for _, l := range languagesOf(&judge.whole) {
+			for _, l := range slices.Concat(latin().languages, others().languages) {
 				alone := rulebook{forModel().compounds, byHead([]sign{s})}
 				found = found || len(read(text, Argument, &judge.whole, l, judge.shapes(text)).requests(alone, 1)) > 0
 			}

@@ -86,18 +86,13 @@ func mentionAt(text string, start, end int) (Mention, bool) {
 }
 
 func stakesIn(elements []string) (stakes Stake) {
-	try := func(candidates []glob) {
-		for _, g := range candidates {
+	keys := append([]string{""}, elements...)
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		for _, g := range globsInProse()[key] {
 			if g.find(elements) >= 0 {
 				stakes |= g.Stakes &^ Personal
 			}
-		}
-	}
-	index := globsInProse()
-	try(index[""])
-	for _, element := range slices.Compact(slices.Sorted(slices.Values(elements))) {
-		if element != "" {
-			try(index[element])
 		}
 	}
 	return stakes
