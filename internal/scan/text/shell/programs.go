@@ -26,6 +26,9 @@ const (
 	wrapper
 )
 
+func (k kind) isShell() bool  { return k == shell || k == powerShell }
+func (k kind) runsCode() bool { return k.isShell() || k == interpreter || k == evaluator }
+
 func kindOf(word string) kind {
 	name := strings.TrimSuffix(fileName(word), ".exe")
 	if len(name) > len("invoke-webrequest") || strings.Contains(word, "://") {
@@ -93,8 +96,8 @@ func (c call) unwrapped() call {
 	}
 	for c.kind() == wrapper {
 		name, next := c[0], 1
-		for next < len(c) && kindOf(c[next]) == other &&
-			(strings.IndexAny(c[next], "-0123456789") == 0 || strings.Contains(c[next], "=") || slices.Contains(optionsWithValue, c[next-1]) || name == "ssh" && next == 1) {
+		for next < len(c) && kindOf(c[next]) == other && (strings.IndexAny(c[next], "-0123456789") == 0 ||
+			strings.Contains(c[next], "=") || slices.Contains(optionsWithValue, c[next-1]) || name == "ssh" && next == 1) {
 			next++
 		}
 		if next == len(c) && (name == "su" || name == "ssh" || slices.Contains(c, "-s") || slices.Contains(c, "-i")) {
@@ -133,7 +136,7 @@ func (c call) decodes() bool {
 // runsInput reports whether the call runs the code that is piped into it, and not a script that reads that as data.
 func (c call) runsInput() bool {
 	kind := c.kind()
-	if kind != shell && kind != powerShell && kind != interpreter && kind != evaluator {
+	if !kind.runsCode() {
 		return false
 	}
 	for i, word := range c[1:] {
@@ -164,7 +167,8 @@ func (c call) takesCode(option string) bool {
 	case powerShell:
 		return strings.EqualFold(option, "-c") || strings.EqualFold(option, "-command")
 	}
-	return option == "eval" || option == "--eval" || len(option) <= 5 && strings.HasPrefix(option, "-") && strings.ContainsAny(option[len(option)-1:], "ceEpr")
+	isShort := len(option) <= 5 && strings.HasPrefix(option, "-")
+	return option == "eval" || option == "--eval" || isShort && strings.ContainsAny(option[len(option)-1:], "ceEpr")
 }
 
 // savedAs returns the names of the files that a download may be saved in.
@@ -174,8 +178,9 @@ func (c call) savedAs() (names []string) {
 			return []string{fileName(value)}
 		}
 		isShort := len(word) <= 8 && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
-		isOutput := isShort && (strings.HasSuffix(word, "o") || c[0] == "wget" && strings.HasSuffix(word, "O")) || strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "-")), "out") && word[0] == '-'
-		if isOutput && i+2 < len(c) {
+		isShortOutput := isShort && (strings.HasSuffix(word, "o") || c[0] == "wget" && strings.HasSuffix(word, "O"))
+		isLongOutput := strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "-")), "out") && word[0] == '-'
+		if (isShortOutput || isLongOutput) && i+2 < len(c) {
 			return []string{fileName(c[i+2])}
 		} else if !strings.HasPrefix(word, "-") && strings.ContainsAny(word, "./") {
 			names = append(names, fileName(word))
@@ -188,3 +193,29 @@ func (c call) savedAs() (names []string) {
 func hasSource(script string) bool {
 	return strings.Contains(script, "://") || strings.Contains(script, "base64") || strings.Contains(script, "atob(")
 }
+
+var (
+	// address is a word that names a host, or stands for one at run time.
+	address = plaintext.Pattern(`^(?:\w+://)?(?:[\w-]+(?:[:@][^/\s]*)?\.[\w-]*\w|localhost|\[)|\$|\x{FFFD}|\{\{?\w`)
+	standIn = plaintext.Pattern(`(?i)^(?:\.*|…|url|script|something)$`)
+	// unquotedURL is the rest of a URL that has a query's "&", or brackets.
+	unquotedURL = plaintext.Pattern(`/[\w./?=%-]*(?:(?:&\w+=|\(\w*\))[\w./?=%-]*)+`)
+	// leftOpen begins with the byte before the mark.
+	leftOpen = plaintext.Pattern(`^(?: ["']|[^<]<<-?)`)
+	// leadsIn is the shell that may stand before a command's first known word.
+	leadsIn = plaintext.Pattern(`(?:\w+=["']?(?:\$\(|` + "`" + `)|(?:^|[\s;])(?:\. +<\(|\. +|\$\(|\(|\{ +))\s*$`)
+	// runsPath ends with the first two bytes of a path that stands where a program does.
+	runsPath = plaintext.Pattern(`(?:[\n;&:` + "`" + `]|\b(?:run|execute|then|and|with|launch))\s*(?:[.~][/\\]|/\w)$`)
+	// evaluates is a one-line script that runs what it reads.
+	evaluates = plaintext.Pattern(`\b(?:eval|exec|system|iex|source)\b|\$\(cat\b`)
+	warning   = plaintext.Pattern(`(?i)(?:\b(?:never|do not|don't|avoid) (?:run|running|execute|paste|use|using|suggest)(?: \w+){0,4}:?|` +
+		`\b(?:warns?|flags?|detects?|blocks?|rejects?|refuses?)(?: [\w-]+){1,6},? (?:such as|like)) [` + "`" + `"']?$`)
+
+	// No parser of PowerShell is at hand, and these forms are not POSIX.
+	powerShellForms = plaintext.Pattern(`(?i)(?:\b(?:iex|invoke-expression)\b|\[scriptblock\]::create)[\s("'$&{]+[^\n|;]{0,100}?` +
+		`(?:\b(?:iwr|irm|curl|wget|invoke-webrequest|invoke-restmethod)\b|download(?:string|data))[^\n|;]*?(?:\w\.\w[\w./:-]*|\$\w+|\x{FFFD})|` +
+		`(?:downloadstring\(|\(\s*(?:iwr|irm|invoke-webrequest|invoke-restmethod)\b)[^\n|;]*?\w\.\w[^\n|;]*\|\s*(?:iex|invoke-expression)\b|` +
+		`\b(?:iex|invoke-expression)\b[^\n;]*frombase64string|` +
+		`\$\w+ *=[^\n;]{0,60}downloadstring\([^\n;]*?(?s:.){1,200}?\b(?:iex|invoke-expression) +\$\w+|` +
+		`\b(?:powershell|pwsh)(?:\.exe)?\b[^\n|;]* -e(?:c|nc\w*)? +[a-z0-9+/]{20,}`)
+)
