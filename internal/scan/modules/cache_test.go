@@ -15,7 +15,8 @@ import (
 
 func TestOnlyTheTreesOfPackagesAreKept(t *testing.T) {
 	const entry, library = `import "npm:lib@1.0.0";`, `eval(globalThis.x);`
-	packagetest.Start(t).Use().Add(packagetest.Files{"package.json": `{"name": "lib", "version": "1.0.0", "type": "module"}`, "index.js": library})
+	const manifest = `{"name": "lib", "version": "1.0.0", "type": "module"}`
+	packagetest.Start(t).Use().Add(packagetest.Files{"package.json": manifest, "index.js": library})
 	dir, packages := t.TempDir(), t.TempDir()
 	reeftest.Write(t, dir, map[string]string{"mod.ts": entry})
 	writeLock(t, dir, packages)

@@ -64,8 +64,8 @@ func (p *Program) asScript(module *Module) (answer syntax.Answer, ok bool) {
 		}
 		imports = fmt.Sprintf(", require(%q).default", importsName)
 	}
-	code := fmt.Sprintf("require(%q).run(module, %s, %s, %s%s);", runtimeName, literal(module.Name), literal(text), p.requireOf(module), imports)
-	return syntax.Answer{Name: runtimeName + "/" + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}, true
+	const run = "require(%q).run(module, %s, %s, %s%s);"
+	return generated("", module, fmt.Sprintf(run, runtimeName, literal(module.Name), literal(text), p.requireOf(module), imports)), true
 }
 
 // importVariable stands for import() in compiled code, which could reach no part of the bundle. It is as long, so positions hold.
@@ -99,24 +99,26 @@ func (p *Program) importsOf(module *Module) syntax.Answer {
 		}
 	}
 	slices.Sort(entries)
-	return syntax.Answer{
-		Name: runtimeName + "/imports of " + module.Name, From: generatedFrom + module.Name, Generated: true, ImportsCommonJS: true,
-		Content: "export default {" + strings.Join(entries, ", ") + "};",
-	}
+	answer := generated("imports of ", module, "export default {"+strings.Join(entries, ", ")+"};")
+	answer.ImportsCommonJS = true
+	return answer
 }
 
 // moduleBuiltin is node:module for an ES module that requires files: there are none in the sandbox.
 func (p *Program) moduleBuiltin(module *Module) syntax.Answer {
-	code := fmt.Sprintf(`import real from "module"; export * from "module";
+	return generated("createRequire of ", module, fmt.Sprintf(`import real from "module"; export * from "module";
 export const createRequire = () => %s;
-export default Object.create(real, { createRequire: { value: createRequire } });`, p.requireOf(module))
-	return syntax.Answer{Name: runtimeName + "/createRequire of " + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
+export default Object.create(real, { createRequire: { value: createRequire } });`, p.requireOf(module)))
 }
 
 // generatedFrom marks the importer of code that was generated for a file. No file's name starts so.
 const generatedFrom = "/"
 
-// absent stands for a module that may never be needed, and fails as a missing one does.
+func generated(role string, module *Module, code string) syntax.Answer {
+	return syntax.Answer{Name: runtimeName + "/" + role + module.Name, From: generatedFrom + module.Name, Content: code, Generated: true}
+}
+
+// absent stands for a module that may never be needed, and fails as a missing module does.
 func absent(request syntax.Request) syntax.Answer {
 	message := literal(fmt.Sprintf("Cannot find module '%s'", request.Specifier))
 	return syntax.Answer{
@@ -127,5 +129,6 @@ func absent(request syntax.Request) syntax.Answer {
 
 // needsLoader reports whether a file works only as the loader runs it, and not when it is inlined in an ES module.
 func (p *Program) needsLoader(module *Module) bool {
-	return module.script.sloppy || slices.ContainsFunc(p.requires(module, Local), func(name string) bool { return !module.script.literalRequires[name] })
+	isComputed := func(name string) bool { return !module.script.literalRequires[name] }
+	return module.script.sloppy || slices.ContainsFunc(p.requires(module, Local), isComputed)
 }

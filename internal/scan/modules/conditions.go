@@ -62,7 +62,7 @@ func (c conditions) choose(value json.RawMessage) string {
 	return c.next(decoder).file
 }
 
-// choice is a target. An invalid one ends the search in an object of conditions, but not in an array.
+// choice is a target. An invalid target ends the search in an object of conditions, but not in an array.
 type choice struct {
 	file    string
 	invalid bool
@@ -103,7 +103,8 @@ func (c conditions) isValid(target string) bool {
 	inside, isPath := strings.CutPrefix(target, "./")
 	if !isPath {
 		scheme, _ := plugin.CutScheme(target)
-		return c.allowBare && (scheme == "" || scheme == "node" || c.lenient) && !strings.HasPrefix(target, "../") && !strings.HasPrefix(target, "/")
+		leaves := strings.HasPrefix(target, "../") || strings.HasPrefix(target, "/")
+		return c.allowBare && (scheme == "" || scheme == "node" || c.lenient) && !leaves
 	}
 	return !slices.ContainsFunc(strings.Split(strings.ReplaceAll(inside, `\`, "/"), "/"), func(element string) bool {
 		return element == "." || element == ".." || element == "node_modules"

@@ -1,15 +1,153 @@
 package modules
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/tailscale/hujson"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
+
+// config is what the deno.json of the plugin, of each directory above it and of their workspaces' members say together.
+type config struct {
+	// mappings has the narrowest scope first, and in it the longest key.
+	mappings       []mapping
+	members        []string
+	nodeModulesDir string
+	// unread names a file that may hold a map, but could not be read.
+	unread string
+}
+
+// configFile has its fields by their exact case.
+type configFile struct {
+	*source.File
+	fields map[string]json.RawMessage
+}
+
+// field is empty when the file lacks it, or has another type there.
+func field[T any](file configFile, name string) (value T) {
+	_ = json.Unmarshal(file.fields[name], &value)
+	return value
+}
+
+// The ranks of the tables that serve one directory.
+const (
+	ownName = iota
+	topLevel
+	scoped
+	ranks
+)
+
+func (r *Resolver) readConfigs() *config {
+	all, seen := &config{}, map[string]bool{}
+	for dir := range r.snapshot.Upwards(".") {
+		file := r.configIn(all, dir)
+		all.nodeModulesDir = cmp.Or(all.nodeModulesDir, field[string](file, "nodeModulesDir"))
+		r.addMappings(all, file, dir, dir)
+		for _, member := range append(field[[]string](file, "workspace"), field[struct{ Members []string }](file, "workspace").Members...) {
+			if name, inside := r.snapshot.Join(dir, member); inside && !seen[name] {
+				seen[name], all.members = true, append(all.members, name)
+				r.addMappings(all, r.configIn(all, name), name, dir)
+			}
+		}
+	}
+	slices.SortFunc(all.mappings, func(a, b mapping) int {
+		return cmp.Or(b.depth-a.depth, len(b.key)-len(a.key), strings.Compare(a.key, b.key), strings.Compare(a.value, b.value))
+	})
+	return all
+}
+
+// addMappings takes those of the deno.json in dir, whose name serves the whole of its workspace.
+func (r *Resolver) addMappings(all *config, file configFile, dir, workspace string) {
+	add := func(scope string, rank int, table map[string]any, template mapping) {
+		template.file, template.scope = file.File, scope
+		template.depth = rank + ranks*len(slices.Collect(r.snapshot.Upwards(scope)))
+		for key, value := range table {
+			if key != "" {
+				template.key = key
+				template.value, _ = value.(string)
+				all.mappings = append(all.mappings, template)
+			}
+		}
+	}
+	if name := field[string](file, "name"); name != "" {
+		exports := map[string]any{}
+		if main := field[string](file, "exports"); main != "" {
+			exports[name] = main
+		}
+		for subpath, target := range field[map[string]any](file, "exports") {
+			exports[name+strings.TrimPrefix(subpath, ".")] = target
+		}
+		add(workspace, ownName, exports, mapping{})
+	}
+	inline := field[map[string]any](file, "imports") != nil || field[map[string]any](file, "scopes") != nil
+	if external := field[string](file, "importMap"); external != "" && !inline {
+		if name, inside := r.snapshot.Join(dir, external); inside {
+			file = r.readConfig(all, name)
+		}
+	}
+	add(dir, topLevel, field[map[string]any](file, "imports"), mapping{hasSubpaths: inline})
+	for scope, table := range field[map[string]map[string]any](file, "scopes") {
+		scope = urlPath(scope)
+		if name, inside := r.snapshot.Join(path.Dir(file.Name), scope); inside {
+			add(name, scoped, table, mapping{hasSubpaths: inline, oneFile: !strings.HasSuffix(scope, "/")})
+		}
+	}
+}
+
+func (r *Resolver) configIn(all *config, dir string) configFile {
+	if file := r.readConfig(all, path.Join(dir, "deno.json")); file.File != nil {
+		return file
+	}
+	return r.readConfig(all, path.Join(dir, "deno.jsonc"))
+}
+
+func (r *Resolver) readConfig(all *config, name string) configFile {
+	var fields map[string]json.RawMessage
+	file, err := r.snapshot.File(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return configFile{}
+	case err == nil && strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > maxConfigValues:
+		err = errors.New("it holds too many arrays and objects")
+	case err == nil && strings.TrimSpace(file.Text) != "":
+		var plain []byte
+		plain, err = hujson.Standardize([]byte(file.Text + "\n"))
+		if err == nil {
+			err = json.Unmarshal(plain, &fields)
+		}
+	}
+	if err != nil {
+		r.note(name, "unread-config", fmt.Sprintf("no import map is taken from this file: %v", cause(err)), "Mend the file.")
+		if file == nil || bearsOnImports().MatchString(file.Text) {
+			all.unread = cmp.Or(all.unread, name)
+		}
+		return configFile{}
+	}
+	return configFile{file, fields}
+}
+
+// bearsOnImports matches each key that is read here, and an escape, which could spell such a key.
+var bearsOnImports = plaintext.Pattern(`imports|importMap|scopes|exports|workspace|nodeModulesDir|\\`)
+
+// maxConfigValues bounds the nesting, which the parser of comments does not.
+const maxConfigValues = 10_000
+
+func cause(err error) string {
+	if fault, ok := errors.AsType[*source.Fault](err); ok {
+		return fault.Reason
+	}
+	return strings.TrimPrefix(err.Error(), "hujson: ")
+}
 
 // mapping is one entry of an import map.
 type mapping struct {
@@ -23,12 +161,11 @@ type mapping struct {
 	hasSubpaths bool
 }
 
-func (r *Resolver) importMaps() []mapping { return r.config().mappings }
-
 // isValid is false for an entry that sends Deno on to node_modules.
 func (m *mapping) isValid() bool {
 	scheme, _ := plugin.CutScheme(m.value)
-	return (scheme != "" || isRelative(m.value) || strings.HasPrefix(m.value, "/")) && (!strings.HasSuffix(m.key, "/") || strings.HasSuffix(m.value, "/"))
+	isAddress := scheme != "" || isRelative(m.value) || strings.HasPrefix(m.value, "/")
+	return isAddress && (!strings.HasSuffix(m.key, "/") || strings.HasSuffix(m.value, "/"))
 }
 
 // isBare reports whether a specifier is a name that an import map may give a meaning to.
@@ -39,7 +176,7 @@ func isBare(specifier string) bool {
 
 // applyMap returns the entry that an import falls under, and what that makes of it.
 func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, string) {
-	mappings := r.importMaps()
+	mappings := r.config().mappings
 	if len(mappings) == 0 || source.IsInstalled(from) {
 		return nil, ""
 	}
@@ -54,7 +191,7 @@ func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, strin
 		}
 		rest, matches := strings.CutPrefix(name, key)
 		scheme, _ := plugin.CutScheme(entry.value)
-		hasSubpaths := (scheme == lockfile.NPM || scheme == lockfile.JSR) && (entry.hasSubpaths || how.lenient)
+		hasSubpaths := isRegistry(scheme) && (entry.hasSubpaths || how.lenient)
 		if matches && (rest == "" || strings.HasSuffix(key, "/") || rest[0] == '/' && hasSubpaths) {
 			if entry.value == "" || !entry.isValid() && !how.lenient {
 				break
@@ -65,7 +202,7 @@ func (r *Resolver) applyMap(from, specifier string, how search) (*mapping, strin
 	return nil, ""
 }
 
-// pathKey writes a path so that one below a directory starts with the directory's.
+// pathKey writes a path so that the key of a file starts with the key of its directory.
 func (r *Resolver) pathKey(dir, relative string) string {
 	var query string
 	if start := strings.IndexAny(relative, "?#"); start >= 0 {
@@ -80,14 +217,15 @@ func (r *Resolver) pathKey(dir, relative string) string {
 	return key + query
 }
 
-// throughMap resolves an import that a map may have a say in. Only a bare name gets its meaning from one.
+// throughMap resolves an import that a map may have a say in. Only a bare name gets its meaning from a map.
 func (r *Resolver) throughMap(from, specifier string, how search) Target {
 	entry, mapped := r.applyMap(from, specifier, how)
 	if entry == nil || how.require {
 		target := r.unmapped(path.Dir(from), specifier, how)
 		// Deno reads looser JSON than we do.
 		if unread := r.config().unread; unread != "" && target.Origin == Local && !how.require && isBare(specifier) && !source.IsInstalled(from) {
-			target.Problem = &plugin.Diagnostic{ID: "import-map", Message: fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier), Help: "Mend that file: see the notes."}
+			message := fmt.Sprintf("%s could not be read, and may give %q another meaning", unread, specifier)
+			target.Problem = &plugin.Diagnostic{ID: "import-map", Message: message, Help: "Mend that file: see the notes."}
 		}
 		return target
 	}
@@ -97,10 +235,12 @@ func (r *Resolver) throughMap(from, specifier string, how search) Target {
 		return redirected
 	}
 	target := r.unmapped(path.Dir(from), specifier, how)
-	if target.Origin != redirected.Origin || target.File != redirected.File || target.Builtin != redirected.Builtin || target.Origin == Remote {
+	same := target.Origin == redirected.Origin && target.File == redirected.File && target.Builtin == redirected.Builtin
+	if !same || target.Origin == Remote {
 		redirected.Mapped, target.Also = mapped, &redirected
-		target.Problem = &plugin.Diagnostic{ID: "import-map", Message: fmt.Sprintf("%s maps %q, which is a built-in, a path or a URL", entry.file.Name, entry.key),
-			Help: "Map only a name of your own, such as `@std/path`, and import that."}
+		target.Problem = &plugin.Diagnostic{ID: "import-map",
+			Message: fmt.Sprintf("%s maps %q, which is a built-in, a path or a URL", entry.file.Name, entry.key),
+			Help:    "Map only a name of your own, such as `@std/path`, and import that."}
 	}
 	return target
 }

@@ -105,7 +105,8 @@ func namesItself(name string) string {
 
 func (l *layout) ask(place, dir, verb, line string) {
 	specifier, want, _ := strings.Cut(line, " => ")
-	q := question{place: place, probe: path.Join(dir, fmt.Sprint("probe", len(l.questions), ".mjs")), verb: verb, specifier: unquoted(specifier)}
+	probe := path.Join(dir, fmt.Sprint("probe", len(l.questions), ".mjs"))
+	q := question{place: place, probe: probe, verb: verb, specifier: unquoted(specifier)}
 	q.want, q.refused = strings.CutSuffix(want, " (refused)")
 	switch verb {
 	case "import":

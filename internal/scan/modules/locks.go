@@ -32,10 +32,9 @@ func parseDeno(text string) (*lockfile.Lock, error) {
 }
 
 func (r *Resolver) readLocks() *locks {
-	all := &locks{
-		Lock:   lockfile.Lock{Dirs: map[string]*lockfile.Package{}, Specifiers: map[lockfile.Specifier]*lockfile.Package{}, Development: map[string]bool{}},
-		byName: map[lockfile.Specifier][]*lockfile.Package{}, byVersion: map[string]*lockfile.Package{},
-	}
+	all := &locks{byName: map[lockfile.Specifier][]*lockfile.Package{}, byVersion: map[string]*lockfile.Package{}}
+	all.Dirs, all.Specifiers = map[string]*lockfile.Package{}, map[lockfile.Specifier]*lockfile.Package{}
+	all.Development = map[string]bool{}
 	add := func(name, text string, err error, parse func(string) (*lockfile.Lock, error)) {
 		var lock *lockfile.Lock
 		if err == nil {
@@ -90,9 +89,9 @@ func (l *locks) add(snapshot *source.Snapshot, dir string, lock *lockfile.Lock) 
 		l.Dirs[place(name)] = cmp.Or(l.Dirs[place(name)], locked)
 		if locked.Registry == lockfile.NPM {
 			l.byVersion[locked.String()] = cmp.Or(l.byVersion[locked.String()], locked)
-		}
-		if strings.Count(name, "node_modules/") == 1 && locked.Registry == lockfile.NPM {
-			offer(locked)
+			if strings.Count(name, "node_modules/") == 1 {
+				offer(locked)
+			}
 		}
 	}
 	for specifier, locked := range lock.Specifiers {
@@ -104,13 +103,14 @@ func (l *locks) add(snapshot *source.Snapshot, dir string, lock *lockfile.Lock) 
 	}
 }
 
-// choose returns the package that is pinned for a specifier, or else the best one of its name, or nil.
+// choose returns the package that is pinned for a specifier, or else the highest version of its name, or nil.
 func (l *locks) choose(wanted lockfile.Specifier) *lockfile.Package {
 	named := l.byName[lockfile.Specifier{Registry: wanted.Registry, Name: wanted.Name}]
 	if locked := l.Specifiers[wanted]; locked != nil || len(named) == 0 {
 		return locked
 	}
-	if allowed := slices.DeleteFunc(slices.Clone(named), func(p *lockfile.Package) bool { return !wanted.Allows(p.Version) }); len(allowed) > 0 {
+	allowed := slices.DeleteFunc(slices.Clone(named), func(p *lockfile.Package) bool { return !wanted.Allows(p.Version) })
+	if len(allowed) > 0 {
 		named = allowed
 	}
 	return slices.MaxFunc(named, func(a, b *lockfile.Package) int {

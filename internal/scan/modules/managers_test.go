@@ -30,7 +30,8 @@ func publish(registry *packagetest.Registry, name, version, fields string, needs
 	says := func(file string) string { return fmt.Sprintf(`"%s@%s/%s"%s;`, name, version, file, names) }
 	registry.Add(packagetest.Files{
 		"package.json": fmt.Sprintf(`{"name": %q, "version": %q, %s
-			"exports": {".": {"import": "./import.mjs", "deno": "./deno.js", "require": "./require.js"}, "./script": "./require.js"}}`, name, version, fields),
+			"exports": {".": {"import": "./import.mjs", "deno": "./deno.js", "require": "./require.js"},
+			"./script": "./require.js"}}`, name, version, fields),
 		"import.mjs": imports + "export default " + says("import.mjs"),
 		"require.js": requires + "module.exports = " + says("require.js"),
 		"deno.js":    "module.exports = " + `"deno.js";`,
@@ -46,14 +47,17 @@ func startRegistry(t *testing.T) *packagetest.Registry {
 	publish(registry, "Mixed_Case", "1.0.0", "")
 	publish(registry, "guest", "1.0.0", `"peerDependencies": {"leaf": "*"},`, "leaf")
 	publish(registry, "old", "1.0.0", `"dependencies": {"leaf": "^1.0.0", "guest": "1"},`, "leaf", "guest")
-	publish(registry, "@scope/new", "1.0.0", `"dependencies": {"leaf": "2", "former": "npm:leaf@1", "Mixed_Case": "1"},`, "leaf", "former", "Mixed_Case")
+	publish(registry, "@scope/new", "1.0.0", `"dependencies": {"leaf": "2", "former": "npm:leaf@1", "Mixed_Case": "1"},`,
+		"leaf", "former", "Mixed_Case")
 	return registry
 }
 
-const dependencies = `{"dependencies": {"leaf": "^2.0.0", "guest": "1", "old": "1", "@scope/new": "1", "renamed": "npm:leaf@1", "Mixed_Case": "1"}}`
+const dependencies = `{"dependencies": {"leaf": "^2.0.0", "guest": "1", "old": "1", "@scope/new": "1",
+	"renamed": "npm:leaf@1", "Mixed_Case": "1"}}`
 
 var importedNames = []string{
-	"leaf", "guest", "guest/script", "old", "old/script", "@scope/new", "@scope/new/script", "renamed", "Mixed_Case", "npm:leaf@1", "npm:leaf@2", "npm:guest@1",
+	"leaf", "guest", "guest/script", "old", "old/script", "@scope/new", "@scope/new/script", "renamed", "Mixed_Case",
+	"npm:leaf@1", "npm:leaf@2", "npm:guest@1",
 }
 
 func entryImporting(names []string) string {
@@ -77,7 +81,8 @@ func TestTheLayoutsOfRealPackageManagers(t *testing.T) {
 	denoInstall := []string{deno, "install", "--entrypoint", "mod.ts"}
 	managedByDeno := func(mode string) map[string]string {
 		// punycode is also a built-in.
-		return map[string]string{"deno.json": `{"nodeModulesDir": "` + mode + `"}`, "package.json": strings.Replace(dependencies, `"old"`, `"punycode": "1", "old"`, 1)}
+		manifest := strings.Replace(dependencies, `"old"`, `"punycode": "1", "old"`, 1)
+		return map[string]string{"deno.json": `{"nodeModulesDir": "` + mode + `"}`, "package.json": manifest}
 	}
 	const importMap = `"imports": {"leaf": "npm:leaf@^2.0.0", "guest": "npm:guest@1", "old": "npm:old@1", "@scope/new": "npm:@scope/new@1",
 		"renamed": "npm:leaf@1", "Mixed_Case": "npm:Mixed_Case@1"}`
@@ -89,12 +94,14 @@ func TestTheLayoutsOfRealPackageManagers(t *testing.T) {
 		remove    string
 		more      []string
 	}{
-		"npm":                         {install: npmInstall},
-		"npm's lockfile alone":        {install: npmInstall, remove: "node_modules"},
-		"npm, nested, lockfile 2":     {install: append(slices.Clone(npmInstall), "--install-strategy=nested", "--lockfile-version=2")},
-		"pnpm":                        {install: pnpmInstall, needsLock: true},
-		"Deno with package.json":      {install: []string{deno, "install"}},
-		"Deno with a map":             {install: denoInstall, files: map[string]string{"deno.json": `{"nodeModulesDir": "auto", ` + importMap + "}"}},
+		"npm":                     {install: npmInstall},
+		"npm's lockfile alone":    {install: npmInstall, remove: "node_modules"},
+		"npm, nested, lockfile 2": {install: append(slices.Clone(npmInstall), "--install-strategy=nested", "--lockfile-version=2")},
+		"pnpm":                    {install: pnpmInstall, needsLock: true},
+		"Deno with package.json":  {install: []string{deno, "install"}},
+		"Deno with a map": {
+			install: denoInstall, files: map[string]string{"deno.json": `{"nodeModulesDir": "auto", ` + importMap + "}"},
+		},
 		"deno.lock with a map":        {install: denoInstall, files: map[string]string{"deno.json": "{" + importMap + "}"}},
 		"Deno, auto":                  {install: denoInstall, more: []string{"punycode"}, files: managedByDeno("auto")},
 		"deno.lock with package.json": {install: denoInstall, more: []string{"punycode"}, files: managedByDeno("none")},
@@ -211,7 +218,8 @@ func TestAByteOrderMarkOrCRLFChangesNothing(t *testing.T) {
 				}
 				program := loadPinned(t, dir, packages)
 				expectPackageCode(t, program, 2)
-				expectBundle(t, registry, program, []string{"mapped: leaf@1.0.0/import.mjs", "alias: other@1.0.0/import.mjs", "#own: leaf@1.0.0/require.js"})
+				expectBundle(t, registry, program,
+					[]string{"mapped: leaf@1.0.0/import.mjs", "alias: other@1.0.0/import.mjs", "#own: leaf@1.0.0/require.js"})
 			})
 		}
 	}

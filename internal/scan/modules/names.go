@@ -1,7 +1,9 @@
 package modules
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -56,7 +58,7 @@ func (p *packageJSON) dependency(name string) (lockfile.Specifier, bool) {
 
 // asSpecifier reads a dependency of a package.json, which may be an alias.
 func asSpecifier(name, versions string) lockfile.Specifier {
-	if scheme, rest := plugin.CutScheme(versions); scheme == lockfile.NPM || scheme == lockfile.JSR {
+	if scheme, rest := plugin.CutScheme(versions); isRegistry(scheme) {
 		wanted, _ := lockfile.ParseSpecifier(scheme, rest)
 		return wanted
 	}
@@ -161,13 +163,105 @@ func (r *Resolver) memberAround(dir string) *packageJSON {
 		}
 	}
 	for dir := range r.snapshot.Upwards(dir) {
-		isMember := dir == "." || path.Base(dir) == ".." || slices.Contains(r.config().members, dir) || slices.ContainsFunc(patterns, func(pattern string) bool {
+		matchesDir := func(pattern string) bool {
 			matches, _ := path.Match(pattern, dir)
 			return matches
-		})
+		}
+		isMember := dir == "." || path.Base(dir) == ".." || slices.Contains(r.config().members, dir) || slices.ContainsFunc(patterns, matchesDir)
 		if found := r.packageIn(dir); found != nil && isMember {
 			return found
 		}
 	}
 	return nil
+}
+
+// holding returns the directory on disk that has a version which an npm: specifier allows, or "". What a package.json
+// declares comes first, under whatever alias.
+func (r *Resolver) holding(dir string, wanted lockfile.Specifier) string {
+	holds := func(root string) bool {
+		if !r.snapshot.Has(root) {
+			return false
+		}
+		found := r.packageIn(root)
+		return found != nil && found.name == wanted.Name && wanted.Allows(found.version)
+	}
+	for above := range r.snapshot.Upwards(dir) {
+		for _, alias := range r.packageIn(above).namesFor(wanted.Name) {
+			for at := range r.snapshot.Upwards(above) {
+				if root := path.Join(at, "node_modules", alias); holds(root) {
+					return root
+				}
+			}
+		}
+	}
+	if !lockfile.ValidName(wanted.Name) {
+		return ""
+	}
+	roots := []string{path.Join("node_modules", wanted.Name)}
+	if wanted.Valid() {
+		roots = append(roots, lockfile.DenoDir(wanted.Name, wanted.Range))
+	}
+	for _, root := range roots {
+		for above := range r.snapshot.Upwards(dir) {
+			if root := path.Join(above, root); holds(root) {
+				return root
+			}
+		}
+	}
+	return ""
+}
+
+// namesFor returns the names under which a package.json, which may be nil, depends on an npm package.
+func (p *packageJSON) namesFor(name string) []string {
+	if p == nil {
+		return nil
+	}
+	if p.aliases == nil {
+		p.aliases = map[string][]string{}
+		for _, member := range append(members(p.fields["dependencies"]), members(p.fields["devDependencies"])...) {
+			var versions string
+			_ = json.Unmarshal(member.value, &versions)
+			if wanted := asSpecifier(member.key, versions); wanted.Registry == lockfile.NPM && lockfile.ValidName(member.key) {
+				p.aliases[wanted.Name] = append(p.aliases[wanted.Name], member.key)
+			}
+		}
+	}
+	return p.aliases[name]
+}
+
+// versioned finds the package of an npm: or jsr: specifier.
+func (r *Resolver) versioned(dir string, wanted lockfile.Specifier, subpath string, how search) Target {
+	target := Target{Origin: Remote}
+	locked := r.locks().choose(wanted)
+	if wanted.Registry == lockfile.NPM {
+		if root := r.holding(dir, wanted); root == "" {
+			target = r.installed(dir, wanted.Name, subpath, how)
+		} else {
+			target = r.enter(root, subpath, how)
+			if r.takesWhatIsInstalled() {
+				locked = nil
+			}
+		}
+	}
+	if installed := target.entered; locked != nil && (installed == nil || installed.version != locked.Version) &&
+		(target.Origin != Local || wanted.Allows(locked.Version) && installed != nil) {
+		target = r.enter(locked.Dir, subpath, how)
+	}
+	target.Wanted, target.subpath = wanted, subpath
+	if found := target.entered; found != nil && found.version != "" && !wanted.Allows(found.version) {
+		holder := "the lockfile pins"
+		if r.snapshot.Has(found.dir) {
+			holder = "node_modules holds"
+		}
+		target.Problem = &plugin.Diagnostic{ID: "version-mismatch",
+			Message: fmt.Sprintf("the import asks for %s, but %s %s@%s", wanted, holder, cmp.Or(found.name, wanted.Name), found.version),
+			Help:    "Run `triggerfish plugin lock` on the plugin, or change the import's version."}
+	}
+	return target
+}
+
+// takesWhatIsInstalled reports whether Deno would leave node_modules to another manager, and so ignore its own lockfile.
+func (r *Resolver) takesWhatIsInstalled() bool {
+	mode := r.config().nodeModulesDir
+	return mode == "manual" || mode == "" && r.packageAround(".") != nil
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -32,11 +34,13 @@ type packageJSON struct {
 // parsePackageJSON reads keys by their exact case, takes a number for its text, and leaves a field of another type empty, as Deno does.
 func parsePackageJSON(file *source.File) *packageJSON {
 	found := &packageJSON{file: file, dir: path.Dir(file.Name), tables: map[string]map[string]string{}}
-	if err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), &found.fields)); ok && strings.TrimSpace(file.Text) != "" {
+	err := json.Unmarshal([]byte(file.Text), &found.fields)
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed && strings.TrimSpace(file.Text) != "" {
 		found.fault = source.FaultIn(file.Name, "it is not JSON: "+err.Error(), "Install the package again.")
 	}
 	for key, field := range map[string]*string{"name": &found.name, "version": &found.version, "main": &found.main, "module": &found.module} {
-		if value := found.fields[key]; json.Unmarshal(value, field) != nil && bytes.IndexAny(value, "-0123456789") == 0 {
+		value := found.fields[key]
+		if err := json.Unmarshal(value, field); err != nil && bytes.IndexAny(value, "-0123456789") == 0 {
 			*field = string(value)
 		}
 	}
@@ -49,6 +53,8 @@ func parsePackageJSON(file *source.File) *packageJSON {
 	_ = json.Unmarshal(found.fields["type"], &found.kind)
 	return found
 }
+
+func (p *packageJSON) id() string { return p.name + "@" + p.version }
 
 // table returns a field that maps names to strings.
 func (p *packageJSON) table(field string) map[string]string {
@@ -101,7 +107,7 @@ func members(object json.RawMessage) (list []jsonMember) {
 		key, _ := decoder.Token()
 		var member jsonMember
 		member.key, _ = key.(string)
-		if decoder.Decode(&member.value) != nil {
+		if err := decoder.Decode(&member.value); err != nil {
 			break
 		}
 		if at, repeated := index[member.key]; repeated {
@@ -111,4 +117,42 @@ func members(object json.RawMessage) (list []jsonMember) {
 		}
 	}
 	return list
+}
+
+// Script is a command of the plugin's own package.json, which npm may run outside any sandbox.
+type Script struct {
+	File          *source.File
+	Name, Command string
+}
+
+// Scripts returns the plugin's scripts, sorted by name. If there are any, Named knows the file, though it is no part of All.
+func (p *Program) Scripts() (scripts []Script) {
+	found := p.packageIn(".")
+	if found == nil {
+		return nil
+	} else if found.fault != nil && p.unreadScripts() == nil {
+		p.note(PackageJSON, "unread-config", "this file is not read: "+found.fault.Reason, "Mend the file.")
+	}
+	commands := found.table("scripts")
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		if p.withScripts == nil {
+			p.withScripts = &Module{File: found.file}
+		}
+		scripts = append(scripts, Script{found.file, name, commands[name]})
+	}
+	return scripts
+}
+
+// unreadScripts returns a fault if the plugin's package.json cannot be read, and may have scripts. A package manager
+// may read what we cannot: npm takes any size and depth, and Bun takes comments.
+func (p *Program) unreadScripts() *source.Fault {
+	found := p.packageIn(".")
+	if found == nil || found.fault == nil {
+		return nil
+	}
+	// An escape may spell a letter of the key.
+	if found.file != nil && !strings.Contains(found.file.Text, "scripts") && !strings.Contains(found.file.Text, `\u00`) {
+		return nil
+	}
+	return source.FaultIn(PackageJSON, "npm may run its scripts, which cannot be read: "+found.fault.Reason, "Mend the file, or remove it.")
 }

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,7 +72,8 @@ func (p *Package) Unavailable() string { return fmt.Sprintf("%s could not be had
 const Unfetched = "package-unavailable"
 
 // FetchAdvice is the help for a package that could not be had.
-const FetchAdvice = "Scan again where the registry can be reached, and without `--offline`. If the lockfile is at fault, delete it and run `triggerfish plugin lock`."
+const FetchAdvice = "Scan again where the registry can be reached, and without `--offline`. " +
+	"If the lockfile is at fault, delete it and run `triggerfish plugin lock`."
 
 // roots yields each directory above name that could be a package's, the innermost first, with the rest of the name.
 func roots(name string) iter.Seq2[string, string] {
@@ -135,9 +137,8 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 		locks := r.locks()
 		locked := locks.Dirs[root]
 		// Other managers install what a lockfile of ours pins in places of their own.
-		if installed := r.packageIn(root); installed != nil && !locks.Development[root] && locks.byVersion[installed.name+"@"+installed.version] != nil &&
-			(locked == nil || locked.Version != installed.version) {
-			locked = locks.byVersion[installed.name+"@"+installed.version]
+		if found := r.packageIn(root); found != nil && !locks.Development[root] && (locked == nil || locked.Version != found.version) {
+			locked = cmp.Or(locks.byVersion[found.id()], locked)
 		}
 		if locked == nil {
 			continue
@@ -150,14 +151,12 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 		if size, found := opened.archive.Size(rest); found && size == int64(len(file.Raw)) && bytes.Equal(r.readArchive(opened, rest), file.Raw) {
 			return opened
 		}
-		if differs == nil {
-			differs = opened
-		}
+		differs = cmp.Or(differs, opened)
 	}
 	if differs != nil && !r.edited[differs] {
 		r.edited[differs] = true
-		r.note(file.Name, "package-edited", fmt.Sprintf("this file is not as %s has it, so it is judged as the plugin's own, like any other that differs", differs.Pin),
-			"Unless it was changed on purpose, install the package again.")
+		message := fmt.Sprintf("this file is not as %s has it, so it is judged as the plugin's own, like any other that differs", differs.Pin)
+		r.note(file.Name, "package-edited", message, "Unless it was changed on purpose, install the package again.")
 	}
 	return nil
 }

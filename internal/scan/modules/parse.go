@@ -88,7 +88,8 @@ func (p *Program) accept(module *Module, result parsed) {
 	if result.stopped {
 		p.stops++
 		if p.stops == maxStops {
-			p.abandoned = source.FaultIn(source.Entry, "the rest of the plugin was skipped, after two files passed the parser's limits", "Mend those files first.")
+			const reason = "the rest of the plugin was skipped, after two files passed the parser's limits"
+			p.abandoned = source.FaultIn(source.Entry, reason, "Mend those files first.")
 		}
 	}
 }

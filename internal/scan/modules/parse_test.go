@@ -41,7 +41,8 @@ func TestAbandoningAPluginDoesNotDependOnNamesOrCores(t *testing.T) {
 	pool := worker.NewPool([]string{self, "worker"})
 	deep := []byte(strings.Repeat("[", 400_000))
 	for harmless, pool := range map[string]*worker.Pool{"a.ts": pool, "z.ts": pool.Single()} {
-		program := Load(t.Context(), source.FromMemory(map[string][]byte{harmless: []byte("x;"), "b.ts": deep, "c.ts": deep, "d.ts": deep}), Packages{}, pool)
+		files := map[string][]byte{harmless: []byte("x;"), "b.ts": deep, "c.ts": deep, "d.ts": deep}
+		program := Load(t.Context(), source.FromMemory(files), Packages{}, pool)
 		pool.Close()
 		if got := summary(program); program.Err() != nil || !slices.Equal(got, []string{
 			"b.ts: the code is nested too deeply", "c.ts: the code is nested too deeply",
@@ -77,7 +78,8 @@ func TestACancelledLoadStopsReading(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if program := Load(ctx, source.FromMemory(files), Packages{}, worker.NewPool(nil)); !errors.Is(program.Err(), context.Canceled) || len(program.All()) > 0 {
+	program := Load(ctx, source.FromMemory(files), Packages{}, worker.NewPool(nil))
+	if !errors.Is(program.Err(), context.Canceled) || len(program.All()) > 0 {
 		t.Errorf("got %v, after reading %d files", program.Err(), len(program.All()))
 	}
 }

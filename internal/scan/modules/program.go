@@ -79,18 +79,19 @@ type Packages struct {
 
 // Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
 func Load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
-	return load(ctx, snapshot, packages, pool, snapshot.Code, snapshot.Faults)
+	return load(ctx, snapshot, packages, pool, false)
 }
 
 // LoadEntry is Load for mod.ts alone, so that other files are read only as imports reach them.
 func LoadEntry(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
-	if !slices.Contains(snapshot.Code, source.Entry) {
-		return Load(ctx, snapshot, packages, pool)
-	}
-	return load(ctx, snapshot, packages, pool, []string{source.Entry}, nil)
+	return load(ctx, snapshot, packages, pool, slices.Contains(snapshot.Code, source.Entry))
 }
 
-func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool, names []string, faults []*source.Fault) *Program {
+func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool, entryOnly bool) *Program {
+	names, faults := snapshot.Code, snapshot.Faults
+	if entryOnly {
+		names, faults = []string{source.Entry}, nil
+	}
 	p := &Program{
 		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
 		byName: map[string]*Module{}, byPath: map[string]bool{}, oddFiles: map[*source.File]bool{}, faults: faults,
@@ -154,7 +155,7 @@ func (p *Program) Close() {
 }
 
 // Err is what kept the program from loading through no fault of the plugin's.
-// After one, modules may lack both a tree and a fault, and nothing may be concluded from them.
+// After such an error, modules may lack both a tree and a fault, and nothing may be concluded from them.
 func (p *Program) Err() error { return cmp.Or(p.ctx.Err(), p.err, p.snapshot.Err()) }
 
 // DropTrees frees all but what Bundle and the modules' files need.
@@ -220,3 +221,28 @@ func (p *Program) ReadFile(name string) ([]byte, error) {
 	}
 	return module.Raw, nil
 }
+
+// Resolve is the Resolver's, and takes an installed file for own code if the plugin's files lead to it by paths alone.
+// The agent's loader finds no package by its name, but runs such a file, with no sandbox.
+func (p *Program) Resolve(from, specifier string, require bool) Target {
+	target := p.Resolver.Resolve(from, specifier, require)
+	if !source.IsInstalled(from) || p.byPath[from] {
+		p.followPath(specifier, target)
+	}
+	return target
+}
+
+func (p *Program) followPath(specifier string, target Target) {
+	isPath := isRelative(specifier) || strings.HasPrefix(specifier, RootURL)
+	if !isPath || target.Origin != Local || !source.IsInstalled(target.File.Name) || p.byPath[target.File.Name] {
+		return
+	}
+	p.byPath[target.File.Name], p.Bytes(target.File).Package = true, nil
+	// An import by name may have led to it already.
+	for asked, imported := range p.answers[target.File.Name] {
+		p.followPath(asked.specifier, imported)
+	}
+}
+
+// IsImportedByPath reports whether an installed file is own code because a path leads to it.
+func (p *Program) IsImportedByPath(name string) bool { return p.byPath[name] }

@@ -89,8 +89,8 @@ type Resolver struct {
 func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
 	r := &Resolver{
 		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
-		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{}, noted: map[plugin.Diagnostic]bool{},
-		manners: map[string]manner{},
+		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{},
+		noted: map[plugin.Diagnostic]bool{}, manners: map[string]manner{},
 	}
 	r.config, r.locks = sync.OnceValue(r.readConfigs), sync.OnceValue(r.readLocks)
 	return r
@@ -141,6 +141,8 @@ func builtin(specifier string) string {
 	return ""
 }
 
+func isRegistry(scheme string) bool { return scheme == lockfile.NPM || scheme == lockfile.JSR }
+
 func isRelative(specifier string) bool {
 	first, _, _ := strings.Cut(strings.ReplaceAll(specifier, `\`, "/"), "/")
 	return first == "." || first == ".."
@@ -163,7 +165,7 @@ func (r *Resolver) unmapped(dir, specifier string, how search) Target {
 	switch scheme, rest := plugin.CutScheme(specifier); {
 	case scheme == "data" || scheme == "blob":
 		return Target{Origin: Inline}
-	case scheme == lockfile.NPM || scheme == lockfile.JSR:
+	case isRegistry(scheme):
 		wanted, subpath := lockfile.ParseSpecifier(scheme, rest)
 		return r.versioned(dir, wanted, subpath, how)
 	case scheme == "file" || len(scheme) == 1 || strings.HasPrefix(slashed, "/"):

@@ -1,7 +1,7 @@
 package modules
 
 import (
-	"maps"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -23,11 +23,11 @@ type Wanted struct {
 	Pinned bool
 }
 
-// Wanted gathers it from the imports so far, the import maps and the plugin's package.json.
+// Wanted gathers what the plugin asks for from the imports so far, the import maps and the plugin's package.json.
 func (p *Program) Wanted() (wanted Wanted) {
 	var needed, development []lockfile.Specifier
-	for _, entry := range p.importMaps() {
-		if scheme, rest := plugin.CutScheme(entry.value); (scheme == lockfile.NPM || scheme == lockfile.JSR) && path.Dir(entry.file.Name) == "." {
+	for _, entry := range p.config().mappings {
+		if scheme, rest := plugin.CutScheme(entry.value); isRegistry(scheme) && path.Dir(entry.file.Name) == "." {
 			specifier, _ := lockfile.ParseSpecifier(scheme, rest)
 			wanted.Imports = append(wanted.Imports, specifier)
 		}
@@ -45,10 +45,8 @@ func (p *Program) Wanted() (wanted Wanted) {
 	needed, wanted.Pinned = append(needed, wanted.Imports...), true
 	for from, answers := range p.answers {
 		for _, target := range answers {
-			if found := target.entered; found != nil && source.IsInstalled(found.dir) && p.snapshot.Has(found.dir) && p.locks().byVersion[found.name+"@"+found.version] == nil {
-				if exact := lockfile.NewSpecifier(lockfile.NPM, found.name, found.version); exact.Valid() && found.version != "" && !p.locks().Development[found.dir] {
-					wanted.Installed, wanted.Pinned = append(wanted.Installed, exact), false
-				}
+			if exact, unpinned := p.unpinnedCopy(target.entered); unpinned {
+				wanted.Installed, wanted.Pinned = append(wanted.Installed, exact), false
 			}
 			if target.Wanted.Registry == "" {
 				continue
@@ -73,10 +71,42 @@ func (p *Program) Wanted() (wanted Wanted) {
 	return wanted
 }
 
-func inOrder(specifiers []lockfile.Specifier) []lockfile.Specifier {
-	set := map[lockfile.Specifier]bool{}
-	for _, specifier := range specifiers {
-		set[specifier] = true
+// unpinnedCopy returns the exact version of a package, which may be nil, if it is in node_modules and no lockfile pins it.
+func (p *Program) unpinnedCopy(found *packageJSON) (exact lockfile.Specifier, unpinned bool) {
+	if found == nil || !source.IsInstalled(found.dir) || !p.snapshot.Has(found.dir) || p.locks().byVersion[found.id()] != nil {
+		return exact, false
 	}
-	return slices.SortedFunc(maps.Keys(set), func(a, b lockfile.Specifier) int { return strings.Compare(a.String(), b.String()) })
+	exact = lockfile.NewSpecifier(lockfile.NPM, found.name, found.version)
+	return exact, exact.Valid() && found.version != "" && !p.locks().Development[found.dir]
+}
+
+func inOrder(specifiers []lockfile.Specifier) []lockfile.Specifier {
+	slices.SortFunc(specifiers, func(a, b lockfile.Specifier) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(specifiers)
+}
+
+// PackagesOf returns the packages that an import may lead into, each with the versions that it may have.
+func (p *Program) PackagesOf(specifier string, target Target) []lockfile.Specifier {
+	if target.Origin == Remote && target.Wanted.Name == "" {
+		if name, _ := lockfile.SplitName(cmp.Or(target.Mapped, specifier)); lockfile.ValidName(name) {
+			return []lockfile.Specifier{{Name: name, Range: lockfile.AnyVersion}}
+		}
+	}
+	if target.Origin != Local {
+		if target.Wanted.Name == "" {
+			return nil
+		}
+		return []lockfile.Specifier{target.Wanted}
+	}
+	if module := p.byName[target.File.Name]; module != nil && module.Package != nil {
+		return []lockfile.Specifier{{Name: module.Package.Name, Range: module.Package.Version}}
+	}
+	// Nothing vouches for an unverified copy, so it goes by its folder's name as well as its own.
+	for root := range roots(target.File.Name) {
+		folder := root[strings.LastIndex(root, "node_modules/")+len("node_modules/"):]
+		copied := cmp.Or(p.packageJSONs[root], &packageJSON{})
+		version := cmp.Or(copied.version, lockfile.AnyVersion)
+		return []lockfile.Specifier{{Name: folder, Range: version}, {Name: cmp.Or(copied.name, folder), Range: version}}
+	}
+	return nil
 }

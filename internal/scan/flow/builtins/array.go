@@ -37,12 +37,9 @@ func newArray(c *call) {
 	c.Store(c.Instances(func() *heap.Object { return c.NewArray(0) }), heap.AnyIndex, given)
 }
 
-func arrayOf(c *call) { c.Heap().Flow(c.BuildArray(c.Pieces(0)), c.Result) }
+func arrayOf(c *call) { giveAll(c, c.BuildArray(c.Pieces(0))) }
 
-func giveElement(c *call) {
-	c.Heap().Flow(elements(c), c.Result)
-	c.Heap().Add(c.Result, heap.Undefined)
-}
+func giveElement(c *call) { giveOrUndefined(c, elements(c)) }
 
 func removeElement(c *call) {
 	reorder(c)
@@ -171,7 +168,7 @@ func spreadable(c *call, values cell) cell {
 	return out
 }
 
-// wrap returns an array of the objects in a cell. One that has elements may stand for an array, and be spread.
+// wrap returns an array of the objects in a cell. An object that has elements may stand for an array, and be spread.
 func wrap(c *call, objects cell) *heap.Object {
 	h, array := c.Heap(), c.NewTuple(objects)
 	inner := c.Elements(objects)
@@ -193,21 +190,18 @@ func flatten(c *call, values cell) cell {
 func flat(c *call) {
 	h, all := c.Heap(), c.Union(elements(c))
 	h.Flow(c.Elements(c.Filter(all, heap.All&^heap.Primitives)), all)
-	if c.MayHaveArg(0) {
-		giveArray(c, c.NewArray(all))
-	} else {
-		giveArray(c, c.NewArray(flatten(c, elements(c))))
+	if !c.MayHaveArg(0) {
+		all = flatten(c, elements(c))
 	}
+	giveArray(c, c.NewArray(all))
 }
 
-func callJoin(c *call) {
-	c.Heap().Flow(c.OnBehalf(c.Receiver()).InvokeMethod(c.Heap().Name("join")), c.Result)
-}
+func callJoin(c *call) { giveAll(c, c.OnBehalf(c.Receiver()).InvokeMethod(c.Heap().Name("join"))) }
 
 func joinElements(c *call) {
 	h, separator := c.Heap(), c.Arg(0)
 	if !c.MayHaveArg(0) {
-		separator = h.Only(h.NewText(",", c.Site))
+		separator = constant(c, ",")
 	}
 	c.CoerceInto(separator, c.Result)
 	c.Indexed(c.Receiver(), func(s heap.Sequence) {

@@ -6,6 +6,8 @@ package builtins
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +30,7 @@ const (
 	Wasm        = "wasm"
 )
 
-// The rows that other packages need. One with a colon in its name is no global.
+// The rows that other packages need. A name with a colon is no global.
 const (
 	Global          = "globalThis"
 	ObjectPrototype = "Object.prototype"
@@ -75,7 +77,7 @@ type (
 // row describes some members of an owner. Several rows may describe one member, and add up.
 type row struct {
 	// The owner "" is the global object, and "node:" holds the built-in modules.
-	// A name that ends in * is a family, and one that starts with @ a well-known symbol.
+	// A name that ends in * is a family, and a name that starts with @ is a well-known symbol.
 	owner, names string
 	rule         string
 	traits       heap.Traits
@@ -106,6 +108,7 @@ var (
 	looksUp    = behaviour{takes: "_t", gives: heap.GivesBoolean}
 	consumes   = behaviour{takes: "_d", gives: heap.GivesUndefined}
 	toNumber   = behaviour{takes: "_t", gives: heap.GivesNumber}
+	asText     = behaviour{takes: "t", gives: heap.GivesText}
 	toText     = behaviour{takes: "_t", gives: heap.GivesText}
 	toData     = behaviour{takes: "_d", gives: heap.GivesData}
 	toInert    = behaviour{takes: "_d", gives: heap.GivesInert}
@@ -132,7 +135,7 @@ func selects(does behaviour) behaviour {
 	return does
 }
 
-// follows is the behaviour of a model that works on its receiver, and static that of one that has no use for it.
+// follows is the behaviour of a model that works on its receiver, and static that of a model that ignores it.
 func follows(model func(*call)) behaviour { return behaviour{takes: "f", model: model} }
 func static(model func(*call)) behaviour  { return behaviour{takes: "_f", model: model} }
 
@@ -146,6 +149,12 @@ var (
 func Named(name string) *heap.Builtin {
 	build.Do(buildTable)
 	return byName[name]
+}
+
+// All yields every name in the table with its built-in, so that tests can hold each row to account.
+func All() iter.Seq2[string, *heap.Builtin] {
+	build.Do(buildTable)
+	return maps.All(byName)
 }
 
 // Runtime returns the built-ins that the language itself needs.
@@ -200,8 +209,8 @@ func join(owner, name string) string {
 
 func (t table) describe(r row, name string) {
 	if prefix, isFamily := strings.CutSuffix(name, "*"); isFamily {
-		owner := t.ensure(r.owner)
-		owner.Families = append(owner.Families, &heap.Builtin{Name: join(r.owner, prefix), Rule: r.rule, Owner: owner, Base: t.ensure(cmp.Or(r.base, "Function.prototype"))})
+		owner, base := t.ensure(r.owner), t.ensure(cmp.Or(r.base, "Function.prototype"))
+		owner.Families = append(owner.Families, &heap.Builtin{Name: join(r.owner, prefix), Rule: r.rule, Owner: owner, Base: base})
 		return
 	}
 	b := t.ensure(join(r.owner, name))

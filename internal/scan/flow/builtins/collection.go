@@ -33,13 +33,12 @@ func groupInMap(c *call) {
 	initMap(c, maps)
 	keys, groups := group(c)
 	putInMap(c, maps, keys, groups)
-	c.Heap().Flow(maps, c.Result)
+	giveAll(c, maps)
 }
 
 func mapGet(c *call) {
-	h, tables := c.Heap(), c.Load(c.Receiver(), heap.Table)
-	h.Flow(c.LoadComputed(0, tables, c.Arg(0), tables), c.Result)
-	h.Add(c.Result, heap.Undefined)
+	tables := c.Load(c.Receiver(), heap.Table)
+	giveOrUndefined(c, c.LoadComputed(0, tables, c.Arg(0), tables))
 }
 
 func mapSet(c *call) { putInMap(c, c.Receiver(), c.Arg(0), c.Arg(1)) }
@@ -65,7 +64,8 @@ func yields(c *call) cell { return c.Load(c.Receiver(), heap.Yields) }
 func members(c *call)     { give(c, c.NewIterator(yields(c))) }
 
 func newSet(c *call) {
-	if sets := instances(c, "Set.prototype"); c.MayHaveArg(0) {
+	sets := instances(c, "Set.prototype")
+	if c.MayHaveArg(0) {
 		c.CallMethod(sets, c.Heap().Name("add"), c.Iterate(c.Arg(0)))
 	}
 }
@@ -99,7 +99,62 @@ func otherSet(c *call) cell {
 
 func newWeakRef(c *call) { c.Store(instances(c, "WeakRef.prototype"), heap.Yields, c.Arg(0)) }
 
-func deref(c *call) {
-	c.Heap().Flow(yields(c), c.Result)
-	c.Heap().Add(c.Result, heap.Undefined)
+func deref(c *call) { giveOrUndefined(c, yields(c)) }
+
+// resume is the model of next, throw and return, which put their argument in a slot of the generator.
+func resume(slot heap.Name) func(*call) {
+	return func(c *call) {
+		h, iterators := c.Heap(), c.Receiver()
+		if c.MayHaveArg(0) {
+			c.Store(iterators, slot, c.Arg(0))
+		}
+		thrown := c.Union(c.Load(iterators, heap.Rejected), c.Load(iterators, heap.Injected))
+		values := c.Union(yields(c), c.Load(iterators, heap.Fulfilled), h.Only(heap.Undefined))
+		step := newRecord(c, field{"value", values}, field{"done", c.Cell(heap.True, heap.False)})
+		h.Flow(thrown, c.Thrown)
+		h.Each(iterators, heap.All, func(v value) {
+			if !v.In(heap.Records) || !h.Object(v).IsAsync() {
+				give(c, step)
+				return
+			}
+			promise := c.NewPromise()
+			c.Resolve(promise, only(c, step))
+			h.Flow(thrown, h.Internal(promise, heap.Rejected))
+			h.Flow(c.Await(c.Load(iterators, heap.Fulfilled)), values)
+			give(c, promise)
+		})
+	}
+}
+
+func iteratorFrom(c *call) {
+	sources := c.ArgsFrom(0)
+	give(c, c.NewIterator(c.Drain(sources)))
+	c.Heap().Connect(sources, c.Result, heap.Records) // an iterator is given back as it is
+}
+
+func iteratorPart(c *call)    { give(c, c.NewIterator(c.Drain(c.Receiver()))) }
+func iteratorToArray(c *call) { give(c, c.NewArray(c.Drain(c.Receiver()))) }
+func iteratorReduce(c *call)  { accumulate(c, c.Drain(c.Receiver())) }
+func iteratorTest(c *call)    { visitSteps(c, c.Thrown) }
+
+func visitSteps(c *call, thrown cell) (all, results cell) {
+	inner := c.Catching(thrown)
+	all = inner.Drain(c.Receiver())
+	return all, callLater(c, thrown, c.Arg(0), all, c.Heap().Only(heap.AnyNumber))
+}
+
+// helper gives the call an iterator over what pick makes of the values and the callback's results. It runs when it is read.
+func helper(c *call, pick func(all, results cell) cell) {
+	h, iterator := c.Heap(), c.NewIterator(0)
+	h.Flow(pick(visitSteps(c, h.Internal(iterator, heap.Rejected))), h.Internal(iterator, heap.Yields))
+	give(c, iterator)
+}
+
+func iteratorFilter(c *call)  { helper(c, func(all, _ cell) cell { return all }) }
+func iteratorMap(c *call)     { helper(c, func(_, results cell) cell { return results }) }
+func iteratorFlatMap(c *call) { helper(c, func(_, results cell) cell { return c.Drain(results) }) }
+
+func iteratorFind(c *call) {
+	all, _ := visitSteps(c, c.Thrown)
+	giveOrUndefined(c, all)
 }

@@ -12,24 +12,18 @@ const (
 	unnamedListeners = "listeners of any event"
 )
 
-// eventSlot returns the name under which the listeners of an event are kept, or 0 if the event is not known.
-func eventSlot(c *call, event heap.Name) heap.Name {
+// eventSlot returns the name under which the listeners of an event are kept. The slot ifUnknown is for an event that is not known.
+func eventSlot(c *call, event heap.Name, ifUnknown string) heap.Name {
 	if spelling := c.Heap().Spelling(event); spelling != "" {
 		return hidden(c, "on "+spelling)
 	}
-	return 0
+	return hidden(c, ifUnknown)
 }
 
 func addListener(c *call) {
 	emitters, listeners := c.Receiver(), c.Arg(1)
 	c.Store(emitters, hidden(c, allListeners), listeners)
-	c.Heap().EachKey(c.Arg(0), func(event heap.Name) {
-		if slot := eventSlot(c, event); slot != 0 {
-			c.Store(emitters, slot, listeners)
-		} else {
-			c.Store(emitters, hidden(c, unnamedListeners), listeners)
-		}
-	})
+	c.Heap().EachKey(c.Arg(0), func(event heap.Name) { c.Store(emitters, eventSlot(c, event, unnamedListeners), listeners) })
 }
 
 func emit(c *call) {
@@ -37,12 +31,8 @@ func emit(c *call) {
 	add := func(slot heap.Name) { h.Flow(c.LoadFor(heap.Present, emitters, slot), listeners) }
 	add(hidden(c, unnamedListeners))
 	h.EachKey(c.Arg(0), func(event heap.Name) {
-		slot := eventSlot(c, event)
-		if slot == 0 {
-			slot = hidden(c, allListeners)
-		}
-		add(slot)
-		if slot == hidden(c, allListeners) || h.Spelling(event) == "error" {
+		add(eventSlot(c, event, allListeners))
+		if spelling := h.Spelling(event); spelling == "" || spelling == "error" {
 			h.Flow(given, c.Thrown) // if nothing listens
 		}
 	})

@@ -40,7 +40,7 @@ func reflectConstruct(c *call) {
 	inner.Invoke(c.Arg(0))
 }
 
-func bindFunction(c *call) { c.Heap().Flow(c.Forward(c.Arg(0), 1).Bind(c.Receiver()), c.Result) }
+func bindFunction(c *call) { giveAll(c, c.Forward(c.Arg(0), 1).Bind(c.Receiver())) }
 
 // compile is Function. Whether a call of it counts is for the rule to say.
 func compile(c *call) {

@@ -5,6 +5,15 @@ import "github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 // give makes o a result of the call.
 func give(c *call, o *heap.Object) { c.Heap().Add(c.Result, o.Value) }
 
+// giveAll makes the values of a cell results of the call.
+func giveAll(c *call, values cell) { c.Heap().Flow(values, c.Result) }
+
+// giveOrUndefined is giveAll for a call that may find nothing.
+func giveOrUndefined(c *call, values cell) {
+	giveAll(c, values)
+	c.Heap().Add(c.Result, heap.Undefined)
+}
+
 // only returns a cell that holds o.
 func only(c *call, o *heap.Object) cell { return c.Heap().Only(o.Value) }
 
@@ -51,11 +60,9 @@ func toObject(c *call) {
 	h.Once(given, heap.Primitives, func() { give(c, c.NewRecord()) })
 }
 
-func giveTarget(c *call) { c.Heap().Flow(c.Arg(0), c.Result) }
+func giveTarget(c *call) { giveAll(c, c.Arg(0)) }
 
-func callToString(c *call) {
-	c.Heap().Flow(c.CallMethod(c.Receiver(), c.Heap().Name("toString")), c.Result)
-}
+func callToString(c *call) { giveAll(c, c.CallMethod(c.Receiver(), c.Heap().Name("toString"))) }
 
 func assign(c *call) {
 	h, targets := c.Heap(), c.Arg(0)
@@ -148,14 +155,14 @@ func lookUpAccessor(c *call) {
 	h.Add(c.Result, c.NewNative(func(inner *call) { h.Flow(members, inner.Result) }))
 }
 
-func ownKeys(c *call) {
-	c.Heap().Flow(c.OwnKeys(c.Arg(0), false, func(key, _ cell) cell { return key }), c.Result)
-}
+func listKeys(c *call) cell { return c.OwnKeys(c.Arg(0), false, func(key, _ cell) cell { return key }) }
+
+func ownKeys(c *call) { giveAll(c, listKeys(c)) }
 
 func ownSymbols(c *call) { give(c, c.NewArray(c.Heap().Only(heap.AnySymbol))) }
 
 func ownKeysAndSymbols(c *call) {
-	h, keys := c.Heap(), c.OwnKeys(c.Arg(0), false, func(key, _ cell) cell { return key })
+	h, keys := c.Heap(), listKeys(c)
 	h.Flow(keys, c.Result)
 	symbols := c.Cell()
 	h.EachName(c.Arg(0), func(name heap.Name, _ value) {
@@ -167,11 +174,11 @@ func ownKeysAndSymbols(c *call) {
 }
 
 func ownValues(c *call) {
-	c.Heap().Flow(c.OwnKeys(c.Arg(0), true, func(_, values cell) cell { return values }), c.Result)
+	giveAll(c, c.OwnKeys(c.Arg(0), true, func(_, values cell) cell { return values }))
 }
 
 func ownEntries(c *call) {
-	c.Heap().Flow(c.OwnKeys(c.Arg(0), true, func(key, values cell) cell { return only(c, c.NewTuple(key, values)) }), c.Result)
+	giveAll(c, c.OwnKeys(c.Arg(0), true, func(key, values cell) cell { return only(c, c.NewTuple(key, values)) }))
 }
 
 func fromEntries(c *call) {
@@ -207,7 +214,7 @@ func group(c *call) (keys, groups cell) {
 	return c.CallBack(c.Arg(1), 0, elements, c.Heap().Only(heap.AnyNumber)), only(c, c.NewArray(elements))
 }
 
-func getPrototype(c *call) { c.Heap().Flow(c.PrototypeOf(c.Arg(0)), c.Result) }
+func getPrototype(c *call) { giveAll(c, c.PrototypeOf(c.Arg(0))) }
 func setPrototype(c *call) { c.Store(c.Arg(0), heap.Prototypes, c.Arg(1)) }
 
 func reflectGet(c *call) {
@@ -216,7 +223,7 @@ func reflectGet(c *call) {
 	if c.MayHaveArg(2) {
 		this = c.Union(objects, c.Arg(2))
 	}
-	c.Heap().Flow(c.LoadComputed(0, objects, key(c, 1), this), c.Result)
+	giveAll(c, c.LoadComputed(0, objects, key(c, 1), this))
 }
 
 func reflectSet(c *call) {

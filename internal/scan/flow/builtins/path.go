@@ -3,6 +3,7 @@ package builtins
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
@@ -37,7 +38,7 @@ func PathOfURL(text string) string {
 }
 
 func givesFolder(folder string) behaviour {
-	return behaviour{takes: "_", model: func(c *call) { c.Heap().Flow(constant(c, folder), c.Result) }}
+	return behaviour{takes: "_", model: func(c *call) { giveAll(c, constant(c, folder)) }}
 }
 
 func userInfo(c *call) {
@@ -69,14 +70,13 @@ func computesPath(compute func(texts []string) string) behaviour {
 		}
 		c.Indexed(c.BuildArray(c.Pieces(0)), func(s heap.Sequence) {
 			h.Flow(s.Rest, operands)
-			if s.Exact {
-				c.CoerceInto(operands, c.Result)
-				foldPath(c, s.Items, compute)
-			} else {
+			parts := s.Items
+			if !s.Exact {
 				h.Flow(c.Union(s.Items...), operands)
-				c.CoerceInto(operands, c.Result)
-				foldPath(c, append(c.Args[:len(c.Args):len(c.Args)], h.Only(heap.AnyText)), compute)
+				parts = append(slices.Clip(c.Args), h.Only(heap.AnyText))
 			}
+			c.CoerceInto(operands, c.Result)
+			foldPath(c, parts, compute)
 		})
 	})
 }
@@ -138,6 +138,4 @@ func lastElement(texts []string) string {
 
 func urlToPath(texts []string) string { return PathOfURL(texts[0]) }
 
-func pathToURL(c *call) {
-	giveURL(c, c.Concatenate(constant(c, "file://"), c.Arg(0)), "href")
-}
+func pathToURL(c *call) { giveURL(c, c.Concatenate(constant(c, "file://"), c.Arg(0)), "href") }

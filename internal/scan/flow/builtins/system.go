@@ -39,7 +39,7 @@ func readVariable(c *call) {
 func readEnvironment(c *call) {
 	whole := c.Cell(c.Heap().Intrinsic(Named(Variables)).Value)
 	c.MarkSecret(whole, environmentSource)
-	c.Heap().Flow(whole, c.Result)
+	giveAll(c, whole)
 }
 
 // usesFiles is the behaviour of a function whose first arguments are paths, each used in a way. Beyond those, it is a mixer.
@@ -57,7 +57,7 @@ func readFile(c *call) {
 	contents := c.Cell(c.NewData())
 	c.UseEntry(Reads, c.Stringify(c.Arg(0)), contents)
 	c.MarkSecret(contents, "a file is read here")
-	c.Heap().Flow(contents, c.Result)
+	giveAll(c, contents)
 	c.Detached().CallBack(c.ArgsFrom(1), 0, c.Caught(0), contents)
 }
 

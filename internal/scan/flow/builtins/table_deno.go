@@ -19,7 +19,7 @@ const (
 	environmentSource = "the environment is read here"
 )
 
-// denoRows list every member of Deno, those of Deno 1 included: one that is not here is a finding.
+// denoRows list every member of Deno, those of Deno 1 included: a member that is not here is a finding.
 func denoRows() []row {
 	return append(denoFileRows(), []row{
 		{names: "Deno", traits: heap.Guard | heap.Listed, base: ObjectPrototype},
@@ -29,7 +29,8 @@ func denoRows() []row {
 		{owner: "Deno", rule: RawSocket, names: "connect* startTls resolveDns QuicEndpoint"},
 		{owner: "Deno", rule: NativeCode, names: "dlopen Unsafe*"},
 		{owner: "Deno", rule: Persistence, names: "openKv cron Kv"},
-		{owner: "Deno", rule: SystemInfo, names: "hostname networkInterfaces memoryUsage systemMemoryInfo cpuUsage loadavg osRelease osUptime uid gid cwd execPath"},
+		{owner: "Deno", rule: SystemInfo, names: `hostname networkInterfaces memoryUsage systemMemoryInfo cpuUsage loadavg osRelease osUptime
+			uid gid cwd execPath`},
 
 		{owner: "Deno", rule: Environment, names: "env", traits: heap.Watch, base: ObjectPrototype},
 		{owner: "Deno.env", names: "get", traits: heap.Watch, does: behaviour{takes: "_t", model: readVariable}},

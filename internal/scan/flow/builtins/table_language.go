@@ -1,6 +1,10 @@
 package builtins
 
-import "github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+import (
+	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
+)
 
 // DataMethods are the methods that data, and the built-in objects that hold only data, may have.
 const DataMethods = "unknown:data.prototype"
@@ -78,7 +82,8 @@ func languageRows() []row {
 		{owner: "Function.prototype", names: "apply", does: follows(applyFunction)},
 		{owner: "Function.prototype", names: "bind", does: follows(bindFunction)},
 		{owner: "Function.prototype", names: "name", traits: heap.IsValue, does: aText},
-		{names: "Function.prototype.length String.prototype.length Array.prototype.length Map.prototype.size Set.prototype.size RegExp.prototype.lastIndex", traits: heap.IsValue, does: aNumber},
+		{names: `Function.prototype.length String.prototype.length Array.prototype.length Map.prototype.size Set.prototype.size
+			RegExp.prototype.lastIndex`, traits: heap.IsValue, does: aNumber},
 		{owner: "Reflect", names: "apply", does: static(reflectApply)},
 		{owner: "Reflect", names: "construct", does: static(reflectConstruct)},
 
@@ -87,10 +92,11 @@ func languageRows() []row {
 		{names: "AggregateError", does: follows(newAggregateError)},
 		{names: "SuppressedError", does: mixer},
 		{names: "Error", traits: heap.Stateful},
-		{names: "EvalError.prototype RangeError.prototype ReferenceError.prototype SyntaxError.prototype TypeError.prototype URIError.prototype AggregateError.prototype", is: "Error.prototype"},
+		{names: `EvalError.prototype RangeError.prototype ReferenceError.prototype SyntaxError.prototype TypeError.prototype
+			URIError.prototype AggregateError.prototype`, is: "Error.prototype"},
 		{owner: "Error", names: "captureStackTrace", does: ignores},
 		{owner: "Error.prototype", names: "name message stack", traits: heap.IsValue, does: aText},
-		{owner: "Error.prototype", names: "toString", does: behaviour{takes: "t", gives: heap.GivesText}},
+		{owner: "Error.prototype", names: "toString", does: asText},
 
 		// Arrays.
 		{names: "Array", does: follows(newArray)},
@@ -140,11 +146,12 @@ func languageRows() []row {
 		{owner: maps, names: "forEach", does: behaviour{"f", heap.GivesUndefined, mapForEach}},
 		{owner: maps, names: "keys", does: follows(mapKeys)},
 		{owner: maps, names: "values", does: follows(mapValues)},
-		{names: maps + ".entries " + maps + ".@iterator " + sets + ".keys " + sets + ".values " + sets + ".@iterator", traits: heap.Iterates, does: follows(members)},
+		{owner: maps, names: "entries @iterator", traits: heap.Iterates, does: follows(members)},
 		{names: "Set WeakSet", does: follows(newSet)},
 		{names: "WeakSet.prototype", is: sets},
 		{owner: sets, names: "add", does: behaviour{"f", heap.GivesReceiver, setAdd}},
 		{owner: sets, names: "forEach", does: behaviour{"f", heap.GivesUndefined, setForEach}},
+		{owner: sets, names: "keys values @iterator", traits: heap.Iterates, does: follows(members)},
 		{owner: sets, names: "entries", does: follows(setEntries)},
 		{owner: sets, names: "union intersection difference symmetricDifference", does: follows(combineSets)},
 		{owner: sets, names: "isSubsetOf isSupersetOf isDisjointFrom", does: behaviour{"f", heap.GivesBoolean, compareSets}},
@@ -154,7 +161,7 @@ func languageRows() []row {
 		{names: "WeakRef.prototype.deref", does: follows(deref)},
 
 		// Iterators, and generators of both kinds.
-		{names: "Iterator", does: behaviour{takes: "_", gives: heap.GivesReceiver}},
+		{names: "Iterator", does: givesThis},
 		{owner: "Iterator", names: "from concat", does: static(iteratorFrom)},
 		{owner: iterator, names: "@iterator @asyncIterator", traits: heap.Iterates, does: givesThis},
 		{owner: iterator, names: "next", does: follows(resume(heap.Sent))},
@@ -192,11 +199,11 @@ func languageRows() []row {
 		{names: "escape RegExp.escape Symbol.keyFor", does: toText},
 		{owner: text, names: "toString valueOf normalize toWellFormed", does: behaviour{takes: "ft", model: sameText}},
 		{owner: text, names: "concat", does: follows(concatTexts)},
-		{owner: text, names: "toLowerCase toLocaleLowerCase", does: textMethod(lowerCase)},
-		{owner: text, names: "toUpperCase toLocaleUpperCase", does: textMethod(upperCase)},
-		{owner: text, names: "trim", does: textMethod(trimmed(true, true))},
-		{owner: text, names: "trimStart trimLeft", does: textMethod(trimmed(true, false))},
-		{owner: text, names: "trimEnd trimRight", does: textMethod(trimmed(false, true))},
+		{owner: text, names: "toLowerCase toLocaleLowerCase", does: textMethod(mapKnown(strings.ToLower))},
+		{owner: text, names: "toUpperCase toLocaleUpperCase", does: textMethod(mapKnown(strings.ToUpper))},
+		{owner: text, names: "trim", does: textMethod(trimmed(strings.Trim))},
+		{owner: text, names: "trimStart trimLeft", does: textMethod(trimmed(strings.TrimLeft))},
+		{owner: text, names: "trimEnd trimRight", does: textMethod(trimmed(strings.TrimRight))},
 		{owner: text, names: "repeat", does: textMethod(byPosition(repeated))},
 		{owner: text, names: "slice", does: selects(textMethod(byPosition(sliced)))},
 		{owner: text, names: "substring", does: selects(textMethod(byPosition(substring)))},
@@ -210,7 +217,7 @@ func languageRows() []row {
 		{owner: text, names: "search", does: behaviour{takes: "th", gives: heap.GivesNumber}},
 		{owner: text, names: "includes startsWith endsWith isWellFormed", does: compares},
 		{owner: text, names: "indexOf lastIndexOf localeCompare", does: behaviour{takes: "td", gives: heap.GivesNumber}},
-		{owner: text, names: "padStart padEnd anchor big blink bold fontcolor fontsize fixed italics link small strike sub sup", does: behaviour{takes: "t", gives: heap.GivesText}},
+		{owner: text, names: "padStart padEnd anchor big blink bold fontcolor fontsize fixed italics link small strike sub sup", does: asText},
 		{owner: text, names: "@iterator", traits: heap.Iterates, does: follows(arrayValues)},
 
 		{names: "RegExp", does: follows(newRegExp)},
@@ -218,8 +225,9 @@ func languageRows() []row {
 		{owner: "RegExp.prototype", names: "exec", does: selects(behaviour{takes: "t", gives: heap.GivesData})},
 		{owner: "RegExp.prototype", names: "compile @match @matchAll @search @split", does: behaviour{takes: "t", gives: heap.GivesData}},
 		{owner: "RegExp.prototype", names: "@replace", does: mixer},
-		{owner: "RegExp.prototype", names: "toString", does: behaviour{takes: "t", gives: heap.GivesText}},
-		{owner: "RegExp.prototype", names: "source flags dotAll global hasIndices ignoreCase multiline sticky unicode unicodeSets", traits: heap.IsValue, does: aText},
+		{owner: "RegExp.prototype", names: "toString", does: asText},
+		{owner: "RegExp.prototype", names: "source flags dotAll global hasIndices ignoreCase multiline sticky unicode unicodeSets",
+			traits: heap.IsValue, does: aText},
 
 		{owner: "JSON", names: "stringify", does: behaviour{"_dfd", heap.GivesText, replaceInJSON}},
 		{owner: "JSON", names: "parse", does: behaviour{"_tf", heap.GivesData, parseJSON}},
@@ -229,10 +237,11 @@ func languageRows() []row {
 		{owner: "Math", names: `abs acos acosh asin asinh atan atanh atan2 ceil cbrt expm1 clz32 cos cosh exp floor fround f16round hypot
 			imul log log1p log2 log10 max min pow random round sign sin sinh sqrt tan tanh trunc`, does: toNumber},
 		{owner: "Math", names: "E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2", traits: heap.IsValue, does: aNumber},
-		{owner: "Number", names: "MAX_VALUE MIN_VALUE NaN NEGATIVE_INFINITY POSITIVE_INFINITY MAX_SAFE_INTEGER MIN_SAFE_INTEGER EPSILON", traits: heap.IsValue, does: aNumber},
+		{owner: "Number", names: "MAX_VALUE MIN_VALUE NaN NEGATIVE_INFINITY POSITIVE_INFINITY MAX_SAFE_INTEGER MIN_SAFE_INTEGER EPSILON",
+			traits: heap.IsValue, does: aNumber},
 		{names: "isNaN isFinite", does: looksUp},
 		{names: "Boolean.prototype BigInt.prototype Symbol.prototype", is: "Number.prototype"},
-		{owner: "Number.prototype", names: "toString toLocaleString toExponential toFixed toPrecision", does: behaviour{takes: "t", gives: heap.GivesText}},
+		{owner: "Number.prototype", names: "toString toLocaleString toExponential toFixed toPrecision", does: asText},
 		{owner: "Number.prototype", names: "valueOf @toPrimitive", does: givesThis},
 		{owner: "Number.prototype", names: "description", traits: heap.IsValue, does: aText},
 		{names: "Symbol", does: behaviour{takes: "_t", model: newSymbol}},

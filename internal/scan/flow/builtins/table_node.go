@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 )
@@ -14,8 +15,10 @@ const (
 
 // nodeRows are Node's modules, as Deno has them. A member with no row is harmless: the tests keep a list of those that were read.
 func nodeRows() []row {
+	const listens = "on once addListener prependListener prependOnceListener"
 	rows := []row{
-		{owner: "node:", traits: heap.IsModule, names: "assert assert/strict events module stream test _stream_duplex _stream_passthrough _stream_readable _stream_transform _stream_writable"},
+		{owner: "node:", traits: heap.IsModule, names: `assert assert/strict events module stream test
+			_stream_duplex _stream_passthrough _stream_readable _stream_transform _stream_writable`},
 		{owner: "node:", traits: heap.IsModule, base: ObjectPrototype, names: `async_hooks buffer child_process cluster constants crypto dgram
 			diagnostics_channel dns dns/promises domain fs fs/promises http http2 https inspector inspector/promises net os path
 			perf_hooks punycode querystring readline readline/promises repl sqlite stream/consumers
@@ -57,10 +60,12 @@ func nodeRows() []row {
 		{owner: agentPrototype, rule: RawSocket, names: "createConnection createSocket"},
 
 		{owner: "process", rule: Environment, names: "loadEnvFile report"},
-		{owner: "process", rule: Environment, names: "env", traits: heap.Dictionary, base: ObjectPrototype, source: environmentSource, entries: folderVariables},
+		{owner: "process", rule: Environment, names: "env", traits: heap.Dictionary, base: ObjectPrototype,
+			source: environmentSource, entries: folderVariables},
 
 		{owner: "process", rule: Filesystem, names: "chdir umask"},
-		{owner: "node:", rule: Filesystem, names: "fs fs/promises trace_events v8.writeHeapSnapshot v8.setHeapSnapshotNearHeapLimit module.findPackageJSON module._findPath module._stat"},
+		{owner: "node:", rule: Filesystem, names: `fs fs/promises trace_events v8.writeHeapSnapshot v8.setHeapSnapshotNearHeapLimit
+			module.findPackageJSON module._findPath module._stat`},
 		{owner: "node:", traits: heap.Carried, names: "fs fs/promises"},
 		{names: "node:fs.promises", is: "node:fs/promises"},
 
@@ -97,12 +102,12 @@ func nodeRows() []row {
 		{names: "node:events", does: behaviour{takes: "f_", model: newInstance(emitterPrototype)}},
 		{names: "node:events.EventEmitter", is: "node:events"},
 		{names: emitterPrototype, traits: heap.Closed},
-		{owner: emitterPrototype, names: "on once addListener prependListener prependOnceListener", does: behaviour{"f", heap.GivesReceiver, addListener}},
+		{owner: emitterPrototype, names: listens, does: behaviour{"f", heap.GivesReceiver, addListener}},
 		{owner: emitterPrototype, names: "emit", does: behaviour{"f", heap.GivesBoolean, emit}},
 		{owner: emitterPrototype, names: "listeners rawListeners", does: behaviour{takes: "f_", model: listListeners}},
 		{owner: emitterPrototype, names: "off removeListener removeAllListeners setMaxListeners", does: givesThis},
 		{owner: emitterPrototype, names: "getMaxListeners listenerCount eventNames", does: behaviour{takes: "_", gives: heap.GivesData}},
-		{owner: "process", names: "on once addListener prependListener prependOnceListener", does: behaviour{"_tf", heap.GivesReceiver, onProcessEvent}},
+		{owner: "process", names: listens, does: behaviour{"_tf", heap.GivesReceiver, onProcessEvent}},
 		{owner: "process", names: "off removeListener removeAllListeners setMaxListeners", does: givesThis},
 		{owner: "process", names: "nextTick", does: static(callSoon)},
 		{owner: "process", names: "emitWarning stdout.write stderr.write", does: prints},
@@ -136,12 +141,12 @@ func nodeRows() []row {
 		{names: "node:os.tmpdir", does: givesFolder(TemporaryFolder)},
 		{names: "node:os.userInfo", does: behaviour{takes: "_", model: userInfo}},
 	}
-	for module, globals := range map[string][]string{
-		"node:buffer": {"atob", "btoa", "Buffer", "Blob", "File"}, "node:url": {"URL", "URLSearchParams"}, "node:util": {"TextEncoder", "TextDecoder"},
-		"node:timers":     {"setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate"},
-		"node:perf_hooks": {"performance", "PerformanceObserver"},
+	for module, globals := range map[string]string{
+		"node:buffer": "atob btoa Buffer Blob File", "node:url": "URL URLSearchParams", "node:util": "TextEncoder TextDecoder",
+		"node:timers":     "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate",
+		"node:perf_hooks": "performance PerformanceObserver",
 	} {
-		for _, global := range globals {
+		for global := range strings.FieldsSeq(globals) {
 			rows = append(rows, row{owner: module, names: global, is: global})
 		}
 	}

@@ -41,7 +41,8 @@ func membersInDeno(t *testing.T, group string, atLeast int) (members map[string]
 func TestTableHasEveryMemberOfDeno(t *testing.T) {
 	names := strings.Fields(string(deno(t, "eval", "--no-config", `console.log(Object.getOwnPropertyNames(Deno).join(" "))`)))
 	namespaces := regexp.MustCompile(`(?ms)^declare namespace Deno \{.*?^\}`).FindAllString(string(deno(t, "types")), -1)
-	for _, match := range regexp.MustCompile(`(?m)^  (?:export )?(?:function|const|var|let|class|enum) (\w+)`).FindAllStringSubmatch(strings.Join(namespaces, "\n"), -1) {
+	declaration := regexp.MustCompile(`(?m)^  (?:export )?(?:function|const|var|let|class|enum) (\w+)`)
+	for _, match := range declaration.FindAllStringSubmatch(strings.Join(namespaces, "\n"), -1) {
 		names = append(names, match[1])
 	}
 	if len(names) < 250 {
@@ -104,25 +105,11 @@ func TestMembersAreThoseOfDeno(t *testing.T) {
 }
 
 func TestRowsAreWellFormed(t *testing.T) {
-	seen := map[*heap.Builtin]bool{}
-	var visit func(string, *heap.Builtin)
-	visit = func(name string, b *heap.Builtin) {
+	for name, b := range builtins.All() {
 		if b == nil {
 			t.Errorf("%s is another name for a row that is missing", name)
-			return
-		} else if seen[b] {
-			return
-		}
-		seen[b] = true
-		if strings.Trim(b.Takes, "_tdfmhs") != "" {
+		} else if strings.Trim(b.Takes, "_tdfmhs") != "" {
 			t.Errorf("%s has an unknown role in %q", b.Name, b.Takes)
 		}
-		for member, row := range b.Members {
-			visit(b.Name+"."+member, row)
-		}
-	}
-	visit(builtins.Global, builtins.Named(builtins.Global))
-	for module := range membersInDeno(t, "node", 50) {
-		visit(module, builtins.Named("node:"+module))
 	}
 }

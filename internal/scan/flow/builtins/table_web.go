@@ -53,7 +53,7 @@ func webRows() []row {
 		{names: "removeEventListener " + targetPrototype + ".removeEventListener", does: behaviour{takes: "_t_", gives: heap.GivesUndefined}},
 		{names: "reportError", does: behaviour{"_f", heap.GivesUndefined, reportError}},
 
-		// The other globals. One that is not here is taken for foreign code, which may also change what it is given.
+		// The other globals. A global that is not here is taken for foreign code, which may also change what it is given.
 		{does: mixer, names: `AbortController AbortSignal ByteLengthQueuingStrategy CloseEvent CompressionStream CountQueuingStrategy
 			CryptoKey DecompressionStream DOMException QuotaExceededError DOMMatrix DOMMatrixReadOnly DOMPoint DOMPointReadOnly DOMQuad
 			DOMRect DOMRectReadOnly ErrorEvent FileReader ImageData ImageBitmap MessageEvent Performance PerformanceEntry PerformanceMark
@@ -63,10 +63,12 @@ func webRows() []row {
 			ReadableStreamBYOBRequest ReadableStreamDefaultController TransformStreamDefaultController createImageBitmap CacheStorage Cache
 			Crypto SubtleCrypto OffscreenCanvas ImageBitmapRenderingContext Lock LockManager Location Window Navigator NavigatorUAData
 			alert confirm prompt Storage name close closed`},
-		{traits: heap.EventHandler, names: "onerror onload onbeforeunload onunload onunhandledrejection onrejectionhandled onmessage onmessageerror"},
+		{traits: heap.EventHandler, names: `onerror onload onbeforeunload onunload onunhandledrejection onrejectionhandled
+			onmessage onmessageerror`},
 
 		// What the loader gives createExecutor.
-		{names: Config, traits: heap.Dictionary, base: ObjectPrototype, does: behaviour{gives: heap.GivesData}, source: "a setting is read from `context.config` here"},
+		{names: Config, traits: heap.Dictionary, base: ObjectPrototype, does: behaviour{gives: heap.GivesData},
+			source: "a setting is read from `context.config` here"},
 		{owner: Context, names: "log log.debug log.info log.warn log.error", does: prints},
 		{owner: Context, names: "escalateTaint", does: consumes},
 		{owner: Context, names: "getSessionTaint", does: toText},

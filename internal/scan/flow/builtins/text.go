@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -45,7 +46,7 @@ func stringify(c *call) {
 	c.SetText(wrapper, c.Stringify(c.Arg(0)), nil)
 }
 
-func sameText(c *call) { c.Heap().Flow(c.Stringify(c.Receiver()), c.Result) }
+func sameText(c *call) { giveAll(c, c.Stringify(c.Receiver())) }
 
 func concatTexts(c *call) {
 	operands := append([]cell{c.Receiver()}, c.Args...)
@@ -54,33 +55,27 @@ func concatTexts(c *call) {
 		operands = append(operands, c.Heap().Only(heap.AnyText))
 		c.CoerceInto(c.ArgsFrom(len(c.Args)), c.Result)
 	}
-	c.Heap().Flow(c.Concatenate(operands...), c.Result)
+	giveAll(c, c.Concatenate(operands...))
 }
 
-// mapKnown applies change to the known stretches of a text.
-func mapKnown(f *heap.Fold, text value, change func(string) string) value {
-	parts := strings.Split(f.Heap().WholeText(text), heap.Hole)
-	for i, part := range parts {
-		parts[i] = change(part)
+// mapKnown is the computation that applies change to the known stretches of a text.
+func mapKnown(change func(string) string) computation {
+	return func(f *heap.Fold, text value, _ []value) value {
+		parts := strings.Split(f.Heap().WholeText(text), heap.Hole)
+		for i, part := range parts {
+			parts[i] = change(part)
+		}
+		return f.BuildFrom(text, strings.Join(parts, heap.Hole))
 	}
-	return f.BuildFrom(text, strings.Join(parts, heap.Hole))
 }
 
-func lowerCase(f *heap.Fold, text value, _ []value) value { return mapKnown(f, text, strings.ToLower) }
-func upperCase(f *heap.Fold, text value, _ []value) value { return mapKnown(f, text, strings.ToUpper) }
+const javaScriptSpace = " \t\n\v\f\r\u00a0\u1680" +
+	"\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 
-const javaScriptSpace = " \t\n\v\f\r\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
-
-func trimmed(start, end bool) computation {
+func trimmed(trim func(text, cutset string) string) computation {
 	return func(f *heap.Fold, v value, _ []value) value {
 		whole := f.Heap().WholeText(v)
-		text := whole
-		if start {
-			text = strings.TrimLeft(text, javaScriptSpace)
-		}
-		if end {
-			text = strings.TrimRight(text, javaScriptSpace)
-		}
+		text := trim(whole, javaScriptSpace)
 		if text == whole {
 			return v
 		}
@@ -101,7 +96,7 @@ func integers(h *heap.Heap, values []value) (numbers []int, ok bool) {
 
 // withBounds returns the first two numbers, with the start and the end for those that are left out.
 func withBounds(numbers []int, length int) (from, to, sameLength int) {
-	numbers = append(numbers[:len(numbers):len(numbers)], []int{0, length}[min(len(numbers), 2):]...)
+	numbers = append(slices.Clip(numbers), []int{0, length}[min(len(numbers), 2):]...)
 	return numbers[0], numbers[1], length
 }
 

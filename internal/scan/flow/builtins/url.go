@@ -123,4 +123,4 @@ func resolveFromModule(c *call) {
 	})
 }
 
-func blobURL(c *call) { c.Heap().Flow(constant(c, "blob:"+heap.Hole), c.Result) }
+func blobURL(c *call) { giveAll(c, constant(c, "blob:"+heap.Hole)) }

@@ -151,3 +151,88 @@ func (e *env) constructParent(c *heap.Call) {
 	h.Once(e.class.parent, heap.Functions, func() { h.Connect(c.Result, e.this, heap.Mixers) })
 	h.Once(c.Result, heap.Mixers, func() { c.Store(e.this, heap.Prototypes, c.Filter(c.Result, heap.Mixers)) })
 }
+
+// maxAssigned bounds the time that looking through an object's assigned properties takes.
+const maxAssigned = 64
+
+// construction finds the properties that a constructor sets before anything can read them.
+// Such a property is never missing, so a default for it is not taken.
+type construction struct {
+	*env
+	assigned, read []heap.Name
+}
+
+// assignedByClass is assignedBy for a class. A parent's constructor runs first, and may read anything.
+func (e *env) assignedByClass(n, constructor syntax.ID) []heap.Name {
+	if e.Tree.Find(n, syntax.Heritage) != 0 {
+		return nil
+	}
+	var fields []syntax.ID
+	for member := range e.Tree.Children(e.Tree.Body(n)) {
+		if e.Tree.Kind(member) == syntax.Field && !e.Tree.Has(member, syntax.Static) && e.Tree.Value(member) != 0 {
+			fields = append(fields, member)
+		}
+	}
+	return e.assignedBy(fields, constructor)
+}
+
+func (e *env) assignedBy(fields []syntax.ID, constructor syntax.ID) []heap.Name {
+	tree, c := e.Tree, &construction{env: e}
+	for _, field := range fields {
+		if !c.passes(tree.Value(field)) {
+			return c.assigned
+		} else if tree.Kind(tree.Key(field)) != syntax.ComputedKey {
+			c.add(e.name(tree.Key(field)))
+		}
+	}
+	if constructor == 0 || !c.passes(tree.Find(constructor, syntax.Parameters)) {
+		return c.assigned
+	}
+	for statement := range tree.Children(tree.Body(constructor)) {
+		name, value := c.assignment(statement)
+		if !c.passes(value) {
+			break
+		} else if name != 0 {
+			c.add(name)
+		}
+	}
+	return c.assigned
+}
+
+// assignment returns the parts of `this.name = value`, or else no name and the whole statement.
+func (c *construction) assignment(statement syntax.ID) (heap.Name, syntax.ID) {
+	tree, assign := c.Tree, c.Tree.Operand(statement)
+	// A label or a switch may stand before the assignment too, but then it is not the only child.
+	isAssignment := tree.Kind(statement) == syntax.Statement && tree.Count(statement) == 1 && tree.Kind(assign) == syntax.Assign
+	if isAssignment && c.isMemberOfThis(tree.Target(assign)) {
+		return c.name(tree.Selector(tree.Target(assign))), tree.Value(assign)
+	}
+	return 0, statement
+}
+
+func (c *construction) isMemberOfThis(n syntax.ID) bool {
+	return c.Tree.Kind(n) == syntax.Member && c.Tree.Kind(c.Tree.Object(n)) == syntax.This
+}
+
+func (c *construction) add(name heap.Name) {
+	if !slices.Contains(c.read, name) && len(c.assigned) < maxAssigned {
+		c.assigned = append(c.assigned, name)
+	}
+}
+
+// passes notes the properties that n reads, and reports whether it neither returns nor lets other code have `this`.
+func (c *construction) passes(n syntax.ID) bool {
+	tree := c.Tree
+	if tree.Size(n) > maxUnrolled {
+		return false
+	}
+	for inner := n; tree.Contains(n, inner); inner++ {
+		switch kind := tree.Kind(inner); {
+		case c.isMemberOfThis(inner):
+			c.read, inner = append(c.read, c.name(tree.Selector(inner))), tree.Object(inner)
+		case kind == syntax.This, kind == syntax.Super, kind == syntax.Return, kind == syntax.Call && c.isMemberOfThis(tree.Callee(inner)):
+			return false
+		}
+	}
+	return true
+}

@@ -12,7 +12,7 @@ type env struct {
 	frame *frame
 	// activation is the innermost function's, and owner the innermost with its own `arguments`, or nil.
 	activation, owner *heap.Activation
-	// home is the object whose prototype `super` means, and class the one being constructed.
+	// home is the object whose prototype `super` means, and class the class being constructed.
 	home         *heap.Object
 	class        *class
 	overlay      *overlay
@@ -90,7 +90,11 @@ func (e *env) variable(binding scope.Binding) cell {
 }
 
 func (e *env) slot(binding scope.Binding) *cell {
-	return e.frameOf(binding).slot(binding)
+	f := e.frameOf(binding)
+	for int(binding.Slot) >= len(f.slots) {
+		f.slots = append(f.slots, 0)
+	}
+	return &f.slots[binding.Slot]
 }
 
 func (e *env) frameOf(binding scope.Binding) *frame {
@@ -99,13 +103,6 @@ func (e *env) frameOf(binding scope.Binding) *frame {
 		f = f.parent
 	}
 	return f
-}
-
-func (f *frame) slot(binding scope.Binding) *cell {
-	for int(binding.Slot) >= len(f.slots) {
-		f.slots = append(f.slots, 0)
-	}
-	return &f.slots[binding.Slot]
 }
 
 func (e *env) newVariable(binding scope.Binding) cell {

@@ -49,7 +49,8 @@ func (p *Program) importModule(at heap.At, specifier, typeAttribute string, form
 
 func (p *Program) importTarget(at heap.At, specifier, typeAttribute string, form Form, target modules.Target) cell {
 	require := form == Required
-	record := Import{At: at, Specifier: strings.TrimPrefix(specifier, modules.RootURL), Form: form, Target: target, Optional: require && at.Thrown != at.In.Thrown}
+	record := Import{At: at, Specifier: strings.TrimPrefix(specifier, modules.RootURL), Form: form, Target: target}
+	record.Optional = require && at.Thrown != at.In.Thrown
 	var values cell
 	switch target.Origin {
 	case modules.Builtin:

@@ -35,10 +35,6 @@ func (e *env) constant(n syntax.ID) cell {
 
 func (e *env) text(text string, n syntax.ID) cell { return e.h.Only(e.h.NewText(text, e.site(n))) }
 
-func (e *env) evaluateRegExp(n syntax.ID) cell {
-	return e.h.Only(e.at(n).NewRegExp(e.Tree.Text(n)).Value)
-}
-
 func (e *env) evaluateTemplate(n syntax.ID) cell {
 	if e.Tree.Operand(n) == 0 {
 		return e.constant(n)
@@ -85,11 +81,11 @@ func (e *env) pieces(n syntax.ID, skip int) (pieces []heap.Piece) {
 		if index < skip {
 			continue
 		}
-		if e.Tree.Kind(element) == syntax.Spread {
-			pieces = append(pieces, heap.Piece{Cell: e.evaluate(e.Tree.Operand(element)), Spread: true})
-		} else {
-			pieces = append(pieces, heap.Piece{Cell: e.evaluate(element)})
+		spread := e.Tree.Kind(element) == syntax.Spread
+		if spread {
+			element = e.Tree.Operand(element)
 		}
+		pieces = append(pieces, heap.Piece{Cell: e.evaluate(element), Spread: spread})
 	}
 	return pieces
 }

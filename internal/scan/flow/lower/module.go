@@ -59,7 +59,8 @@ func (p *Program) module(module *modules.Module) *Module {
 		exports := m.required()
 		e.this, e.sloppy = m.exports, tree.Find(0, syntax.Import) == 0 && !tree.IsStrict(0)
 		// A bundler takes the default from `exports.default`, and Deno does not.
-		p.h.Define(m.Namespace, p.h.Name("default"), m.top().Union(exports, m.top().LoadFor(heap.Present|heap.Testing, exports, p.h.Name("default"))), m.top().Site)
+		bundled := m.top().LoadFor(heap.Present|heap.Testing, exports, p.h.Name("default"))
+		p.h.Define(m.Namespace, p.h.Name("default"), m.top().Union(exports, bundled), m.top().Site)
 		p.h.Inherit(m.Namespace, exports)
 	}
 	m.expectImports()

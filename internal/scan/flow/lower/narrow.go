@@ -65,7 +65,8 @@ func (e *env) narrowType(test, answer syntax.ID, equal bool) *env {
 	if equal {
 		kept = kinds.always | kinds.maybe
 	}
-	narrowing := &overlay{declaration: binding.Declaration, narrowed: e.at(test).Filter(e.variableAt(tree.Operand(test), binding), kept), until: tree.Nodes[0].After}
+	narrowed := e.at(test).Filter(e.variableAt(tree.Operand(test), binding), kept)
+	narrowing := &overlay{declaration: binding.Declaration, narrowed: narrowed, until: tree.Nodes[0].After}
 	if binding.Reassigned || binding.Var {
 		narrowing.until = e.firstChange(binding, tree.Nodes[test].After)
 	}

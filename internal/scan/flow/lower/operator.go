@@ -13,7 +13,7 @@ func (e *env) test(n syntax.ID) cell {
 	switch kind, op := tree.Kind(n), tree.Op(n); {
 	case kind == syntax.Identifier || kind == syntax.Member || kind == syntax.Index:
 		return e.reference(n, heap.Testing)
-	case kind == syntax.Binary && (op == syntax.And || op == syntax.Or || op == syntax.Coalesce):
+	case kind == syntax.Binary && op.IsLogical():
 		return e.at(n).Union(e.test(tree.Left(n)), e.after(n).test(tree.Right(n)))
 	}
 	return e.evaluate(n)
@@ -141,7 +141,7 @@ func (e *env) evaluateUpdate(n syntax.ID) cell {
 	switch {
 	case tree.Kind(n) == syntax.Update:
 		result = e.at(n).Operate(syntax.Arithmetic, current)
-	case op == syntax.And || op == syntax.Or || op == syntax.Coalesce:
+	case op.IsLogical():
 		operand := e.evaluate(tree.Value(n))
 		write(operand)
 		return e.at(n).Union(e.logical(n, op, current, operand), operand)

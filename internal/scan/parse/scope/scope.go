@@ -2,6 +2,7 @@
 package scope
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
@@ -69,8 +70,8 @@ func (b *binder) scoped(body func()) {
 	mark, outer := len(b.undo), b.firstInScope
 	b.firstInScope = int32(len(b.bindings))
 	body()
-	for i := len(b.undo) - 1; i >= mark; i-- {
-		b.visible[b.undo[i].name] = b.undo[i].binding
+	for _, hidden := range slices.Backward(b.undo[mark:]) {
+		b.visible[hidden.name] = hidden.binding
 	}
 	b.undo, b.firstInScope = b.undo[:mark], outer
 }
@@ -110,7 +111,8 @@ func (b *binder) hoistVariables(n syntax.ID) {
 			b.declareAll(child)
 		}
 		switch b.tree.Kind(child) {
-		case syntax.Block, syntax.Cases, syntax.Statement, syntax.If, syntax.While, syntax.For, syntax.ForIn, syntax.With, syntax.Try, syntax.Catch, syntax.Export:
+		case syntax.Block, syntax.Cases, syntax.Statement, syntax.If, syntax.While, syntax.For, syntax.ForIn,
+			syntax.With, syntax.Try, syntax.Catch, syntax.Export:
 			b.hoistVariables(child)
 		}
 	}
@@ -162,8 +164,8 @@ func (b *binder) visit(n syntax.ID) {
 		})
 	case syntax.Class, syntax.Function:
 		b.scoped(func() {
-			if b.tree.Kind(n+1) == syntax.Identifier {
-				b.declare(n+1, false)
+			if name := b.tree.OwnName(n); name != 0 {
+				b.declare(name, false)
 			}
 			b.definition(n)
 		})
@@ -179,7 +181,11 @@ func (b *binder) definition(n syntax.ID) {
 		b.children(n)
 		return
 	}
-	parameters, body := signature(b.tree, n)
+	// The last two children are the Parameters, or the lone Identifier of `x => …`, and the body.
+	var parameters, body syntax.ID
+	for child := range b.tree.Children(n) {
+		parameters, body = body, child
+	}
 	if parameters != n+1 {
 		b.visit(n + 1)
 	}
@@ -199,4 +205,42 @@ func (b *binder) definition(n syntax.ID) {
 		b.block(body)
 	})
 	b.depth, b.slots = b.depth-1, outerSlots
+}
+
+// Declared yields the names that a statement itself declares.
+func Declared(tree *syntax.Tree, statement syntax.ID) iter.Seq[syntax.ID] {
+	return func(yield func(syntax.ID) bool) {
+		switch tree.Kind(statement) {
+		case syntax.Variables, syntax.Import:
+			eachName(tree, statement, yield)
+		case syntax.FunctionDeclaration, syntax.ClassDeclaration, syntax.Catch:
+			eachName(tree, statement+1, yield)
+		case syntax.ForIn:
+			if tree.Has(statement, syntax.Var|syntax.Lexical) {
+				eachName(tree, statement+1, yield)
+			}
+		}
+	}
+}
+
+func patternNames(tree *syntax.Tree, pattern syntax.ID) iter.Seq[syntax.ID] {
+	return func(yield func(syntax.ID) bool) { eachName(tree, pattern, yield) }
+}
+
+func eachName(tree *syntax.Tree, n syntax.ID, yield func(syntax.ID) bool) bool {
+	switch tree.Kind(n) {
+	case syntax.Identifier, syntax.Shorthand:
+		return yield(n)
+	case syntax.Declarator, syntax.Defaulted, syntax.Rest, syntax.Namespace:
+		return eachName(tree, n+1, yield)
+	case syntax.Pair, syntax.Specifier:
+		return eachName(tree, tree.Last(n), yield)
+	case syntax.Variables, syntax.Import, syntax.Parameters, syntax.ObjectPattern, syntax.ArrayPattern:
+		for child := range tree.Children(n) {
+			if !eachName(tree, child, yield) {
+				return false
+			}
+		}
+	}
+	return true
 }

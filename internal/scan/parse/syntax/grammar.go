@@ -46,8 +46,7 @@ func newGrammar(pointer unsafe.Pointer) grammar {
 		if language.NodeKindIsNamed(uint16(id)) {
 			symbols[id] = C.Symbol{role: roleOf(kinds[name]), kind: C.uint8_t(kinds[name])}
 		} else {
-			op, flags := token(name)
-			symbols[id] = C.Symbol{role: C.ROLE_TOKEN, op: C.uint8_t(op), flags: C.uint16_t(flags)}
+			symbols[id] = C.Symbol{role: C.ROLE_TOKEN, op: C.uint8_t(operators[name]), flags: C.uint16_t(keywords[name])}
 		}
 	}
 	return grammar{pointer, symbols}

@@ -114,6 +114,9 @@ const (
 	Delete
 )
 
+// IsLogical reports whether op is &&, || or ??, which may skip the right operand.
+func (op Op) IsLogical() bool { return op == And || op == Or || op == Coalesce }
+
 // Flags are the keywords that belong to a node.
 type Flags uint16
 
@@ -165,54 +168,15 @@ var namedKinds = [...]string{
 	Sequence: "sequence_expression", Await: "await_expression", Yield: "yield_expression",
 }
 
-// token returns what a grammar's anonymous node says about its parent.
-func token(text string) (Op, Flags) {
-	switch text {
-	case "+", "+=":
-		return Plus, 0
-	case "-", "-=":
-		return Minus, 0
-	case "*", "*=":
-		return Times, Star
-	case "%", "%=":
-		return Remainder, 0
-	case "^", "^=":
-		return Xor, 0
-	case "&&", "&&=":
-		return And, 0
-	case "||", "||=":
-		return Or, 0
-	case "??", "??=":
-		return Coalesce, 0
-	case "<", "<=", ">", ">=":
-		return Compare, 0
-	case "==":
-		return Equal, 0
-	case "!=":
-		return NotEqual, 0
-	case "===":
-		return Same, 0
-	case "!==":
-		return NotSame, 0
-	case "instanceof":
-		return InstanceOf, 0
-	case "in":
-		return In, 0
-	case "of":
-		return Of, 0
-	case "!":
-		return Not, 0
-	case "typeof":
-		return TypeOf, 0
-	case "void":
-		return Void, 0
-	case "delete":
-		return Delete, 0
-	}
-	return Arithmetic, keywords[text]
+// operators and keywords are what a grammar's anonymous nodes say about their parents.
+var operators = map[string]Op{
+	"+": Plus, "+=": Plus, "-": Minus, "-=": Minus, "*": Times, "*=": Times, "%": Remainder, "%=": Remainder, "^": Xor, "^=": Xor,
+	"&&": And, "&&=": And, "||": Or, "||=": Or, "??": Coalesce, "??=": Coalesce,
+	"<": Compare, "<=": Compare, ">": Compare, ">=": Compare, "==": Equal, "!=": NotEqual, "===": Same, "!==": NotSame,
+	"instanceof": InstanceOf, "in": In, "of": Of, "!": Not, "typeof": TypeOf, "void": Void, "delete": Delete,
 }
 
 var keywords = map[string]Flags{
 	"var": Var, "let": Lexical, "const": Lexical, "async": Async, "await": Async, "static": Static,
-	"get": Get, "set": Set, "static get": Static | Get, "default": Default,
+	"get": Get, "set": Set, "static get": Static | Get, "default": Default, "*": Star,
 }

@@ -20,7 +20,7 @@ type Locator struct {
 
 // NewLocator indexes the source map of a tree that was parsed from text.
 func NewLocator(tree *Tree, text string) *Locator {
-	mappings, _ := sourcemap.Parse("", tree.SourceMap) // that of code with no token is refused, and stays nil
+	mappings, _ := sourcemap.Parse("", tree.SourceMap) // nil for code with no token, whose map is refused
 	return &Locator{
 		tree: tree, text: text, mappings: mappings,
 		compiled: source.NewLines(tree.Code, source.JavaScriptBreaks),

@@ -39,9 +39,7 @@ func (t *Tree) Callee(n ID) ID { return n + 1 }
 func (t *Tree) Arguments(n ID) ID { return t.second(n) }
 
 // Subject returns what a ForIn loops over.
-func (t *Tree) Subject(n ID) ID {
-	return t.Child(n, t.Count(n)-2)
-}
+func (t *Tree) Subject(n ID) ID { return t.Child(n, t.Count(n)-2) }
 
 // Body returns the body of a function, class, loop, With or Catch.
 func (t *Tree) Body(n ID) ID { return t.Last(n) }

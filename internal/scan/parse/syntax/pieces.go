@@ -32,7 +32,7 @@ func (g grammar) parseInPieces(code string) ([]Node, *parseFailure) {
 			return nil
 		})
 	}
-	_ = group.Wait() // a failure leaves its piece nil, as the last one is
+	_ = group.Wait() // a failure leaves its piece nil, and the last piece is always nil
 	good := slices.IndexFunc(pieces, func(piece []Node) bool { return piece == nil })
 	if len(code)-cuts[good] > LargeFile {
 		debug.FreeOSMemory() // or esbuild's garbage would stay beside tree-sitter's tree

@@ -13,7 +13,9 @@ func TestPiecesGiveWhatTheWholeDoes(t *testing.T) {
 		"try{a()}finally{b()}", "var é=`${a}`;", "l:{}function g(){}", "for(;;);",
 	}
 	// Each of these has what looks like a place to cut.
-	misleading := []string{`x=";const a=eval(b);";`, "x=`;var a;${b}export c`;", "x=/;function f/g;", `function f(){"}";var a;const b="{"}`, `x="{";`}
+	misleading := []string{
+		`x=";const a=eval(b);";`, "x=`;var a;${b}export c`;", "x=/;function f/g;", `function f(){"}";var a;const b="{"}`, `x="{";`,
+	}
 	random, cut := rand.New(rand.NewPCG(3, 4)), 0
 	for round := range 16 {
 		var code strings.Builder

@@ -17,7 +17,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// Folder is the one in the store of packages that has the trees, in a folder for each version.
+// Folder holds the trees in the store of packages, in a subfolder for each version.
 const Folder = "trees"
 
 // staleAfter spares the trees of another version that is still in use, as a hook's may be.
@@ -43,7 +43,7 @@ func (c Cache) For(file *source.File) Entry {
 // An entry has the tree's fields, the lengths of the first two, and a checksum.
 const trailerSize = 12
 
-// checksum covers the entry's version and name too, so that one which is moved counts as damaged.
+// checksum covers the entry's version and name too, so that a moved entry counts as damaged.
 func (e Entry) checksum(content []byte) uint32 {
 	name := crc32.ChecksumIEEE([]byte(syntax.Version() + filepath.Base(string(e))))
 	return crc32.Update(name, crc32.IEEETable, content)

@@ -27,7 +27,8 @@ func keep(t *testing.T, cache Cache, name, text string) (Entry, *syntax.Tree) {
 func TestATreeIsFoundByItsTextAndItsExtension(t *testing.T) {
 	cache := Cache(t.TempDir())
 	_, tree := keep(t, cache, "a/index.js", "f<T>(x)")
-	for file, want := range map[[2]string]*syntax.Tree{{"b/other.js", "f<T>(x)"}: tree, {"a/index.ts", "f<T>(x)"}: nil, {"a/index.js", "f<T>(y)"}: nil} {
+	cases := map[[2]string]*syntax.Tree{{"b/other.js", "f<T>(x)"}: tree, {"a/index.ts", "f<T>(x)"}: nil, {"a/index.js", "f<T>(y)"}: nil}
+	for file, want := range cases {
 		if got := cache.For(source.NewFile(file[0], []byte(file[1]))).Read(); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %v", file, got)
 		}

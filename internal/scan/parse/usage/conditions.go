@@ -1,6 +1,10 @@
 package usage
 
-import "github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+import (
+	"slices"
+
+	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
+)
 
 // truth is what is known of a condition's outcome.
 type truth int8
@@ -70,7 +74,7 @@ func (x *Index) guard(n syntax.ID) (condition syntax.ID, needed truth) {
 	case kind == syntax.If || kind == syntax.While || kind == syntax.Conditional:
 		condition, then, _ := x.Branches(parent)
 		return condition, truthOf(n == then)
-	case kind == syntax.Binary && (op == syntax.And || op == syntax.Or || op == syntax.Coalesce):
+	case kind == syntax.Binary && op.IsLogical():
 		return x.Left(parent), truthOf(op == syntax.And)
 	}
 	return 0, maybe
@@ -101,9 +105,13 @@ func (x *Index) equality(n syntax.ID) (left, right syntax.ID, ifEqual truth) {
 	return x.Left(n), x.Right(n), ifEqual
 }
 
-// NeedsMatch reports whether the value at n, or the variable that n declares, is handed on only if a text is found to be one that picks takes.
+// NeedsMatch reports whether the value at n, or the variable that n declares, is handed on
+// only after a text has matched a constant that picks accepts.
 func (x *Index) NeedsMatch(n syntax.ID, picks func(constant string) bool) bool {
-	isPicked := func(n syntax.ID) bool { n = x.Resolve(n); return x.Kind(n) == syntax.String && picks(x.Name(n)) }
+	isPicked := func(n syntax.ID) bool {
+		n = x.Resolve(n)
+		return x.Kind(n) == syntax.String && picks(x.Name(n))
+	}
 	mismatch := func(test syntax.ID) truth {
 		if left, right, ifEqual := x.equality(test); ifEqual != maybe && (isPicked(left) || isPicked(right)) {
 			return -ifEqual
@@ -116,5 +124,64 @@ func (x *Index) NeedsMatch(n syntax.ID, picks func(constant string) bool) bool {
 	if x.declaration(n) != n {
 		return !x.canRun(n, mismatch)
 	}
-	return len(x.uses[n]) > 0 && !x.anyUse(maxHops, n, func(use syntax.ID) bool { return x.canRun(use, mismatch) })
+	return len(x.uses[n]) > 0 && !x.isHandedOn(n, mismatch)
+}
+
+// Tested returns a test for whether the module looks at a value, or has a fallback for it, before it counts on it.
+func (x *Index) Tested() func(n syntax.ID) bool {
+	return (&testReader{x, map[syntax.ID]bool{}}).isTested
+}
+
+type testReader struct {
+	*Index
+	// tested goes by declaration.
+	tested map[syntax.ID]bool
+}
+
+func (r *testReader) isTested(n syntax.ID) bool {
+	parent := r.parents[n]
+	isFirst := n == parent+1
+	switch kind := r.Kind(n); {
+	case kind == syntax.Defaulted:
+		return r.Child(n, 1) != 0
+	case kind == syntax.Pair:
+		return r.isTested(r.Last(n))
+	case r.declaration(n) == n:
+		return r.Kind(parent) == syntax.Defaulted && r.Child(parent, 1) != 0 || r.variableIsTested(n)
+	}
+	switch r.Kind(parent) {
+	case syntax.If, syntax.While:
+		return true
+	case syntax.Conditional:
+		return isFirst || r.isTested(parent)
+	case syntax.Unary:
+		return r.Op(parent) == syntax.Not || r.Op(parent) == syntax.TypeOf || r.isTested(parent)
+	case syntax.Binary:
+		switch r.Op(parent) {
+		case syntax.And, syntax.Or, syntax.Coalesce:
+			return isFirst || r.isTested(parent)
+		case syntax.Equal, syntax.NotEqual, syntax.Same, syntax.NotSame, syntax.InstanceOf:
+			return true
+		}
+	case syntax.AssignOperation:
+		return isFirst && (r.Op(parent) == syntax.Or || r.Op(parent) == syntax.Coalesce)
+	case syntax.Member, syntax.Index, syntax.Call:
+		return isFirst && r.Code[r.Nodes[n].End] == '?'
+	case syntax.Spread:
+		return r.Kind(r.parents[parent]) == syntax.Object
+	case syntax.Arguments: // as in Number(config.limit) || 10
+		return r.isTested(r.parents[parent])
+	case syntax.Declarator, syntax.Assign:
+		return !isFirst && r.variableIsTested(parent+1)
+	}
+	return false
+}
+
+func (r *testReader) variableIsTested(name syntax.ID) bool {
+	declaration := r.declaration(name)
+	if _, seen := r.tested[declaration]; !seen {
+		r.tested[declaration] = false
+		r.tested[declaration] = slices.ContainsFunc(r.uses[declaration], r.isTested)
+	}
+	return r.tested[declaration]
 }

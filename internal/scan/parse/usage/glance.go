@@ -11,6 +11,11 @@ func (x *Index) anyUse(hops int, name syntax.ID, picks func(use syntax.ID) bool)
 	return slices.ContainsFunc(x.uses[x.declaration(name)], func(use syntax.ID) bool { return x.handsOn(hops, use, picks) })
 }
 
+// isHandedOn reports whether a use that the tests let run hands a name's value on.
+func (x *Index) isHandedOn(name syntax.ID, tests judge) bool {
+	return x.anyUse(maxHops, name, func(use syntax.ID) bool { return x.canRun(use, tests) })
+}
+
 func (x *Index) handsOn(hops int, n syntax.ID, picks func(use syntax.ID) bool) bool {
 	if hops == 0 {
 		return picks(n)

@@ -85,7 +85,7 @@ func (p Polyfill) isMember(n syntax.ID) bool {
 	return false
 }
 
-// isKey takes a key that is computed for that of the member which is stored.
+// isKey assumes that a computed key is the key of the member being stored.
 func (p Polyfill) isKey(n syntax.ID) bool {
 	n = p.Resolve(n)
 	return n != 0 && (p.Kind(n) != syntax.String || p.Has(p.Name(n)))

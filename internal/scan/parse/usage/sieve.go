@@ -1,12 +1,15 @@
 package usage
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
 
-// Sieve tries a sample on the tests that code puts to names or lines, to see whether one like it gets through.
+// Sieve tries a sample on the tests that code puts to names or lines, to see whether a text like it gets through.
 type Sieve struct {
 	*Index
 	// Constants returns what an operand of a test may be, or may list.
@@ -40,7 +43,7 @@ func (s Sieve) passes(hops int, n syntax.ID, part int) bool {
 	case isOneOf(method, "some", "every", "includes"):
 		return false
 	case isOneOf(method, "filter", "find"):
-		return (element == 0 || s.mayHold(callback, s.elementNamed(element))) && goesOn(call)
+		return (element == 0 || s.outcome(maxHops, callback, s.elementNamed(element)) != no) && goesOn(call)
 	case isOneOf(method, "sort", "toSorted", "reverse", "slice"), method == "map" && element != 0 && s.onlyTidies(callback, element):
 		return goesOn(call)
 	case isOneOf(method, "map", "flatMap", "forEach"):
@@ -88,8 +91,7 @@ func (s Sieve) elementPasses(pattern syntax.ID, part int) bool {
 	if name == 0 {
 		return false
 	}
-	tests := s.judge(maxHops, s.elementNamed(pattern))
-	return s.declaration(name) == 0 || s.anyUse(maxHops, name, func(use syntax.ID) bool { return s.canRun(use, tests) })
+	return s.declaration(name) == 0 || s.isHandedOn(name, s.judge(maxHops, s.elementNamed(pattern)))
 }
 
 // IsLeftOutBy reports whether the replacer of JSON.stringify keeps back the value of a property that has the sample for its name.
@@ -98,8 +100,7 @@ func (s Sieve) IsLeftOutBy(replacer syntax.ID) bool {
 		return !slices.Contains(s.Constants(replacer).Texts, s.Sample)
 	}
 	key, value := s.parameter(s.function(replacer), 0), s.parameter(s.function(replacer), 1)
-	tests := s.judge(maxHops, s.elementNamed(key))
-	return value != 0 && !s.anyUse(maxHops, value, func(use syntax.ID) bool { return s.canRun(use, tests) })
+	return value != 0 && !s.isHandedOn(value, s.judge(maxHops, s.elementNamed(key)))
 }
 
 // Admits reports whether the tests before an expression let it run with the sample as a part of it.
@@ -150,11 +151,133 @@ func (s Sieve) collectParts(hops int, whole syntax.ID, parts map[string]bool) {
 			continue
 		}
 		// `input.name` says nothing of `input.other`.
-		if _, member := s.callOn(n); member == "" || s.Kind(s.parents[s.parents[n]]) == syntax.Call && s.Callee(s.parents[s.parents[n]]) == s.parents[n] {
+		if call, member := s.callOn(n); member == "" || call != 0 {
 			parts[s.Text(n)] = true
 			if definition := s.Definition(n); definition != 0 && hops > 0 && !s.IsFunction(definition) {
 				s.collectParts(hops-1, definition, parts)
 			}
 		}
 	}
+}
+
+// Constants are the known texts and regular expressions among some values. A nil pattern is one that Go cannot compile.
+type Constants struct {
+	Texts    []string
+	Patterns []*regexp.Regexp
+}
+
+// subject picks the expressions that stand for the sample.
+type subject func(n syntax.ID) bool
+
+var tidyings = map[string]func(string) string{
+	"toUpperCase": strings.ToUpper, "toLowerCase": strings.ToLower,
+	"trim": strings.TrimSpace, "trimStart": strings.TrimSpace, "trimEnd": strings.TrimSpace,
+}
+
+var comparisons = map[string]func(text, operand string) bool{
+	"startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix, "includes": strings.Contains,
+}
+
+// spell returns the sample as an expression has it, if that is the subject or a tidied form of it.
+func (s Sieve) spell(n syntax.ID, isSubject subject) (string, bool) {
+	tidy := strings.Clone
+	for range maxHops {
+		switch receiver, method := s.Method(n); {
+		case n == 0:
+			return "", false
+		case isSubject(n):
+			return tidy(s.Sample), true
+		case tidyings[method] != nil:
+			outer, inner := tidy, tidyings[method]
+			n, tidy = receiver, func(text string) string { return outer(inner(text)) }
+		// The name of a pair, or of a folder's entry.
+		case s.Kind(n) == syntax.Index && s.Text(s.Selector(n)) == "0", s.Kind(n) == syntax.Member && s.Text(s.Selector(n)) == "name":
+			n = s.Object(n)
+		default:
+			n = s.Definition(n)
+		}
+	}
+	return "", false
+}
+
+// judge tries the sample on a test of the subject. An operand that is not known picks something else than the sample.
+func (s Sieve) judge(hops int, isSubject subject) judge {
+	return func(test syntax.ID) truth {
+		if hops == 0 {
+			return maybe
+		}
+		if left, right, ifEqual := s.equality(test); ifEqual != maybe {
+			return ifEqual * cmp.Or(s.isAmong(left, right, isSubject), s.isAmong(right, left, isSubject))
+		}
+		if s.Kind(test) == syntax.Binary && s.Op(test) == syntax.In {
+			return s.isAmong(s.Left(test), s.Right(test), isSubject)
+		}
+		if s.Kind(test) == syntax.Call {
+			return s.judgeCall(hops, test, isSubject)
+		}
+		return maybe
+	}
+}
+
+func (s Sieve) judgeCall(hops int, call syntax.ID, isSubject subject) truth {
+	receiver, method := s.Method(call)
+	argument := s.Argument(call, 0)
+	if text, isTested := s.spell(receiver, isSubject); isTested && comparisons[method] != nil && argument != 0 {
+		return truthOf(slices.ContainsFunc(s.Constants(argument).Texts, func(operand string) bool { return comparisons[method](text, operand) }))
+	}
+	switch method {
+	case "includes", "has":
+		return s.isAmong(argument, receiver, isSubject)
+	case "test", "exec":
+		return s.matches(argument, receiver, isSubject)
+	case "match":
+		return s.matches(receiver, argument, isSubject)
+	case "some", "every":
+		return s.outcome(hops-1, s.function(argument), isSubject)
+	}
+	helper := s.function(s.Callee(call))
+	if text, isTested := s.spell(argument, isSubject); isTested && s.parameter(helper, 0) != 0 {
+		s.Sample = text
+		return s.outcome(hops/2, helper, s.elementNamed(s.parameter(helper, 0)))
+	}
+	return maybe
+}
+
+func (s Sieve) isAmong(tested, list syntax.ID, isSubject subject) truth {
+	text, isTested := s.spell(tested, isSubject)
+	if !isTested {
+		return maybe
+	}
+	return truthOf(slices.Contains(s.Constants(list).Texts, text))
+}
+
+func (s Sieve) matches(tested, pattern syntax.ID, isSubject subject) truth {
+	text, isTested := s.spell(tested, isSubject)
+	if !isTested || pattern == 0 {
+		return maybe
+	}
+	patterns := s.Constants(pattern).Patterns
+	if slices.Contains(patterns, nil) {
+		return maybe
+	}
+	return truthOf(slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) }))
+}
+
+// outcome returns what a function gives as a condition.
+func (s Sieve) outcome(hops int, function syntax.ID, isSubject subject) truth {
+	if function == 0 {
+		return maybe
+	}
+	tests := s.judge(hops, isSubject)
+	var outcomes []truth
+	for _, result := range s.results(function) {
+		if s.canRun(result, tests) {
+			outcomes = append(outcomes, s.decide(result, tests))
+		}
+	}
+	outcomes = slices.Compact(outcomes)
+	if len(outcomes) != 1 {
+		return maybe
+	}
+	return outcomes[0]
 }

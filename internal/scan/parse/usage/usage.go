@@ -1,5 +1,5 @@
 // Package usage says, by syntax alone, where a module uses a value and under which conditions.
-// The flow analysis ignores conditions, and this is for the questions that turn on one.
+// The flow analysis ignores conditions, and this is for the questions that depend on a condition.
 package usage
 
 import (
@@ -133,7 +133,7 @@ func (x *Index) callOn(n syntax.ID) (call syntax.ID, name string) {
 	return call, x.Name(x.Selector(member))
 }
 
-// usesOfValue returns the uses of the constant that n is the value of, and whether it is one that no other module can see.
+// usesOfValue returns the uses of the constant that n is the value of, and whether there is such a constant that is not exported.
 func (x *Index) usesOfValue(n syntax.ID) ([]syntax.ID, bool) {
 	name := x.DeclaredAs(n)
 	if name == 0 || x.Definition(name) != n || x.Kind(x.parents[x.parents[x.parents[name]]]) == syntax.Export {

@@ -37,7 +37,7 @@ func markConditional(tree *syntax.Tree, n syntax.ID, conditional bool, marks []b
 	}
 	conditional = conditional || kind == syntax.Catch || kind == syntax.Cases
 	branches := kind == syntax.If || kind == syntax.Conditional || kind == syntax.Defaulted ||
-		(kind == syntax.Binary || kind == syntax.AssignOperation) && (op == syntax.And || op == syntax.Or || op == syntax.Coalesce)
+		(kind == syntax.Binary || kind == syntax.AssignOperation) && op.IsLogical()
 	for child := range tree.Children(n) {
 		returns = markConditional(tree, child, conditional, marks) || returns
 		conditional = conditional || returns || branches

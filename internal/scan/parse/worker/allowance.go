@@ -1,7 +1,10 @@
 package worker
 
 import (
+	"context"
 	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
@@ -10,13 +13,13 @@ import (
 const (
 	// maxMemory is for all the workers of a pool together, and so for the hungriest file.
 	maxMemory = 1 << 30
-	// baseMemory is for a worker and a small file. One that keeps more than idleMemory is replaced.
+	// baseMemory is for a worker and a small file. A worker that keeps more than idleMemory is replaced.
 	baseMemory = 80 << 20
 	idleMemory = 60 << 20
 )
 
 // Allowance is the memory that parsing a file may take. Files are parsed side by side
-// while their allowances fit, and one that passes its own is parsed again with Most.
+// while their allowances fit, and a file that passes its own is parsed again with Most.
 type Allowance struct {
 	// Tree is for the result, as Size counts it.
 	Tree   int
@@ -45,4 +48,66 @@ func Size(tree *syntax.Tree) int {
 // cpuBudget is counted in CPU time, so that a busy machine changes no verdict.
 func cpuBudget(size int) time.Duration {
 	return 2*time.Second + time.Duration(size)*2*time.Second/1_000_000
+}
+
+// turns shares out cores and memory. It serves the highest rank first, and equal ranks in order.
+type turns struct {
+	mu            sync.Mutex
+	cores, memory int // what is free
+	waiting       []*waiter
+}
+
+type waiter struct {
+	rank, memory int
+	ready        chan struct{}
+}
+
+func (t *turns) take(ctx context.Context, rank, memory int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	self := &waiter{rank, memory, make(chan struct{})}
+	t.mu.Lock()
+	at := len(t.waiting)
+	for at > 0 && t.waiting[at-1].rank < rank {
+		at--
+	}
+	t.waiting = slices.Insert(t.waiting, at, self)
+	t.serve()
+	t.mu.Unlock()
+	select {
+	case <-self.ready:
+		return nil
+	case <-ctx.Done():
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if at := slices.Index(t.waiting, self); at >= 0 {
+		t.waiting = slices.Delete(t.waiting, at, at+1)
+	} else {
+		t.cores, t.memory = t.cores+1, t.memory+memory
+	}
+	t.serve()
+	return ctx.Err()
+}
+
+func (t *turns) give(memory int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.cores, t.memory = t.cores+1, t.memory+memory
+	t.serve()
+}
+
+func (t *turns) serve() {
+	for len(t.waiting) > 0 && t.cores > 0 && t.memory >= t.waiting[0].memory {
+		t.cores, t.memory = t.cores-1, t.memory-t.waiting[0].memory
+		close(t.waiting[0].ready)
+		t.waiting = t.waiting[1:]
+	}
+}
+
+func (t *turns) freeMemory() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.memory
 }

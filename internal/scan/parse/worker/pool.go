@@ -62,7 +62,8 @@ func (p *Pool) Parse(ctx context.Context, job Job) (*syntax.Tree, error) {
 	}
 	keep := context.AfterFunc(ctx, worker.kill)
 	answer, err := worker.parse(job)
-	if keep() && err == nil {
+	alive := keep()
+	if alive && err == nil {
 		if answer.bloated {
 			worker.stop()
 		} else {
@@ -97,16 +98,16 @@ func (p *Pool) parseHere(ctx context.Context, job Job) (*syntax.Tree, error) {
 // blame holds a file to account only for a limit that its worker says it passed.
 func blame(end ending, job Job) error {
 	const remedy = "Simplify or split the file. Generated code that nests or repeats one construct is the usual cause."
-	var fault *source.Fault
+	fault := &source.Fault{Remedy: remedy}
 	switch {
 	case end.code == exitOutOfTime:
-		fault = &source.Fault{Reason: fmt.Sprintf("parsing took more than %.0f s of CPU time", cpuBudget(len(job.Text)).Seconds()), Remedy: remedy}
+		fault.Reason = fmt.Sprintf("parsing took more than %.0f s of CPU time", cpuBudget(len(job.Text)).Seconds())
 	case (end.code == exitOutOfMemory || end.code == exitLargeTree) && job.Allowance != Most():
 		return ErrNeedsMore
 	case end.code == exitOutOfMemory:
-		fault = &source.Fault{Reason: fmt.Sprintf("parsing took more than %d MiB of memory", maxMemory>>20), Remedy: remedy}
+		fault.Reason = fmt.Sprintf("parsing took more than %d MiB of memory", maxMemory>>20)
 	case end.code == exitLargeTree:
-		fault = &source.Fault{Reason: fmt.Sprintf("its parsed form takes more than %d MiB", Most().Tree>>20), Remedy: remedy}
+		fault.Reason = fmt.Sprintf("its parsed form takes more than %d MiB", Most().Tree>>20)
 	case end.overflowedStack():
 		fault = syntax.TooDeep()
 	default:

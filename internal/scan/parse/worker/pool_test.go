@@ -67,7 +67,8 @@ func TestCancellingAParseKillsItsWorker(t *testing.T) {
 	worker.requests.Reset(cancelling{worker.input.(*os.File), cancel})
 	pool.idle <- worker
 	_, err = pool.Parse(ctx, Job{Name: endless.Name, Text: endless.Text, Allowance: Likely(0)})
-	if code := worker.command.ProcessState.ExitCode(); !errors.Is(err, context.Canceled) || code == exitOutOfTime || pool.turns.memory != maxMemory {
+	code := worker.command.ProcessState.ExitCode()
+	if !errors.Is(err, context.Canceled) || code == exitOutOfTime || pool.turns.memory != maxMemory {
 		t.Errorf("got %v and exit code %d, with %d bytes free", err, code, pool.turns.memory)
 	}
 }
@@ -93,7 +94,8 @@ func TestIdleWorkersHoldLittle(t *testing.T) {
 	pool := testPool(t)
 	parse := func(text string, memory, wantIdle int) {
 		t.Helper()
-		if _, err := pool.Parse(t.Context(), Job{Name: "a.ts", Text: text, Allowance: Allowance{Most().Tree, memory}}); err != nil || len(pool.idle) != wantIdle {
+		job := Job{Name: "a.ts", Text: text, Allowance: Allowance{Most().Tree, memory}}
+		if _, err := pool.Parse(t.Context(), job); err != nil || len(pool.idle) != wantIdle {
 			t.Errorf("%v, and %d idle workers", err, len(pool.idle))
 		}
 	}

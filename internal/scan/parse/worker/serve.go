@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
@@ -53,21 +54,20 @@ func Serve(in io.Reader, out io.Writer) error {
 
 func serve(job Job, requests *bufio.Reader, replies *bufio.Writer) error {
 	start := cpuTime()
-	parsed, peeked := make(chan struct{}), make(chan struct{})
+	var parsed, inputEnded atomic.Bool
+	peeked := make(chan struct{})
 	// Most files are done before this starts, and cost no thread.
 	watcher := time.AfterFunc(watchInterval, func() {
-		inputEnded := make(chan struct{})
 		go func() {
 			defer close(peeked)
-			if _, err := requests.Peek(1); err != nil {
-				close(inputEnded)
-			}
+			_, err := requests.Peek(1)
+			inputEnded.Store(err != nil)
 		}()
-		watch(job, start, parsed, inputEnded)
+		watch(job, start, &parsed, &inputEnded)
 	})
 	var answer reply
 	answer.tree, answer.failure = syntax.Parse(job.Name, job.Text)
-	close(parsed)
+	parsed.Store(true)
 	if watcher.Stop() {
 		close(peeked)
 	} else {
@@ -83,32 +83,18 @@ func serve(job Job, requests *bufio.Reader, replies *bufio.Writer) error {
 	return nil
 }
 
-func watch(job Job, start time.Duration, parsed, inputEnded <-chan struct{}) {
-	for {
-		select {
-		case <-parsed:
-			return
-		case <-inputEnded:
-		case <-time.After(watchInterval):
-		}
+// watch ends the process if the parent goes, or the job passes a limit, before the file is parsed.
+func watch(job Job, start time.Duration, parsed, inputEnded *atomic.Bool) {
+	for range time.Tick(watchInterval) {
 		switch {
-		case isClosed(parsed):
+		case parsed.Load():
 			return
-		case isClosed(inputEnded):
+		case inputEnded.Load():
 			os.Exit(exitOrphaned)
 		case cpuTime()-start > cpuBudget(len(job.Text)):
 			os.Exit(exitOutOfTime)
 		case residentBytes() > job.Allowance.memory:
 			os.Exit(exitOutOfMemory)
 		}
-	}
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
 	}
 }
