@@ -178,37 +178,32 @@ func (r *Resolver) memberAround(dir string) *packageJSON {
 // holding returns the directory on disk that has a version which an npm: specifier allows, or "". What a package.json
 // declares comes first, under whatever alias.
 func (r *Resolver) holding(dir string, wanted lockfile.Specifier) string {
-	holds := func(root string) bool {
-		if !r.snapshot.Has(root) {
-			return false
+	nearest := func(from, folder string) string {
+		for above := range r.snapshot.Upwards(from) {
+			if root := path.Join(above, folder); r.snapshot.Has(root) && r.packageIn(root).satisfies(wanted) {
+				return root
+			}
 		}
-		found := r.packageIn(root)
-		return found != nil && found.name == wanted.Name && wanted.Allows(found.version)
+		return ""
 	}
 	for above := range r.snapshot.Upwards(dir) {
 		for _, alias := range r.packageIn(above).namesFor(wanted.Name) {
-			for at := range r.snapshot.Upwards(above) {
-				if root := path.Join(at, "node_modules", alias); holds(root) {
-					return root
-				}
+			if root := nearest(above, path.Join("node_modules", alias)); root != "" {
+				return root
 			}
 		}
 	}
 	if !lockfile.ValidName(wanted.Name) {
 		return ""
 	}
-	roots := []string{path.Join("node_modules", wanted.Name)}
-	if wanted.Valid() {
-		roots = append(roots, lockfile.DenoDir(wanted.Name, wanted.Range))
+	if root := nearest(dir, path.Join("node_modules", wanted.Name)); root != "" || !wanted.Valid() {
+		return root
 	}
-	for _, root := range roots {
-		for above := range r.snapshot.Upwards(dir) {
-			if root := path.Join(above, root); holds(root) {
-				return root
-			}
-		}
-	}
-	return ""
+	return nearest(dir, lockfile.DenoDir(wanted.Name, wanted.Range))
+}
+
+func (p *packageJSON) satisfies(wanted lockfile.Specifier) bool {
+	return p != nil && p.name == wanted.Name && wanted.Allows(p.version)
 }
 
 // namesFor returns the names under which a package.json, which may be nil, depends on an npm package.

@@ -69,8 +69,8 @@ var realMembers = sync.OnceValue(func() map[string][]string {
 
 // HasMember reports whether a built-in has a function, an object or an accessor of a name, of its own or by inheritance.
 func HasMember(owner, name string) bool {
-	inherited := HasMembers(owner) && name != "constructor" && slices.Contains(realMembers()[ObjectPrototype], name)
-	return inherited || slices.Contains(realMembers()[owner], name)
+	return slices.Contains(realMembers()[owner], name) ||
+		HasMembers(owner) && name != "constructor" && slices.Contains(realMembers()[ObjectPrototype], name)
 }
 
 // HasMembers reports whether owner is a built-in with any such member.
