@@ -4,7 +4,7 @@
 // permissions. If got is X, the flow is real, and a scan must report it when X is something dangerous. Those dangerous
 // variants are only scanned, never run.
 //
-// The default run is a sample. This one covers every built-in:
+// The default run has a program for each built-in with a model, and a sample of the rest. This run covers every built-in:
 //
 //	go test ./internal/scan/flow/oracle -v -timeout 1h -programs 20000 -seed 2
 package oracle_test
@@ -21,6 +21,7 @@ var (
 )
 
 func TestLanguage(t *testing.T) {
+	t.Parallel()
 	drawn := readGrammar(t).draw(*seed, *programs)
 	flows := confirm(t, drawn)
 	t.Logf("seed %d: %d programs ran, %d flows confirmed", *seed, len(drawn), len(flows))
@@ -32,6 +33,7 @@ func TestLanguage(t *testing.T) {
 }
 
 func TestBuiltins(t *testing.T) {
+	t.Parallel()
 	found := explore(t, *seed, *programs/4)
 	flows := confirm(t, found.Programs)
 	t.Logf("seed %d: %d of %d built-ins explored in %d calls; %d programs ran, %d flows confirmed",
@@ -43,6 +45,7 @@ func TestBuiltins(t *testing.T) {
 }
 
 func TestOnlyRealFlowsAreConfirmed(t *testing.T) {
+	t.Parallel()
 	const carries = "const got = [X][0];"
 	flows := confirm(t, []string{
 		"const got = { ...X };",
