@@ -25,7 +25,7 @@ func (a *analysis) judge(result *Result) error {
 	var weights []int
 	for i, rule := range all {
 		if outcomes[i].Err != nil {
-			return policy.Blame(outcomes[i].Err) // only its rules can fail
+			return policy.AsError(outcomes[i].Err) // only its rules can fail
 		}
 		counted := len(result.Findings)
 		for _, found := range outcomes[i].Findings {

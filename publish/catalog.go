@@ -69,7 +69,7 @@ func catalogText(dir string) ([]byte, error) {
 func (r *IndexReport) nextCatalog() catalog.Catalog {
 	var next catalog.Catalog
 	for _, verdict := range r.Verdicts {
-		switch entry := catalog.Entry(verdict.Entry); verdict.Status {
+		switch entry := verdict.Entry; verdict.Status {
 		case Yanked:
 			next.Yanked = append(next.Yanked, catalog.Unlisted{Entry: entry, Reason: verdict.Reason})
 		case Added, Listed:

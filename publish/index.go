@@ -127,10 +127,10 @@ func index(ctx context.Context, dir string, options IndexOptions, key *signing.K
 		delete(gone, catalog.ID(submission))
 	}
 	for _, version := range gone {
-		verdict := Verdict{Entry: Entry(version.Entry), Status: Yanked, Reason: "its directory was removed from the registry"}
+		verdict := Verdict{Entry: version.Entry, Status: Yanked, Reason: "its directory was removed from the registry"}
 		report.Verdicts = append(report.Verdicts, verdict)
 	}
-	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(catalog.Entry(a.Entry), catalog.Entry(b.Entry)) })
+	slices.SortStableFunc(report.Verdicts, func(a, b Verdict) int { return catalog.Compare(a.Entry, b.Entry) })
 	next := report.nextCatalog()
 	if options.Check || !report.OK() {
 		return report, nil

@@ -54,10 +54,10 @@ func (j judge) verdict(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	failed := func(kind fault, cause error) (Verdict, error) {
 		location := analyzer.Location{File: kind.file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
 		scan.Problems = append(scan.Problems, analyzer.Remark{ID: kind.id, Location: location, Message: cause.Error(), Help: kind.help})
-		return Verdict{Entry: Entry(at), Status: Failed, Reason: cause.Error(), Scan: scan}, nil
+		return Verdict{Entry: at, Status: Failed, Reason: cause.Error(), Scan: scan}, nil
 	}
 	yanked := func(cause error) (Verdict, error) {
-		return Verdict{Entry: Entry(old.Entry), Status: Yanked, Reason: cause.Error()}, nil
+		return Verdict{Entry: old.Entry, Status: Yanked, Reason: cause.Error()}, nil
 	}
 
 	modTS, err := j.readMod(ctx, at)
@@ -90,7 +90,7 @@ func (j judge) verdict(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	}
 	// A version that is out already is not yanked for a secret: that would stop its users, and take nothing back.
 	if err := cmp.Or(refusal, secretFinding(scan)); err != nil && !indexed {
-		return Verdict{Entry: Entry(at), Status: Failed, Reason: err.Error(), Scan: scan}, nil
+		return Verdict{Entry: at, Status: Failed, Reason: err.Error(), Scan: scan}, nil
 	}
 
 	entry, err := j.readMetadata(ctx, at, scan.Manifest, modTS, checksum)
@@ -106,11 +106,11 @@ func (j judge) verdict(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	entry.PublishedAt = cmp.Or(entry.PublishedAt, old.PublishedAt, now())
 	switch {
 	case old.listed:
-		return Verdict{Entry: Entry(entry), Status: Listed}, nil
+		return Verdict{Entry: entry, Status: Listed}, nil
 	case len(scan.Findings)+len(scan.Waived) > 0:
-		return Verdict{Entry: Entry(entry), Status: Added, Scan: scan}, nil
+		return Verdict{Entry: entry, Status: Added, Scan: scan}, nil
 	}
-	return Verdict{Entry: Entry(entry), Status: Added}, nil
+	return Verdict{Entry: entry, Status: Added}, nil
 }
 
 func (j judge) readMod(ctx context.Context, at catalog.Entry) ([]byte, error) {

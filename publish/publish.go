@@ -87,7 +87,7 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 	entry := file.Entry()
 	entry.Author, entry.Tags, entry.PublishedAt = strings.TrimSpace(options.Author), tidyTags(options.Tags), now()
 	submission := &Submission{
-		Entry: Entry(catalog.Normalize(entry)), Scan: scan, Bundled: file.Bundled, Warnings: append(warnings, warningsOf(file, scan)...),
+		Entry: catalog.Normalize(entry), Scan: scan, Bundled: file.Bundled, Warnings: append(warnings, warningsOf(file, scan)...),
 	}
 	if err := submission.write(options, file.ModTS); err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func now() string { return time.Now().UTC().Format(time.RFC3339) }
 
 // write creates the version's directory in one step. Of two writers, the second finds the first's files.
 func (s *Submission) write(options Options, modTS []byte) error {
-	metadata, err := jsonfile.Encode(catalog.Entry(s.Entry))
+	metadata, err := jsonfile.Encode(s.Entry)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (s *Submission) write(options Options, modTS []byte) error {
 			return err
 		}
 	}
-	s.Dir = filepath.Join(s.Out, filepath.FromSlash(catalog.Dir(catalog.Entry(s.Entry))))
+	s.Dir = filepath.Join(s.Out, filepath.FromSlash(catalog.Dir(s.Entry)))
 	staged := filepath.Join(filepath.Dir(s.Dir), ".tmp-"+rand.Text())
 	defer func() { _ = os.RemoveAll(staged) }()
 	if err := atomicfile.Write(filepath.Join(staged, catalog.ModFile), modTS); err != nil {
@@ -171,7 +171,7 @@ func (s *Submission) keepExisting(options Options, modTS, metadata []byte) error
 	if !bytes.Equal(existing, modTS) {
 		advice := cmp.Or(plugin.ChecksumHint(modTS, plugin.Checksum(existing)), ": raise manifest.version")
 		return fmt.Errorf("%s already exists in %s with other bytes, and a version is never overwritten%s",
-			catalog.ID(catalog.Entry(s.Entry)), s.Out, advice)
+			catalog.ID(s.Entry), s.Out, advice)
 	}
 	metadataPath := filepath.Join(s.Dir, catalog.MetadataFile)
 	var kept catalog.Entry

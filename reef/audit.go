@@ -25,7 +25,8 @@ type Audited struct {
 // Fault is one reason why a plugin fails an audit.
 type Fault struct {
 	// Kind is "rejected", "edited", "yanked", "not-loadable", or "unchecked" if its registry could not be asked.
-	Kind, Message string
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
 }
 
 // AuditOptions configures Audit.

@@ -26,20 +26,9 @@ import (
 const maxNamedEntries = 5
 
 // Entry describes one published version of a plugin.
-type Entry struct {
-	Name           string   `json:"name"`
-	Version        string   `json:"version"`
-	Description    string   `json:"description"`
-	Author         string   `json:"author"`
-	Classification string   `json:"classification"`
-	Trust          string   `json:"trust"`
-	Tags           []string `json:"tags"`
-	// Checksum is the lower-case hex SHA-256 of mod.ts.
-	Checksum string `json:"checksum"`
-	// PublishedAt is an RFC 3339 time.
-	PublishedAt       string   `json:"publishedAt"`
-	DeclaredEndpoints []string `json:"declaredEndpoints"`
-}
+// Its fields are those of the catalog's JSON: Name, Version, Description, Author, Classification, Trust, Tags, Checksum,
+// PublishedAt and DeclaredEndpoints.
+type Entry = catalog.Entry
 
 // Options configures Open, InstallDir, List, Audit and Remove. The zero value gives the defaults.
 type Options struct {
@@ -132,7 +121,7 @@ func (c *Client) Warnings() []string {
 func (c *Client) Search(query string) []Entry {
 	var matches []Entry
 	for _, entry := range c.listing.Search(query) {
-		matches = append(matches, Entry(entry))
+		matches = append(matches, entry)
 	}
 	return matches
 }

@@ -60,7 +60,7 @@ type RefusedError struct {
 }
 
 func (e *RefusedError) Error() string {
-	return fmt.Sprintf("%s was not installed: %s", cmp.Or(e.subject, catalog.ID(catalog.Entry(e.Installation.Entry))), e.reason)
+	return fmt.Sprintf("%s was not installed: %s", cmp.Or(e.subject, catalog.ID(e.Installation.Entry)), e.reason)
 }
 
 // Install downloads a plugin, checks it against its checksum, the scan and
@@ -76,7 +76,7 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 		return nil, err
 	}
 	next := &candidate{
-		Installation: Installation{Entry: Entry(entry), Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan},
+		Installation: Installation{Entry: entry, Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan},
 		record:       installed.Record{Source: installed.SourceReef, Registry: c.registry.String(), Key: c.registry.Key()},
 		modTS:        modTS, wanted: options, yanked: c.listing.Yanked,
 	}
@@ -159,7 +159,7 @@ func (c *candidate) place(ctx context.Context, options Options) (*Installation, 
 		err = store.Amend(c.Entry.Name, c.amended(current.record))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("installing %s: %w", catalog.ID(catalog.Entry(c.Entry)), err)
+		return nil, fmt.Errorf("installing %s: %w", catalog.ID(c.Entry), err)
 	}
 	return &c.Installation, nil
 }

@@ -17,21 +17,25 @@ import (
 
 // Plugin is an installed plugin. What cannot be told of a broken one is left empty.
 type Plugin struct {
-	Name, Version, Dir string
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Dir     string `json:"path"`
 	// Classification and Trust are those it would run with, given the configuration.
-	Classification, Trust string
-	Enabled               bool
+	Classification string `json:"classification"`
+	Trust          string `json:"trust"`
+	Enabled        bool   `json:"enabled"`
 	// Source is "reef" or "local".
-	Source string
+	Source string `json:"source"`
 	// Integrity compares mod.ts with its recorded hash: "ok", "modified" or "unrecorded".
-	Integrity string
+	Integrity string `json:"integrity"`
 	// Broken says why the plugin would not load, and is empty if it would.
-	Broken string
+	Broken string `json:"broken,omitempty"`
 	// Checksum and Registry are those that were recorded when it was installed.
-	Checksum, Registry string
-	Pinned             bool
+	Checksum string `json:"checksum,omitempty"`
+	Registry string `json:"registry,omitempty"`
+	Pinned   bool   `json:"pinned"`
 	// Yanked is the registry's reason, if it is known to have yanked this version.
-	Yanked string
+	Yanked string `json:"yanked,omitempty"`
 }
 
 // List returns the installed plugins, by name. It scans each, and asks no site: of its yanks it knows those in the cached catalog.

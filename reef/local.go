@@ -74,7 +74,7 @@ func localCandidate(ctx context.Context, sources *analyzer.Result, options Optio
 	if err != nil {
 		return nil, err
 	}
-	next.Entry, next.Scan, next.modTS = Entry(file.Entry()), file.Scan, file.ModTS
+	next.Entry, next.Scan, next.modTS = file.Entry(), file.Scan, file.ModTS
 	if len(file.Scan.Waived) > 0 && !next.inPlace { // as the loader will see it, without the waivers of its sources
 		next.Scan, err = options.Scanner.ScanFiles(ctx, next.Dir, map[string][]byte{catalog.ModFile: file.ModTS})
 	}

@@ -116,7 +116,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	by := map[publish.Status][]verdictJSON{publish.Added: {}, publish.Yanked: {}, publish.Failed: {}}
 	var failures []string
 	for _, verdict := range result.Verdicts {
-		id := strings.TrimSuffix(catalog.ID(catalog.Entry(verdict.Entry)), "@")
+		id := strings.TrimSuffix(catalog.ID(verdict.Entry), "@")
 		object := verdictJSON{Name: verdict.Entry.Name, Version: verdict.Entry.Version, Reason: verdict.Reason}
 		if verdict.Scan != nil {
 			object.Scan = report.JSON(verdict.Scan)

@@ -162,7 +162,7 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 	} else if err != nil {
 		return nil, map[string]any{"name": o.name, "status": "failed"}, err
 	}
-	entry, previous := catalog.Entry(installation.Entry), cmp.Or(installation.Previous, "(unknown version)")
+	entry, previous := installation.Entry, cmp.Or(installation.Previous, "(unknown version)")
 	fields := map[string]any{
 		"name": cmp.Or(entry.Name, o.name), "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
 		"checksum": entry.Checksum, "changes": append([]analyzer.Change{}, installation.Changes...), "scan": report.JSON(installation.Scan),

@@ -49,7 +49,7 @@ func (r *reefRun) installFrom(path string, options reef.InstallOptions) error {
 }
 
 // readList checks the whole file before anything is installed.
-func readList(path string, input io.Reader) ([]installedJSON, error) {
+func readList(path string, input io.Reader) ([]reef.Plugin, error) {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -64,7 +64,7 @@ func readList(path string, input io.Reader) ([]installedJSON, error) {
 	} else if len(text) > maxListBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxListBytes>>20)
 	}
-	var list struct{ Plugins []installedJSON }
+	var list struct{ Plugins []reef.Plugin }
 	if err := jsonfile.Decode(text, &list); err != nil {
 		return nil, fmt.Errorf("it is not what `plugin list --json` prints: %w", err)
 	} else if list.Plugins == nil {
@@ -82,7 +82,7 @@ func readList(path string, input io.Reader) ([]installedJSON, error) {
 	return list.Plugins, nil
 }
 
-func checkListed(plugin installedJSON) error {
+func checkListed(plugin reef.Plugin) error {
 	checksum, err := hex.DecodeString(plugin.Checksum)
 	switch {
 	case plugin.Source == installed.SourceLocal:
@@ -115,14 +115,14 @@ func (r *reefRun) registryFor(o order) (*reef.Client, error) {
 	return r.open(o.cameFrom)
 }
 
-func (r *reefRun) warnOfUnlisted(path string, listed []installedJSON) error {
+func (r *reefRun) warnOfUnlisted(path string, listed []reef.Plugin) error {
 	dataDir, err := datadir.Default()
 	if err != nil {
 		return err
 	}
 	names, err := installed.Names(dataDir)
 	for _, name := range names {
-		if !slices.ContainsFunc(listed, func(plugin installedJSON) bool { return plugin.Name == name }) {
+		if !slices.ContainsFunc(listed, func(plugin reef.Plugin) bool { return plugin.Name == name }) {
 			r.warn(fmt.Sprintf("%s is installed here, but not listed in %s: it was left as it is", name, path))
 		}
 	}

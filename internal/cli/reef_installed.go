@@ -46,31 +46,15 @@ func installedCommand(command *cobra.Command, job func(*reefRun) error) *reefRun
 	return run
 }
 
-type installedJSON struct {
-	Name           string `json:"name"`
-	Version        string `json:"version"`
-	Dir            string `json:"path"`
-	Classification string `json:"classification"`
-	Trust          string `json:"trust"`
-	Enabled        bool   `json:"enabled"`
-	Source         string `json:"source"`
-	Integrity      string `json:"integrity"`
-	Broken         string `json:"broken,omitempty"`
-	Checksum       string `json:"checksum,omitempty"`
-	Registry       string `json:"registry,omitempty"`
-	Pinned         bool   `json:"pinned"`
-	Yanked         string `json:"yanked,omitempty"`
-}
-
 func listInstalled(run *reefRun) error {
 	plugins, err := reef.List(run.command.Context(), run.options)
 	if err != nil {
 		return err
 	}
-	objects := make([]installedJSON, len(plugins))
+	objects := make([]reef.Plugin, len(plugins))
 	rows := [][]string{{"NAME", "VERSION", "CLASSIFICATION", "TRUST", "ENABLED", "SOURCE", "INTEGRITY", ""}}
 	for i, p := range plugins {
-		objects[i] = installedJSON(p)
+		objects[i] = p
 		enabled := "no"
 		if p.Enabled {
 			enabled = "yes"
@@ -164,15 +148,10 @@ would not load. Otherwise 2 if a registry could not be asked, and 0 if all is we
 }
 
 type auditedJSON struct {
-	installedJSON
-	OK     bool        `json:"ok"`
-	Faults []faultJSON `json:"faults"`
-	Scan   any         `json:"scan"`
-}
-
-type faultJSON struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
+	reef.Plugin
+	OK     bool         `json:"ok"`
+	Faults []reef.Fault `json:"faults"`
+	Scan   any          `json:"scan"`
 }
 
 func audit(run *reefRun) error {
@@ -183,7 +162,7 @@ func audit(run *reefRun) error {
 	}
 	objects, failed, unchecked := []auditedJSON{}, 0, 0
 	for _, plugin := range plugins {
-		object := auditedJSON{installedJSON(plugin.Plugin), len(plugin.Faults) == 0, []faultJSON{}, report.JSON(plugin.Scan)}
+		object := auditedJSON{plugin.Plugin, len(plugin.Faults) == 0, []reef.Fault{}, report.JSON(plugin.Scan)}
 		if !plugin.Scan.OK {
 			if err := run.sayFindings(plugin.Scan); err != nil {
 				return err
@@ -192,7 +171,7 @@ func audit(run *reefRun) error {
 		}
 		id := plugin.Name + "@" + cmp.Or(plugin.Version, "?")
 		for _, fault := range plugin.Faults {
-			object.Faults = append(object.Faults, faultJSON(fault))
+			object.Faults = append(object.Faults, fault)
 			run.say("%s: %s [%s]", id, fault.Message, fault.Kind)
 		}
 		objects = append(objects, object)

@@ -69,7 +69,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	} else if err != nil {
 		return err
 	}
-	entry, scan := catalog.Entry(submission.Entry), submission.Scan
+	entry, scan := submission.Entry, submission.Scan
 	run.fields = map[string]any{
 		"name": entry.Name, "version": entry.Version, "checksum": entry.Checksum, "out": submission.Out, "path": submission.Dir,
 		"status": "written", "bundled": append([]string{}, submission.Bundled...), "scan": report.JSON(scan),

@@ -6,14 +6,14 @@ import "encoding/json"
 
 // Manifest is a plugin's `manifest` export.
 type Manifest struct {
-	Name        string
-	Version     string
-	Description string
+	Name        string `json:"name"`
+	Version     string `json:"version"`
+	Description string `json:"description"`
 	// Classification is PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED.
-	Classification string
+	Classification string `json:"classification"`
 	// Trust is "sandboxed" or "trusted".
-	Trust             string
-	DeclaredEndpoints []string
+	Trust             string   `json:"trust"`
+	DeclaredEndpoints []string `json:"declaredEndpoints"`
 }
 
 // Tool is one element of a plugin's `toolDefinitions` export.

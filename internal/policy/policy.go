@@ -44,8 +44,8 @@ type Error struct{ error }
 
 func (e Error) Unwrap() error { return e.error }
 
-// Blame makes an Error of a failure that one of the policy's rules has caused.
-func Blame(err error) error { return Error{err} }
+// AsError makes an Error of a failure that one of the policy's rules has caused.
+func AsError(err error) error { return Error{err} }
 
 // Failed reports whether err is an Error.
 func Failed(err error) bool { return errors.As(err, new(Error)) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/rules"
 	"github.com/triggerfish/triggerfish/scoring"
@@ -25,7 +26,7 @@ type jsonResult struct {
 	Findings     []jsonFinding    `json:"findings"`
 	Problems     []jsonRemark     `json:"problems"`
 	Notes        []jsonRemark     `json:"notes"`
-	Manifest     *jsonManifest    `json:"manifest,omitempty"`
+	Manifest     *plugin.Manifest `json:"manifest,omitempty"`
 	Capabilities []jsonCapability `json:"capabilities"`
 	Packages     []jsonPackage    `json:"packages"`
 	Waived       []jsonWaived     `json:"waived"`
@@ -104,15 +105,6 @@ type jsonRemark struct {
 	Help    string `json:"help"`
 }
 
-type jsonManifest struct {
-	Name              string   `json:"name"`
-	Version           string   `json:"version"`
-	Description       string   `json:"description"`
-	Classification    string   `json:"classification"`
-	Trust             string   `json:"trust"`
-	DeclaredEndpoints []string `json:"declaredEndpoints"`
-}
-
 type jsonCapability struct {
 	Kind     string `json:"kind"`
 	Name     string `json:"name,omitempty"`
@@ -155,8 +147,8 @@ func resultJSON(result *analyzer.Result) jsonResult {
 		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange { return jsonChange{c, c.File, c.Line} })
 	}
 	if m := result.Manifest; m != nil {
-		endpoints := convert(m.DeclaredEndpoints, secret.Mask)
-		out.Manifest = &jsonManifest{m.Name, m.Version, secret.Mask(m.Description), m.Classification, m.Trust, endpoints}
+		out.Manifest = new(*m)
+		out.Manifest.Description, out.Manifest.DeclaredEndpoints = secret.Mask(m.Description), convert(m.DeclaredEndpoints, secret.Mask)
 	}
 	return out
 }

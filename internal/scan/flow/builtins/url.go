@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -33,10 +34,21 @@ func newRequest(c *call) {
 	h.Derive(present(c, c.Arg(1), "method"), method)
 }
 
+// mayBeRespelled matches what a URL's parser may write in another way: a scheme or a host that is not plain or has no path after it,
+// a dot segment, or a character that it drops or escapes.
+var mayBeRespelled = plaintext.Pattern(`^[^/]*[A-Z]|^(https?|wss?|ftp):(/?[^/]|//[^/]*([^/a-z.\d-]|$)|//+[\d/])|^file:(/?/?[^/])|` +
+	`/(\.|%2[eE]){1,2}([/?#]|$)|[^\w!#$%&()*+,./:;=?@~-]`)
+
 // giveURL gives the call an object that stands for texts, and has them under a name.
 func giveURL(c *call, texts cell, name string) *heap.Object {
 	h, o, all := c.Heap(), c.NewInert(), c.Union(texts)
 	h.Derive(texts, o.Contents())
+	c.Fold(all, []cell{all}, func(f *heap.Fold, values []value) value {
+		if text, known := h.ConstantText(values[0]); known && !strings.HasPrefix(text, modules.RootURL) && mayBeRespelled().MatchString(text) {
+			return heap.Spurious // so that no part of it is taken for a known key
+		}
+		return 0
+	})
 	c.SetText(o, all, func(name heap.Name, values cell) {
 		switch h.Spelling(name) {
 		case "href":
