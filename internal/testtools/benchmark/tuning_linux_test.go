@@ -33,7 +33,7 @@ func BenchmarkTuning(b *testing.B) {
 		name, file, code, dir string
 		exit                  int
 	}{
-		{"small-heap", "internal/cli/root.go", "putOffCollection()", small, 0},
+		{"small-heap", "internal/cli/root.go", "putOffCollection(2)", small, 0},
 		{"small-vocabulary", "internal/scan/text/intent/languages.go", "\tlatin()\n\tforModel()\n\tanywhere()\n", small, 0},
 	} {
 		b.Run(trick.name, func(b *testing.B) {
