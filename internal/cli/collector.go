@@ -6,11 +6,10 @@ import (
 	"runtime/debug"
 )
 
-// putOffCollection keeps the collector from running before a small scan has ended.
-// After that, garbage may grow to a multiple of the usual.
-func putOffCollection(multiple int) {
+// putOffCollection keeps the collector from running before a small scan has ended, and has it run half as often after that.
+func putOffCollection() {
 	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, multiple*usual)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 2*usual)
 }
 
 // limitGarbage keeps this process's half of the scan's memory budget, however large the scan is.

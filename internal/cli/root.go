@@ -52,10 +52,9 @@ func usageError(format string, args ...any) error {
 // Main runs the command line and returns its exit code.
 func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == workerArgument {
-		putOffCollection(1) // its garbage counts against the file that it parses
 		return exitCode(analyzer.ServeWorker(os.Stdin, os.Stdout), os.Stderr)
 	}
-	putOffCollection(2)
+	putOffCollection()
 	limitGarbage()
 	root := newRoot()
 	// Cobra runs this hook once flags and arguments are accepted, so an earlier error is one of usage.

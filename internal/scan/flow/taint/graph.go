@@ -15,6 +15,8 @@ type Graph struct {
 	owners, holders Relation
 	// lookups lead from a key to the entry that it picks from a table of characters.
 	lookups Relation
+	// blurEdges lead from a cell whose values have escaped to the cells that stand for them.
+	blurEdges Relation
 	// variables has one more than a cell's place in the heap's Variables.
 	variables []uint32
 	// mixers are those that need not give back what is in them, by the cell of their contents.
@@ -36,7 +38,7 @@ func NewGraph(h *heap.Solution) *Graph {
 		h: h, owners: NewRelation(2 * h.Cells()), holders: NewRelation(len(h.AllObjects()) + 1), lookups: NewRelation(h.Cells()),
 		variables: make([]uint32, h.Cells()), mixers: map[heap.Cell]*heap.Object{}, connections: map[heap.Cell]heap.Cell{},
 		shared: map[heap.Cell]*heap.Function{}, stores: map[heap.Cell][]heap.MixerStore{},
-		regions: sync.OnceValue(func() *regions { return newRegions(h) }),
+		blurEdges: NewRelation(h.Cells()), regions: sync.OnceValue(func() *regions { return newRegions(h) }),
 	}
 	g.indexObjects()
 	g.indexConnections()
@@ -45,6 +47,9 @@ func NewGraph(h *heap.Solution) *Graph {
 		if read.Keys != 0 && g.isLookup(read) {
 			g.lookups.Add(int(read.Keys), int(read.Out))
 		}
+	}
+	for _, edge := range h.BlurEdges {
+		g.blurEdges.Add(int(edge.From), int(edge.To))
 	}
 	for i, variable := range h.Variables {
 		g.variables[variable.Cell] = uint32(i + 1)

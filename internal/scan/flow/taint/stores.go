@@ -18,9 +18,7 @@ const maxStoreTargets = 256
 func (t *Trace) noteStores(c heap.Cell, how step) {
 	for _, store := range t.stores[c] {
 		target := target{store.Mixer, store.Name}
-		if other, known := t.stored[target]; !known || how.compare(other.way) < 0 {
-			t.stored[target] = how
-		}
+		t.stored[target] = earlier(t.stored[target], how)
 	}
 }
 

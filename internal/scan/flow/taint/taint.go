@@ -99,6 +99,10 @@ func (g *Graph) Follow(query Query) *Trace {
 	t := &Trace{
 		Graph: g, query: query, steps: make([]step, 1), stepOf: make([]uint32, 2*g.h.Cells()), level: 1,
 		stored: map[target]step{}, opened: make([]uint32, len(g.h.AllObjects())+1),
+		flood: flood{g, map[heap.Cell]step{}, map[heap.Cell]bool{}},
+	}
+	if query.Enters == nil && len(g.h.BlurEdges) > 0 {
+		go g.regions() // beside the search, which needs them last
 	}
 	for i := range query.Sources {
 		source := &query.Sources[i]
@@ -141,10 +145,10 @@ func (t *Trace) reached(s state) step { return t.steps[t.stepOf[s]] }
 
 func (t *Trace) offer(s state, how step) {
 	how.level = t.level
-	switch earlier := t.reached(s); {
-	case earlier.level == 0:
+	switch before := t.reached(s); {
+	case before.level == 0:
 		t.next, t.steps, t.stepOf[s] = append(t.next, s), append(t.steps, how), uint32(len(t.steps))
-	case earlier.level >= t.level && how.compare(earlier.way) < 0:
+	case before.level >= t.level && how.compare(before.way) < 0:
 		t.steps[t.stepOf[s]] = how
 	}
 }
@@ -171,7 +175,7 @@ func (t *Trace) expand(s state) {
 		t.noteStores(c, how)
 	}
 	if t.query.Enters == nil || t.query.Floods && s.isSecret() {
-		t.flood.enter(t.regions(), c, how)
+		t.flood.enter(c, how)
 	}
 }
 

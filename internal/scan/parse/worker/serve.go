@@ -24,6 +24,7 @@ const (
 	exitLargeTree   = 73
 	exitOrphaned    = 74
 
+	smallFile     = 128 << 10
 	watchInterval = 25 * time.Millisecond
 )
 
@@ -42,6 +43,12 @@ func Serve(in io.Reader, out io.Writer) error {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		// With so little in use, the collector would run every few files. A larger file's garbage counts against it.
+		if len(job.Text) < smallFile {
+			debug.SetGCPercent(1000)
+		} else {
+			debug.SetGCPercent(100)
 		}
 		if len(job.Text) > syntax.LargeFile {
 			runtime.GOMAXPROCS(2) // one for the collector, and then for every other piece
