@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/rules"
@@ -90,6 +91,19 @@ func TestTheManualsPolicyIsValid(t *testing.T) {
 	output, code := run(t, dir, nil, "triggerfish", "plugin", "rules", "--policy", "policy.yaml")
 	if code != 0 || !strings.Contains(output, "code-name") {
 		t.Errorf("exit %d\n%s", code, output)
+	}
+}
+
+func TestTheManualsConfigsLoad(t *testing.T) {
+	for _, page := range []string{"docs/running-plugins.md", "docs/inline-sdk.md"} {
+		dir, example := t.TempDir(), regexp.MustCompile("(?s)```yaml\n(plugins:.*?)```").FindStringSubmatch(readDoc(t, page))[1]
+		for _, variable := range regexp.MustCompile(`\$\{(\w+)`).FindAllStringSubmatch(example, -1) {
+			t.Setenv(variable[1], "a value")
+		}
+		reeftest.Write(t, dir, map[string]string{"triggerfish.yaml": example})
+		file, err := config.Load(config.DefaultPath(dir))
+		reeftest.Must(t, err)
+		reeftest.Must(t, file.Check(regexp.MustCompile(`(?m)^  ([\w-]+):`).FindStringSubmatch(example)[1]))
 	}
 }
 

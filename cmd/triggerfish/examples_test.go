@@ -27,7 +27,7 @@ func TestTheAgentLoadsEveryManifestThatWeShow(t *testing.T) {
 			t.Errorf("%s has no example", page)
 		}
 		for _, match := range found {
-			examples = append(examples, match[1])
+			examples = append(examples, strings.ReplaceAll(match[1], "` +\n\t`", "")) // Go source wraps its long lines
 		}
 	}
 	scanner := analyzer.New(analyzer.Options{Policy: &analyzer.Policy{}})
