@@ -43,7 +43,7 @@ var mayBeRespelled = plaintext.Pattern(`^[^/]*[A-Z]|^(https?|wss?|ftp):(/?[^/]|/
 func giveURL(c *call, texts cell, name string) *heap.Object {
 	h, o, all := c.Heap(), c.NewInert(), c.Union(texts)
 	h.Derive(texts, o.Contents())
-	c.Fold(all, []cell{all}, func(f *heap.Fold, values []value) value {
+	c.Fold(all, []cell{all}, func(_ *heap.Fold, values []value) value {
 		if text, known := h.ConstantText(values[0]); known && !strings.HasPrefix(text, modules.RootURL) && mayBeRespelled().MatchString(text) {
 			return heap.Spurious // so that no part of it is taken for a known key
 		}
