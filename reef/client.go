@@ -118,13 +118,7 @@ func (c *Client) Warnings() []string {
 // Search returns the latest version of each plugin that has every word of
 // the query in its name, description or tags, whatever the case. The best
 // match is first. An empty query matches all.
-func (c *Client) Search(query string) []Entry {
-	var matches []Entry
-	for _, entry := range c.listing.Search(query) {
-		matches = append(matches, entry)
-	}
-	return matches
-}
+func (c *Client) Search(query string) []Entry { return c.listing.Search(query) }
 
 // Knows reports whether the catalog has any version of a plugin, on offer or not.
 func (c *Client) Knows(name string) bool {

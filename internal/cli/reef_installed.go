@@ -51,10 +51,8 @@ func listInstalled(run *reefRun) error {
 	if err != nil {
 		return err
 	}
-	objects := make([]reef.Plugin, len(plugins))
 	rows := [][]string{{"NAME", "VERSION", "CLASSIFICATION", "TRUST", "ENABLED", "SOURCE", "INTEGRITY", ""}}
-	for i, p := range plugins {
-		objects[i] = p
+	for _, p := range plugins {
 		enabled := "no"
 		if p.Enabled {
 			enabled = "yes"
@@ -62,7 +60,7 @@ func listInstalled(run *reefRun) error {
 		version, classification, trust := cmp.Or(p.Version, "-"), cmp.Or(p.Classification, "-"), cmp.Or(p.Trust, "-")
 		rows = append(rows, []string{p.Name, version, classification, trust, enabled, p.Source, p.Integrity, marks(p)})
 	}
-	run.fields["plugins"] = objects
+	run.fields["plugins"] = append([]reef.Plugin{}, plugins...)
 	if len(plugins) == 0 {
 		run.say("No plugins are installed.")
 	} else {
