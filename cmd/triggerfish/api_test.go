@@ -120,7 +120,7 @@ func describeExport(name string, object types.Object) (lines []string) {
 	}
 	if alias, ok := object.Type().(*types.Alias); ok {
 		add(name+" =", alias.Rhs())
-		if !isInternal(types.Unalias(alias).(*types.Named).Obj().Pkg()) {
+		if !isInternal(alias.Rhs().(interface{ Obj() *types.TypeName }).Obj().Pkg()) {
 			return lines // its members are listed under its other name
 		}
 	}
