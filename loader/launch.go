@@ -110,7 +110,7 @@ func (p *loadedPlugin) initialize(process *sandbox.Process) error {
 	if err != nil {
 		return fmt.Errorf("the exports at run time are not those that the scan read: %w", err)
 	}
-	return process.Call(ctx, "start", map[string]any{"name": p.name, "config": p.config, "levels": levelNames}, nil)
+	return process.Call(ctx, "start", map[string]any{"name": p.name, "config": p.config, "levels": plugin.LevelNames}, nil)
 }
 
 // sameTool passes over annotations and further keywords, which a scan may be unable to read. Only those that it read are served.

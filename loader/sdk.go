@@ -168,9 +168,9 @@ func (s *sdk) verdicts() map[string]any {
 		return ""
 	}
 	var byTaint []map[string]string
-	for _, taint := range levels {
+	for _, taint := range plugin.Levels {
 		byLabel := map[string]string{}
-		for _, label := range levelNames {
+		for _, label := range plugin.LevelNames {
 			byLabel[label] = refusal(label, taint)
 		}
 		byTaint = append(byTaint, byLabel)

@@ -92,9 +92,3 @@ func (s *session) checkChannel() error {
 	}
 	return nil
 }
-
-// The classifications, in rising order. The guest knows each by its rank.
-var (
-	levels     = []plugin.Level{plugin.Public, plugin.Internal, plugin.Confidential, plugin.Restricted}
-	levelNames = []string{plugin.Public.String(), plugin.Internal.String(), plugin.Confidential.String(), plugin.Restricted.String()}
-)

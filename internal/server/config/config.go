@@ -122,7 +122,7 @@ func readEntry(section yamlfile.Field) (entry, error) {
 }
 
 func classification(f yamlfile.Field) (string, error) {
-	return f.OneOf(plugin.Public.String(), plugin.Internal.String(), plugin.Confidential.String(), plugin.Restricted.String())
+	return f.OneOf(plugin.LevelNames...)
 }
 
 // Gives returns the keys of an entry that any plugin installed under its name would gain by. It looks up no value.

@@ -19,7 +19,7 @@ import (
 )
 
 // StandIns are secrets that code may use but never see. It holds a stand-in for each, which a Client
-// exchanges for the secret on the way out, and back again on the way in. The zero value has nentry.
+// exchanges for the secret on the way out, and back again on the way in. The zero value has none.
 type StandIns struct {
 	all      []standIn
 	redactor redact.Redactor
