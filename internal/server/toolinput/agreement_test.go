@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -58,9 +57,9 @@ func (d drawer) schema(depth int) string {
 		{"const", func() string { return d.value(1) }},
 		{"enum", func() string { return "[" + d.several(1, func() string { return d.value(1) }) + "]" }},
 		{"minimum maximum exclusiveMinimum exclusiveMaximum", func() string { return d.oneOf(numbers) }},
-		{"multipleOf", func() string { return d.oneOf("2 0.5") }},
+		{"multipleOf", func() string { return d.oneOf("0.1 2 0.5") }},
 		{"minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties", func() string { return d.oneOf("0 1 2") }},
-		{"pattern", func() string { return d.oneOf(`"^a" "b$"`) }},
+		{"pattern", func() string { return d.oneOf(`"^a" "b$" "^\\S$"`) }},
 		{"uniqueItems", func() string { return d.oneOf("true false") }},
 		{"required", func() string { return d.oneOf(`["a"] ["a","b"]`) }},
 		{"dependentRequired", func() string { return `{"a":["b"]}` }},
@@ -81,14 +80,14 @@ func TestVerdictsAgreeWithAnotherLibrary(t *testing.T) {
 	draw, verdicts := drawer{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
 	for range 4000 {
 		written, compiler := draw.schema(3), jsonschema.NewCompiler()
-		ours, err := compile([]byte(written), nil)
-		reeftest.Must(t, err)
-		ours.deadline = time.Now().Add(time.Hour)
+		ours := &Schema{written: []byte(written)}
 		reeftest.Must(t, compiler.AddResource("tool:input", plain([]byte(written))))
 		theirs := compiler.MustCompile("tool:input")
 		for range 25 {
 			value := []byte(draw.value(2))
-			got := ours.faults(ours.root, plain(value), nil)
+			c, err := ours.checkerFor(value)
+			reeftest.Must(t, err)
+			got := c.faults(c.root, plain(value), nil)
 			want := theirs.Validate(plain(value))
 			verdicts[want == nil]++
 			if (got == nil) != (want == nil) {

@@ -36,6 +36,8 @@ type checker struct {
 	exact    map[*schema]exactKeywords
 	deadline time.Time
 	tooSlow  error
+	// isForOneInput is set if the schema has values of an input spelled out in it.
+	isForOneInput bool
 }
 
 type exactKeywords struct {
@@ -48,36 +50,50 @@ type exactKeywords struct {
 
 var codeUnit = plaintext.Pattern(`\\u([[:xdigit:]]{4})`)
 
-func compile(written json.RawMessage, aliases map[string]string) (*checker, error) {
+// compile returns the checker of a schema. If it isForOneInput, it holds only for the input that is given here.
+func compile(written json.RawMessage, aliases map[string]string, input any) (*checker, error) {
 	c := &checker{aliases: aliases, resolved: map[*schema]*jsonschema.Resolved{}, exact: map[*schema]exactKeywords{}}
-	if err := json.Unmarshal(written, &c.root); err != nil {
+	c.deadline = time.Now().Add(patternTime)
+	err := json.Unmarshal(written, &c.root)
+	if err := cmp.Or(err, c.takeOut(c.root)); err != nil {
 		return nil, err
 	}
-	return c, c.prepare(c.root)
+	found := &scalars{names: slices.Collect(maps.Keys(aliases))}
+	found.add(input)
+	c.spellOut(c.root, found)
+	for s := range c.exact {
+		if c.resolved[s], err = s.Resolve(nil); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
 }
 
-// prepare resolves s and each part of it that faults looks at.
-func (c *checker) prepare(s *schema) (err error) {
+// takeOut takes the exact keywords out of s, and out of each part of it that faults looks at.
+func (c *checker) takeOut(s *schema) (err error) {
 	if s == nil {
 		return nil
 	}
-	exact := exactKeywords{multipleOf: s.MultipleOf, onlyOne: s.AnyOf == nil && s.OneOf != nil}
+	var exact exactKeywords
+	if s.Pattern != "" {
+		exact, err = compilePattern(s.Pattern)
+	}
+	exact.multipleOf, exact.onlyOne = s.MultipleOf, s.AnyOf == nil && s.OneOf != nil
 	if exact.onlyOne {
 		s.AnyOf, s.OneOf = s.OneOf, nil
-	}
-	if s.Pattern != "" {
-		exact.pattern, err = manifest.CompilePattern(s.Pattern)
-		exact.linear, _ = regexp.Compile(codeUnit().ReplaceAllString(s.Pattern, `\x{$1}`))
 	}
 	c.exact[s], s.Pattern, s.MultipleOf = exact, "", nil
 	parts := slices.Concat(s.AllOf, s.AnyOf, s.PrefixItems, slices.Collect(maps.Values(s.Properties)))
 	for _, part := range append(parts, s.Items, propertyOf(s, "\xff")) { // no property has that name
-		err = cmp.Or(err, c.prepare(part))
-	}
-	if err == nil {
-		c.resolved[s], err = s.Resolve(nil)
+		err = cmp.Or(err, c.takeOut(part))
 	}
 	return err
+}
+
+func compilePattern(pattern string) (exact exactKeywords, err error) {
+	exact.linear, _ = regexp.Compile(codeUnit().ReplaceAllString(pattern, `\x{$1}`))
+	exact.pattern, err = manifest.CompilePattern(pattern)
+	return exact, err
 }
 
 func itemOf(s *schema, index int) *schema {
@@ -112,7 +128,7 @@ func (c *checker) exactDemand(s *schema, value any, path []any) string {
 		return "must fit only one of the forms in `oneOf`"
 	case isText && exact.pattern != nil && !c.matches(exact, text):
 		return "must match the pattern " + exact.pattern.String()
-	case isNumber && exact.multipleOf != nil && !new(big.Rat).Quo(asWritten(number), asWritten(*exact.multipleOf)).IsInt():
+	case isNumber && exact.multipleOf != nil && !isMultiple(number, *exact.multipleOf):
 		return fmt.Sprintf("must be a multiple of %s", encode(*exact.multipleOf))
 	}
 	return ""
@@ -131,6 +147,10 @@ func (c *checker) matches(exact exactKeywords, text string) bool {
 		c.tooSlow = fmt.Errorf("a value takes too long to check against the pattern %s: send a shorter one", exact.pattern)
 	}
 	return matched
+}
+
+func isMultiple(number, of float64) bool {
+	return new(big.Rat).Quo(asWritten(number), asWritten(of)).IsInt()
 }
 
 // asWritten takes a number by its decimal digits, so that 0.3 is a multiple of 0.1.
@@ -175,7 +195,7 @@ func (c *checker) faults(s *schema, value any, path []any) (faults []string) {
 		say(demand)
 	} else if faults == nil {
 		if err := c.resolved[s].Validate(value); err != nil {
-			say(demandIn(err, s))
+			say(c.demandIn(err, s))
 		}
 	}
 	return faults
@@ -200,7 +220,7 @@ var demands = map[string]string{
 // keywordIn matches how the library's error starts: with the keyword, or with the one that leads to it.
 var keywordIn = plaintext.Pattern(`^validating root: (?:validating /)?(\w+)`)
 
-func demandIn(refusal error, s *schema) string {
+func (c *checker) demandIn(refusal error, s *schema) string {
 	var keywords map[string]json.RawMessage
 	_ = json.Unmarshal(encode(s), &keywords) // the schema `false` has none
 	keyword := keywordIn().ReplaceAllString(keywordIn().FindString(refusal.Error()), "$1")
@@ -211,6 +231,8 @@ func demandIn(refusal error, s *schema) string {
 		return "must be of type " + cmp.Or(s.Type, strings.Join(s.Types, " or "))
 	case keywords[keyword] == nil:
 		return "does not fit its schema"
+	case c.isForOneInput && demands[keyword] == "": // what it wants would quote the input
+		return "must satisfy `" + keyword + "`"
 	default:
 		return cmp.Or(demands[keyword], "must satisfy `"+keyword+"`:") + " " + wanted
 	}

@@ -18,16 +18,18 @@ type Schema struct {
 	// Served is the schema as clients are given it.
 	Served json.RawMessage
 
-	// checker is compiled at the first call, since most tools of a session get none.
-	checker func() (*checker, error)
+	written json.RawMessage
+	aliases map[string]string
 	// mu is held through a check, since the patterns keep its deadline.
 	mu sync.Mutex
+	// checker is compiled at the first call, since most tools of a session get none.
+	checker *checker
 }
 
 // New reads a schema that is written as plugin.Tool.InputSchema is.
 func New(inputSchema json.RawMessage) (*Schema, error) {
 	served, aliases, err := manifest.ForClients(inputSchema)
-	return &Schema{Served: served, checker: sync.OnceValues(func() (*checker, error) { return compile(inputSchema, aliases) })}, err
+	return &Schema{Served: served, written: inputSchema, aliases: aliases}, err
 }
 
 // Check returns input as the tool should get it, or names what is wrong with it. It never quotes a value.
@@ -42,11 +44,10 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c, err := s.checker()
+	c, err := s.checkerFor(input)
 	if err != nil {
 		return nil, fmt.Errorf("the tool's schema cannot be used: %w", err)
 	}
-	c.deadline, c.tooSlow = time.Now().Add(patternTime), nil
 	input = adapter{checker: c}.adapt(input, c.root)
 	value, err := decode(input)
 	if err == nil {
@@ -59,6 +60,16 @@ func (s *Schema) Check(input json.RawMessage) (json.RawMessage, error) {
 	}
 	// Defaults come last, so that a caller is never blamed for one.
 	return adapter{checker: c, fillDefaults: true}.adapt(input, c.root), nil
+}
+
+func (s *Schema) checkerFor(input json.RawMessage) (_ *checker, err error) {
+	if s.checker == nil || s.checker.isForOneInput {
+		value, _ := decode(input) // Check reports what is wrong with it
+		s.checker, err = compile(s.written, s.aliases, value)
+	} else {
+		s.checker.deadline, s.checker.tooSlow = time.Now().Add(patternTime), nil
+	}
+	return s.checker, err
 }
 
 // encode takes a value that came from JSON, and so cannot fail.

@@ -2,6 +2,7 @@ package toolinput
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,4 +73,25 @@ func TestLongValuesPassOrdinaryPatterns(t *testing.T) {
 	}
 	_, err := check(t, `{"a":{"pattern":"^b"}}`, `{"a":"`+word+`"}`)
 	reeftest.WantError(t, err, "a must match the pattern ^b")
+}
+
+func TestPatternsAndMultiplesMeanTheSameInsideAnyKeyword(t *testing.T) {
+	for written, values := range map[string][2]string{
+		`{"not":{"pattern":"^(?!ok)"}}`:                                            {`"ok"`, `"hunter2"`},
+		`{"if":{"pattern":"(.)\\1"},"then":{"maxLength":2}}`:                       {`"hunter2"`, `"hunter22"`},
+		`{"contains":{"multipleOf":0.1,"type":"number"}}`:                          {`[0.25,0.3]`, `[0.25,"hunter2"]`},
+		`{"contains":{"pattern":"^(?=x)"}}`:                                        {`["x"]`, `["hunter2"]`},
+		`{"propertyNames":{"pattern":"^[\\w\\s]+$"}}`:                              {`{"a\u00a0b":1}`, `{"a":"hunter2","-":1}`},
+		`{"patternProperties":{"^(?!x)":{"type":"number"},"(?=.)":{"minimum":1}}}`: {`{"b":1}`, `{"b":0,"c":"hunter2"}`},
+	} {
+		schema, err := New([]byte(`{"type":"object","properties":{"a":` + written + `}}`))
+		reeftest.Must(t, err)
+		for i, value := range slices.Repeat(values[:], 2) { // one schema serves input after input
+			_, err := schema.Check([]byte(`{"a":` + value + `}`))
+			if said := fmt.Sprint(err); (i%2 == 1) != strings.HasPrefix(said, "invalid input") || i%2 == 0 && err != nil ||
+				strings.Contains(said, "hunter") {
+				t.Errorf("%s under %s: %v", value, written, err)
+			}
+		}
+	}
 }
