@@ -34,21 +34,24 @@ func newRequest(c *call) {
 	h.Derive(present(c, c.Arg(1), "method"), method)
 }
 
-// mayBeRespelled matches what a URL's parser may write in another way: a scheme or a host that is not plain or has no path after it,
-// a dot segment, or a character that it drops or escapes.
-var mayBeRespelled = plaintext.Pattern(`^[^/]*[A-Z]|^(https?|wss?|ftp):(/?[^/]|//[^/]*([^/a-z.\d-]|$)|//+[\d/])|^file:(/?/?[^/])|` +
-	`/(\.|%2[eE]){1,2}([/?#]|$)|[^\w!#$%&()*+,./:;=?@~-]`)
+// plainFileURL has nothing that a URL's parser writes in another way.
+var plainFileURL = plaintext.Pattern(`^file://(/[\w-][\w.-]*)+$`)
+
+// respelling returns Spurious for a URL whose real text may be another, so that no part of it is taken for a known key.
+// Parsing respells a URL, and its searchParams can change it unseen. A file's URL is spared if it can be, since imports need it exact.
+func respelling(f *heap.Fold, values []value) value {
+	text, known := f.Heap().ConstantText(values[0])
+	if known && !strings.HasPrefix(text, modules.RootURL) && !plainFileURL().MatchString(text) {
+		return heap.Spurious
+	}
+	return 0
+}
 
 // giveURL gives the call an object that stands for texts, and has them under a name.
 func giveURL(c *call, texts cell, name string) *heap.Object {
 	h, o, all := c.Heap(), c.NewInert(), c.Union(texts)
 	h.Derive(texts, o.Contents())
-	c.Fold(all, []cell{all}, func(_ *heap.Fold, values []value) value {
-		if text, known := h.ConstantText(values[0]); known && !strings.HasPrefix(text, modules.RootURL) && mayBeRespelled().MatchString(text) {
-			return heap.Spurious // so that no part of it is taken for a known key
-		}
-		return 0
-	})
+	c.Fold(all, []cell{all}, respelling)
 	c.SetText(o, all, func(name heap.Name, values cell) {
 		switch h.Spelling(name) {
 		case "href":
@@ -57,6 +60,8 @@ func giveURL(c *call, texts cell, name string) *heap.Object {
 			h.Flow(c.Concatenate(constant(c, "https://"), values, constant(c, "/")), all)
 		case "", "port", "protocol":
 			h.Add(all, heap.AnyText)
+		default:
+			h.Add(all, heap.Spurious)
 		}
 	})
 	whole := h.Declare(o, h.Name(name), c.Site)
@@ -130,6 +135,9 @@ func resolveFromModule(c *call) {
 		specifier := f.AsText(values[0])
 		if strings.HasPrefix(h.Text(specifier).Value, ".") {
 			return resolveURL(f, specifier, f.AsText(values[1]))
+		}
+		if plugin.SplitURL(h.Text(specifier).Value).Host != "" {
+			h.Add(c.Result, heap.Spurious) // it is parsed, and so respelled
 		}
 		return specifier
 	})
