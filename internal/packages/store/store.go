@@ -136,6 +136,17 @@ func (a *Archive) Read(name string) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
+// Named returns the paths of the files that have a base name, sorted.
+func (a *Archive) Named(base string) (paths []string) {
+	for name := range a.files {
+		if path.Base(name) == base {
+			paths = append(paths, name)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // Close releases the archive's file.
 func (a *Archive) Close() { _ = a.zip.Close() }
 

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +38,9 @@ type bundler struct {
 	*Program
 	BundleOptions
 
+	// metaVariable stands for import.meta. Code that could guess it could declare it, and so have an import.meta that the scan never saw.
+	metaVariable string
+
 	mu   sync.Mutex
 	used map[string]bool
 	// kept are the imports of packages that stay imports.
@@ -48,20 +52,30 @@ func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 	if p.snapshot.Size() > syntax.LargeFile {
 		defer room.ReturnGarbage()
 	}
-	b := &bundler{Program: p, BundleOptions: options, used: map[string]bool{}}
+	b := &bundler{Program: p, BundleOptions: options, used: map[string]bool{}, metaVariable: "$meta" + rand.Text()}
 	entry, err := b.file(source.Entry, AsCode)
 	if err != nil {
 		return nil, err
 	}
-	code, sourceMap, err := syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap})
+	wanted := syntax.BundleOptions{SourceMap: options.SourceMap}
+	if options.ToRun {
+		wanted.MetaVariable = b.metaVariable
+		if len(p.assets) > 0 {
+			entry = b.withAssets()
+		}
+	}
+	code, sourceMap, err := syntax.Bundle(entry, b.answer, wanted)
 	files := slices.Sorted(maps.Keys(b.used))
 	var texts []string
 	for _, name := range files {
-		texts = append(texts, p.byName[name].Text)
+		if module := p.byName[name]; !module.Binary {
+			texts = append(texts, module.Text)
+		}
 	}
 	// esbuild writes "\u200B" as the raw character, for which the bundle would be rejected.
 	if !options.ToRun && hidden.Any(string(code)) && !slices.ContainsFunc(texts, hidden.Any) {
-		code, sourceMap, err = syntax.Bundle(entry, b.answer, syntax.BundleOptions{SourceMap: options.SourceMap, ASCII: true})
+		wanted.ASCII = true
+		code, sourceMap, err = syntax.Bundle(entry, b.answer, wanted)
 	}
 	if err == nil && len(b.kept) > 0 {
 		var comment string
@@ -74,22 +88,40 @@ func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 	return &Bundle{code, sourceMap, files}, err
 }
 
+// support answers what generated code imports.
+func (b *bundler) support(specifier string, importer *Module) (syntax.Answer, error) {
+	switch specifier {
+	case runtimeName:
+		return syntax.Answer{Name: generatedFrom + runtimeName + ".ts", Content: runtimeCode}, nil
+	case metaName:
+		return syntax.Answer{Name: generatedFrom + metaName + ".ts", Content: strings.ReplaceAll(metaCode, "$meta", b.metaVariable)}, nil
+	case importsName:
+		return b.importsOf(importer), nil
+	case ownMetaName:
+		return metaOf(importer), nil
+	case assetsName:
+		return b.assetsModule(), nil
+	}
+	return b.file(source.Entry, AsCode)
+}
+
 func (b *bundler) answer(request syntax.Request) (syntax.Answer, error) {
 	from, isGenerated := strings.CutPrefix(request.From, generatedFrom)
 	importer := b.byName[from]
-	if isGenerated && request.Specifier == runtimeName {
-		return syntax.Answer{Name: generatedFrom + runtimeName + ".ts", Content: runtimeCode}, nil
-	} else if isGenerated && request.Specifier == importsName {
-		return b.importsOf(importer), nil
+	if b.ToRun && (isGenerated && isReserved(request.Specifier) || request.Specifier == ownMetaName) {
+		return b.support(request.Specifier, importer)
 	}
 	target, scanned := b.answers[from][importOf{request.Specifier, request.Require}]
 	name := target.Builtin
 	if !scanned {
 		name = builtin(request.Specifier)
 	}
-	if name == "node:module" && b.ToRun && !isGenerated && !request.Require && importer != nil && len(b.requires(importer, Local)) > 0 {
+	switch isImport := b.ToRun && !isGenerated && !request.Require && importer != nil; {
+	case isImport && name == "node:module" && len(b.requires(importer, Local)) > 0:
 		return b.moduleBuiltin(importer), nil
-	} else if name != "" {
+	case isImport && strings.HasPrefix(name, "node:fs") && importer.Package != nil && importer.Package.HasAssets:
+		return fileSystemOf(importer, name), nil
+	case name != "":
 		return syntax.Answer{External: name, Builtin: true}, nil
 	}
 	mayLack := request.Require || request.Lazy && source.IsInstalled(from)
@@ -121,8 +153,10 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 		return syntax.Answer{}, fmt.Errorf("%s was not scanned", name)
 	case module.Fault != nil:
 		return syntax.Answer{}, module.Fault
-	case format == AsWasm || format == AsAddon:
-		return syntax.Answer{}, fmt.Errorf("%s cannot be bundled: only code, JSON, text and bytes can", name)
+	case format == AsAddon:
+		return syntax.Answer{}, fmt.Errorf("%s is native code, and cannot be bundled", name)
+	case !b.ToRun && module.Package != nil && module.Package.HasAssets:
+		return syntax.Answer{}, fmt.Errorf("%s reads files of its own, and cannot be inlined", module.Package)
 	case format == AsCode && !module.parsed:
 		return syntax.Answer{}, fmt.Errorf("%s was not scanned as code", name)
 	case format == AsCode && !b.ToRun && module.Package != nil && b.needsLoader(module):
@@ -132,6 +166,8 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 	b.used[name] = true
 	b.mu.Unlock()
 	switch {
+	case format == AsWasm:
+		return b.wasmModule(module)
 	case format == AsBytes:
 		return syntax.Answer{Name: name, Content: string(module.Raw), Bytes: true}, nil
 	case format == AsText:
@@ -142,9 +178,9 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 		}
 	case module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && source.IsInstalled(name):
 		// esbuild would take a file that looks for `module`, as UMD does, for CommonJS.
-		return syntax.Answer{Name: name, Content: module.Text + "\nexport {};"}, nil
+		return syntax.Answer{Name: name, Content: b.textOf(module) + "\nexport {};"}, nil
 	}
-	return syntax.Answer{Name: name, Content: module.Text, ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, nil
+	return syntax.Answer{Name: name, Content: b.textOf(module), ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, nil
 }
 
 func (b *bundler) importsCommonJS(name string) bool {

@@ -16,6 +16,9 @@ const runtimeName = "triggerfish:commonjs"
 // importsName is what generated code imports a file's table for import() as.
 const importsName = runtimeName + "/imports"
 
+// entryName is what generated code imports mod.ts as.
+const entryName = runtimeName + "/entry"
+
 // isReserved is true of a name that generated code must not ask for on a plugin's behalf.
 func isReserved(specifier string) bool { return strings.HasPrefix(specifier, runtimeName) }
 
@@ -58,7 +61,7 @@ func (p *Program) asScript(module *Module) (answer syntax.Answer, ok bool) {
 		if !module.script.sloppy || module.script.attributes {
 			return answer, false
 		}
-		text, ok = withImportsRenamed(module)
+		text, ok = renamed(module, allImports)
 		if !ok {
 			return answer, false
 		}
@@ -68,26 +71,14 @@ func (p *Program) asScript(module *Module) (answer syntax.Answer, ok bool) {
 	return generated("", module, fmt.Sprintf(run, runtimeName, literal(module.Name), literal(text), p.requireOf(module), imports)), true
 }
 
-// importVariable stands for import() in compiled code, which could reach no part of the bundle. It is as long, so positions hold.
-const importVariable = "$mport"
-
-// withImportsRenamed parses the file again, as its tree is gone, and few files need this.
-func withImportsRenamed(module *Module) (string, bool) {
-	tree, err := syntax.Parse(module.Name, module.Text)
-	if err != nil || strings.Contains(tree.Code, importVariable) {
-		return "", false
-	}
-	text, locator := []byte(module.Text), syntax.NewLocator(tree, module.Text)
+// allImports picks every import(), which in compiled code could reach no part of the bundle.
+func allImports(tree *syntax.Tree) (keywords []syntax.ID) {
 	for n := syntax.ID(1); tree.Contains(0, n); n++ {
 		if tree.Kind(n) == syntax.ImportKeyword {
-			start, end := locator.Span(n)
-			if string(text[start:end]) != "import" {
-				return "", false
-			}
-			copy(text[start:], importVariable)
+			keywords = append(keywords, n)
 		}
 	}
-	return string(text), true
+	return keywords
 }
 
 // importsOf is a module that has a function for each name that the scan followed for a file's calls of import().

@@ -65,6 +65,8 @@ type script struct {
 	imports, attributes bool
 	// sloppy is set if it would work differently as part of an ES module.
 	sloppy bool
+	// patterns is what hasPattern says of it.
+	patterns bool
 	// literalRequires are the names in its calls of require that a bundler can see.
 	literalRequires map[string]bool
 }

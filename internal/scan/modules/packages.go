@@ -23,6 +23,8 @@ type Package struct {
 	lockfile.Pin
 	// InstallScripts name what npm would run on installing it.
 	InstallScripts []string
+	// HasAssets is set if it reads files of its own that go into the bundle with it.
+	HasAssets bool
 	// Err is why it could not be had.
 	Err error
 

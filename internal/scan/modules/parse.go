@@ -108,7 +108,9 @@ func (p *Program) parse(ctx context.Context, file *source.File, owner *Package) 
 		return parsed{err: err}
 	}
 	scopes := scope.Resolve(tree)
-	return parsed{tree: tree, scopes: scopes, script: readScript(file.Name, tree, scopes), size: worker.Size(tree)}
+	script := readScript(file.Name, tree, scopes)
+	script.patterns = hasPattern(tree, scopes)
+	return parsed{tree: tree, scopes: scopes, script: script, size: worker.Size(tree)}
 }
 
 // parseOnce takes the tree from its entry, or else puts it there.

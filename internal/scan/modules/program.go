@@ -33,6 +33,7 @@ type Module struct {
 
 	parsed   bool
 	script   script
+	indirect map[indirectImport]bool
 	locating sync.Once
 	locator  *syntax.Locator
 }
@@ -62,6 +63,7 @@ type Program struct {
 	byPath map[string]bool
 	// withScripts is the plugin's package.json, if it has scripts.
 	withScripts *Module
+	assets      map[string]*source.File
 	// oddFiles says which files of an unknown extension are code.
 	oddFiles map[*source.File]bool
 	faults   []*source.Fault
@@ -95,6 +97,7 @@ func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, poo
 	p := &Program{
 		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
 		byName: map[string]*Module{}, byPath: map[string]bool{}, oddFiles: map[*source.File]bool{}, faults: faults,
+		assets: map[string]*source.File{},
 	}
 	for _, name := range names {
 		file, err := snapshot.File(name)

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -56,12 +57,30 @@ func (p *Program) importTarget(at heap.At, specifier, typeAttribute string, form
 	case modules.Builtin:
 		values = at.NameBuiltin(builtins.Named(target.Builtin))
 	case modules.Local:
-		record.Module, values = p.importFile(at, target.File, p.modules.FormatOf(target.File, typeAttribute, require), require)
+		format := p.modules.FormatOf(target.File, typeAttribute, require)
+		record.Module, values = p.importFile(at, target.File, format, require)
+		if format == modules.AsWasm {
+			record.Problem = cmp.Or(record.Problem, p.linkWasm(at, target.File, form))
+		}
 	default:
 		values = p.unseen(specifier)
 	}
 	p.Imports = append(p.Imports, record)
 	return values
+}
+
+// linkWasm gives a WebAssembly module what it imports, as if its importer had taken that. It returns why that will fail, or nil.
+func (p *Program) linkWasm(at heap.At, file *source.File, form Form) *plugin.Diagnostic {
+	imports, problem := p.modules.WasmImports(at.Module, file)
+	namespaces := map[string]cell{}
+	for _, imported := range imports {
+		if namespaces[imported.Module] == 0 {
+			namespaces[imported.Module] = p.importTarget(at, imported.Module, "", min(form, Dynamic),
+				p.modules.Resolve(file.Name, imported.Module, false))
+		}
+		at.Mix(p.foreign[file.Name], at.LoadFor(heap.Present, namespaces[imported.Module], p.h.Name(imported.Name)))
+	}
+	return problem
 }
 
 // unseen returns the mixer of a module whose code is not read.
@@ -127,6 +146,9 @@ func (p *Program) importDynamic(c *heap.Call, specifiers cell, require bool) {
 	h.Each(names, heap.All, func(v value) {
 		if specifier, constant := h.ConstantText(v); constant {
 			h.Flow(p.importModule(at, specifier, attribute, form), result)
+			if !require && at.Module.Tree.Kind(at.Node) != syntax.String {
+				p.modules.NoteIndirect(at.Module, specifier, attribute)
+			}
 			return
 		}
 		// A name that may only be missing is computed too: "undefined" can be spelled into another.

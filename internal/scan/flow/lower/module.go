@@ -107,24 +107,8 @@ func (m *Module) dirname() cell         { return m.text(builtins.OwnPath(path.Di
 
 // declareExports gives the namespace its names before any importer can ask for one.
 func (e *env) declareExports() {
-	tree := e.Tree
-	declare := func(name string, n syntax.ID) { e.h.Declare(e.Namespace, e.h.Name(name), e.site(n)) }
-	for statement := range tree.Children(0) {
-		switch first := tree.Operand(statement); {
-		case tree.Kind(statement) != syntax.Export:
-		case tree.Has(statement, syntax.Default):
-			declare("default", first)
-		case tree.Kind(first) == syntax.Namespace:
-			declare(tree.Name(tree.Operand(first)), tree.Operand(first))
-		case tree.Kind(first) == syntax.ExportList:
-			for specifier := range tree.Children(first) {
-				declare(tree.Name(tree.Alias(specifier)), tree.Alias(specifier))
-			}
-		default:
-			for name := range scope.Declared(tree, first) {
-				declare(tree.Name(name), name)
-			}
-		}
+	for name, n := range scope.Exported(e.Tree) {
+		e.h.Declare(e.Namespace, e.h.Name(name), e.site(n))
 	}
 }
 

@@ -49,10 +49,12 @@ type BundleOptions struct {
 	SourceMap bool
 	// ASCII escapes all other characters in strings and names.
 	ASCII bool
+	// MetaVariable, if set, stands for import.meta. It is the bundle's own, but in a file that declares that name.
+	MetaVariable string
 }
 
 // Bundle joins entry and all that it imports into one readable ES module.
-// esbuild never sees the disk: resolve answers every import.
+// Nothing comes from the disk: resolve answers every import.
 func Bundle(entry Answer, resolve func(Request) (Answer, error), wanted BundleOptions) (code, sourceMap []byte, err error) {
 	options := api.BuildOptions{
 		EntryPoints:       []string{entry.Name},
@@ -72,6 +74,9 @@ func Bundle(entry Answer, resolve func(Request) (Answer, error), wanted BundleOp
 	}
 	if wanted.ASCII {
 		options.Charset = api.CharsetASCII
+	}
+	if name := wanted.MetaVariable; name != "" {
+		options.Define, options.Banner = map[string]string{"import.meta": name}, map[string]string{"js": "const " + name + " = import.meta;"}
 	}
 	if wanted.SourceMap {
 		options.Sourcemap = api.SourceMapExternal
@@ -136,7 +141,10 @@ func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful
 			shim := fmt.Sprintf("import builtin from %q; module.exports = builtin;", args.Path)
 			return api.OnLoadResult{Contents: &shim, Loader: api.LoaderJS, PluginData: ""}, nil
 		}
-		file := args.PluginData.(Answer)
+		file, isAnswered := args.PluginData.(Answer)
+		if !isAnswered { // esbuild has matched a pattern against the disk, past resolve
+			return api.OnLoadResult{}, errors.New("a name that is put together in the call of import() or require() cannot be bundled here")
+		}
 		loader := loaderFor(file.Name)
 		switch {
 		case file.Generated:
