@@ -54,6 +54,12 @@ func TestHTTPBehavesLikeDenos(t *testing.T) {
 			return (await buffer(await send("/mirror", { method: "PUT" }, body))).equals(body)`, `true`},
 		"streamed body": {`const request = Readable.from(["a", "é"]).pipe(http.request(base + "/echo", { method: "POST" }));
 			return (await json(await response(request))).body`, `"aé"`},
+		"many small writes": {`const request = http.request(base + "/mirror", { method: "PUT" }), answer = response(request);
+			let told = 0;
+			for (let i = 0; i < 200_000; i++) request.write(String(i % 10).repeat(100));
+			request.write("c3a9", "hex", () => told++), request.write(new Uint8Array([33])), request.end("?");
+			const body = await buffer(await answer);
+			return [body.length, String(body.subarray(-6)), told]`, `[20000004,"99é!?",1]`},
 		"100-continue": {`const request = http.request(base + "/echo", { method: "POST", headers: { expect: "100-continue" } });
 			return (await json(await response(request.on("continue", () => request.end("b"))))).body`, `"b"`},
 		"large body": {`let size = 0; for await (const chunk of await send("/large")) size += chunk.length; return size >> 20`, `40`},

@@ -5,12 +5,17 @@ import { routeFetchThroughHost } from "./fetch.ts";
 import { routeAgentThroughHost } from "./http.ts";
 import { refuseUnscanned } from "./module.ts";
 import { maskDeno, maskOs, maskProcess } from "./world.ts";
+import { joinWrites } from "./writes.ts";
 
 /** Node's modules that we change, each when it is first used: loading them all would double the start time. */
 const patches = new Map<string, (exports: never) => void>(Object.entries({
   os: maskOs,
-  http: routeAgentThroughHost,
   https: routeAgentThroughHost,
+
+  http(http: Parameters<typeof routeAgentThroughHost>[0] & { ClientRequest: { prototype: never } }): void {
+    routeAgentThroughHost(http);
+    joinWrites(http.ClientRequest.prototype);
+  },
 
   worker_threads(threads: { Worker: new (specifier: unknown, options: unknown) => object }): void {
     threads.Worker = class Worker extends threads.Worker {

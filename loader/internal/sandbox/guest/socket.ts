@@ -61,6 +61,11 @@ function defineMemorySocket() {
       });
     }
 
+    /** Writes that have queued up go as one, since each takes a tick and a buffer on the other side. */
+    override _writev(writes: { chunk: Uint8Array }[], done: Done): void {
+      this._write(process.getBuiltinModule("buffer").Buffer.concat(writes.map(({ chunk }) => chunk)), "buffer", done);
+    }
+
     override _final(done: Done): void {
       this.peer.push(null);
       done();
