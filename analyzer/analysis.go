@@ -37,6 +37,9 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 		return nil, err
 	}
 	gathered, err := facts.Gather(ctx, program, flow.Options{Claim: claim, Sought: operator.APIs()})
+	if err == nil {
+		program.ReadAssets()
+	}
 	// The analysis reads the files that only an import reaches.
 	if err := cmp.Or(err, program.Err()); err != nil {
 		return nil, err
@@ -47,7 +50,7 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir)
 	}
 	if a.Readable != nil {
-		a.declared = plugin.ParseEndpoints(a.Readable.DeclaredEndpoints)
+		a.declared = plugin.Declared(a.Readable)
 	}
 	a.Plugin = blame.Assign(gathered, program, blame.Options{Spares: a.sandboxed() && !operator.StrictPackages(), Declared: a.declared})
 	return a, nil

@@ -19,16 +19,21 @@ func (a *analysis) capabilities() []Capability {
 			first[capability] = site
 		}
 	}
-	for _, request := range slices.Concat(a.Requests, a.Guessed) {
-		if request.Endpoint != nil {
-			add(Capability{Kind: "host", Name: request.Endpoint.String(), Declared: a.Manifest != nil && a.declared.Allow(*request.Endpoint)},
-				request.Site)
-		} else if !request.NoHost {
+	for _, request := range slices.Concat(a.Requests, a.Guessed, a.Handed) {
+		if request.NoHost || !a.isShown(request.Site) {
+			continue
+		}
+		hosts := a.HostsOf(request.Request)
+		for _, host := range hosts {
+			isDeclared := a.Manifest != nil && a.declared.Expect(*cmp.Or(request.Endpoint, &host))
+			add(Capability{Kind: "host", Name: host.String(), Declared: isDeclared}, request.Site)
+		}
+		if len(hosts) == 0 {
 			add(Capability{Kind: "host"}, request.Site)
 		}
 	}
 	optional := a.OptionalSettings(blame.IsOwn)
-	for _, access := range a.Accesses {
+	for _, access := range a.SureAccesses() {
 		if !strings.Contains(access.Name, facts.Hole) { // a symbol
 			add(Capability{Kind: access.Kind, Name: access.Name, Optional: access.Kind == facts.ConfigAccess && optional[access.Name]}, access.Site)
 		}

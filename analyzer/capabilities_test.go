@@ -56,3 +56,53 @@ func TestLeakIsShownFromSettingToRequest(t *testing.T) {
 	expect(t, result.Findings[0].Rule, got, "mod.ts:19 a setting is read from `context.config` here", "mod.ts:19 it passes through `token`",
 		"stats.ts:1 it passes through `event`", "stats.ts:2 it is sent here")
 }
+
+func TestOnlyRealSettingsAreListed(t *testing.T) {
+	for body, want := range map[string]string{
+		`const { a, b: { c } } = config; return config.d.split(",").length + { ...config }.e + (config ?? {}).f`: "a b d e f",
+		`return config.length + config.search`:                     "length search",
+		`return (await import("npm:unseen")).default(config).made`: "?",
+		`for (const v of [config, "text"]) v.trim()`:               "?",
+		`for (const v of [config, "text"]) input.a = v.length`:     "?",
+		`return config[input.key]`:                                 "?",
+	} {
+		if got := namesOf(scan(t, integration("[]", body)), "config"); got != want {
+			t.Errorf("%s: got %s, want %s", body, got, want)
+		}
+	}
+	if got := namesOf(scan(t, integration("[]", `return process.env.A + (await import("npm:unseen")).f(process.env).b`)),
+		"env"); got != "? A" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAResultThatIsNoStringGetsANote(t *testing.T) {
+	const get = `const get = async () => (await fetch("https://api.example")).json();`
+	for body, want := range map[string]string{
+		`return { a: 1 }`:                          "an object",
+		`return [1].map(String)`:                   "an object",
+		get + `return await get()`:                 "parsed JSON",
+		`return new Response(input.a).json()`:      "parsed JSON",
+		`return new TextEncoder().encode(input.a)`: "bytes",
+		`return Buffer.from(input.a)`:              "bytes",
+
+		get + `return JSON.stringify(await get())`:                                          "",
+		get + `return (await get()).name`:                                                   "",
+		get + `const v = await get(); return typeof v === "string" ? v : JSON.stringify(v)`: "",
+		`return Buffer.from(input.a).toString("hex")`:                                       "",
+		`return (await import("npm:unseen")).make().json()`:                                 "",
+		`return (input.a ? input.b : { json: () => "text" }).json()`:                        "",
+		`return [` + strings.Repeat("{}, ", 600) + `"text"][input.a]`:                       "",
+	} {
+		got := ""
+		for _, note := range scan(t, integration(`["api.example"]`, body)).Notes {
+			if note.ID == "result-type" {
+				what, _, _ := strings.Cut(note.Message, " from here")
+				got += strings.TrimPrefix(what, "a tool returns ")
+			}
+		}
+		if got != want {
+			t.Errorf("%.100s: got %q, want %q", body, got, want)
+		}
+	}
+}

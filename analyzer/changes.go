@@ -12,7 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
-const chosenAtRunTime = "(chosen at run time)"
+const chosenAtRunTime, undeclared = "(chosen at run time)", " (undeclared)"
 
 // Compare lists how next differs from previous, with what asks for more first. It never returns nil.
 func Compare(previous, next *Result) []Change {
@@ -26,10 +26,9 @@ func Compare(previous, next *Result) []Change {
 		c.changed("trust", was.Trust, "(cannot be read)", true, Location{})
 	}
 	always, never := func(string) bool { return true }, func(string) bool { return false }
-	c.differ("host", hosts(previous), hosts(next), func(host string) bool {
-		// The sandbox holds such a request to the declared hosts.
-		return host != chosenAtRunTime || next.Manifest == nil || next.Manifest.Trust == plugin.Trusted
-	})
+	granted := plugin.Declared(was)
+	c.differ("host", hosts(previous), hosts(next), func(host string) bool { return isWider(host, granted, next.Manifest) })
+	c.differ("setting", settings(previous), settings(next), never)
 	c.differ("rule", firedRules(previous), firedRules(next), always)
 	for _, kind := range []string{"env", "file", "config", "import"} {
 		c.differ(kind, capabilities(previous, kind), capabilities(next, kind), never)
@@ -114,6 +113,7 @@ func (a *analysis) places() things {
 	for i, entry := range a.Manifest.DeclaredEndpoints {
 		places["host "+entry] = a.EndpointPlaces[i].Span().Location()
 	}
+	note("settings", a.Exports.Manifest.Field("settings"))
 	for _, tool := range cmp.Or(a.Exports.Tools, &manifest.Value{}).Items {
 		if name, named := cmp.Or(tool.Field("name"), &manifest.Value{}).Plain.(string); named {
 			note("tool "+name, tool.Field("description"))
@@ -126,8 +126,16 @@ func (a *analysis) places() things {
 func hosts(scan *Result) things {
 	found := things{}
 	if scan.Manifest != nil {
+		defaults := plugin.Defaults(scan.Manifest)
 		for _, entry := range scan.Manifest.DeclaredEndpoints {
-			found[plugin.EndpointSet([]string{entry})[0]] = scan.places["host "+entry]
+			endpoint, err := plugin.ParseEndpoint(entry)
+			if err != nil {
+				found[entry] = scan.places["host "+entry]
+				continue
+			}
+			for _, host := range endpoint.WithDefaults(defaults) {
+				found[host.String()] = scan.places["host "+entry]
+			}
 		}
 	}
 	for _, capability := range scan.Capabilities {
@@ -136,8 +144,29 @@ func hosts(scan *Result) things {
 		case capability.Name == "":
 			found[chosenAtRunTime] = capability.Location
 		default:
-			found[capability.Name+" (undeclared)"] = capability.Location
+			found[capability.Name+undeclared] = capability.Location
 		}
+	}
+	return found
+}
+
+// isWider reports whether a new host, as hosts names it, lets a plugin reach more than it was granted.
+func isWider(host string, granted plugin.Endpoints, now *Manifest) bool {
+	name, isUndeclared := strings.CutSuffix(host, undeclared)
+	endpoint, err := plugin.ParseEndpoint(name)
+	if host == chosenAtRunTime || isUndeclared && endpoint.IsFromSetting() {
+		return now == nil || now.Trust == plugin.Trusted // else the sandbox holds the request to the declared hosts
+	}
+	return isUndeclared || err != nil || !granted.Cover(endpoint)
+}
+
+func settings(scan *Result) things {
+	found := things{}
+	for _, setting := range cmp.Or(scan.Manifest, &Manifest{}).Settings {
+		if setting.Required && setting.Default == nil {
+			setting.Name += " (required)"
+		}
+		found[setting.Name] = scan.places["settings"]
 	}
 	return found
 }

@@ -97,7 +97,7 @@ func TestEveryProblemIsReportedAtOnceAndLeavesTheVerdictAlone(t *testing.T) {
   description: 5,
   classification: "SECRET",
   trust: "full",
-  declaredEndpoints: ["ftp://a.example", "*.example"],
+  declaredEndpoints: ["ftp://a.example", "*.com"],
 };
 export const toolDefinitions = [
   { name: "a b", description: "A", parameters: { x: { type: "text", description: "X" } } },

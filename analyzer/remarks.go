@@ -15,7 +15,7 @@ import (
 )
 
 func (a *analysis) allProblems() (problems []Remark) {
-	problems = a.problems
+	problems = slices.Concat(a.problems, a.misspeltTemplates())
 	for _, remote := range a.Imports {
 		if remote.Origin == modules.Remote && a.sandboxed() && a.Reached[remote.Module] && (remote.Static || a.isShown(remote.Site)) {
 			rule, _ := rules.Lookup("remote-import")
@@ -33,7 +33,10 @@ func (a *analysis) allProblems() (problems []Remark) {
 				plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
 		}
 	}
-	return sorted(problems)
+	importers := slices.DeleteFunc(slices.Clone(a.Modules), func(m *modules.Module) bool {
+		return m.Tree == nil || !a.Reached[m] || source.IsInstalled(m.Name)
+	})
+	return sorted(append(problems, a.program.MissingExports(importers)...))
 }
 
 func sorted(remarks []Remark) []Remark {
@@ -44,10 +47,10 @@ func sorted(remarks []Remark) []Remark {
 func (a *analysis) notes() (notes []Remark) {
 	notes = slices.Concat(a.program.Notes, a.Notes)
 	if a.Manifest != nil {
-		notes = append(notes, a.unusedEndpoints()...)
+		notes = append(notes, slices.Concat(a.unusedEndpoints(), a.wrongResults())...)
 	}
 	if a.sandboxed() {
-		notes = append(notes, a.refusals()...)
+		notes = slices.Concat(notes, a.refusals(), a.missingEndpoints())
 	}
 	if open := a.openImport(); open != nil && a.policy.IgnoresUnreached() {
 		notes = append(notes, plugin.NewDiagnostic("unreached-scanned", open.Span().Location(),
@@ -57,20 +60,12 @@ func (a *analysis) notes() (notes []Remark) {
 	return sorted(notes)
 }
 
-func (a *analysis) unusedEndpoints() (notes []Remark) {
-	// Unseen code, or a host chosen at run time, could use any of them.
-	if len(a.Imports)+len(a.Faults) > 0 || slices.ContainsFunc(a.Requests, func(r blame.Request) bool {
-		return (r.Endpoint == nil || r.Tangled && !blame.IsOwn(r.Site)) && !r.NoHost
-	}) {
-		return nil
-	}
-	for i, entry := range a.Manifest.DeclaredEndpoints {
-		declared, err := plugin.ParseEndpoint(entry)
-		uses := func(r blame.Request) bool { return r.Endpoint != nil && declared.Allows(*r.Endpoint) }
-		if err == nil && !slices.ContainsFunc(a.Requests, uses) {
-			notes = append(notes, plugin.NewDiagnostic("unused-endpoint", a.EndpointPlaces[i].Span().Location(),
-				fmt.Sprintf("no request goes to the declared endpoint %q", entry), "Remove it, unless a redirect leads there."))
-		}
+// wrongResults is a note, since the plugin's other tools may work.
+func (a *analysis) wrongResults() (notes []Remark) {
+	for _, result := range a.WrongResults(blame.IsOwn) {
+		notes = append(notes, plugin.NewDiagnostic("result-type", result.Span().Location(),
+			"a tool returns "+result.What+" from here, and its call will fail: a result is a string or null",
+			"Return `JSON.stringify(…)` of it, or a text that describes it."))
 	}
 	return notes
 }
@@ -99,6 +94,10 @@ func (a *analysis) refusals() (notes []Remark) {
 		if unseen.Origin == modules.Computed {
 			note(unseen.Site, "an import of a computed name", "Import each file by a constant name: only those are loaded and published.")
 		}
+	}
+	for _, user := range a.SocketUsers() {
+		say(user.Site, "the sandbox will refuse the sockets that "+user.String()+" opens",
+			"Use the service's HTTP API, or a client that is built on `fetch`. A plugin that needs sockets must be `trusted`.")
 	}
 	for _, request := range a.Requests {
 		if request.NoHost {

@@ -47,12 +47,14 @@ func (r *Result) Loadable() bool { return r.OK && len(r.Problems) == 0 }
 
 // These types are shared with the packages below this one. `go doc -all ./internal/plugin` explains their fields.
 type (
-	// Manifest is a plugin's `manifest` export: Name, Version, Description, Classification, Trust and DeclaredEndpoints.
+	// Manifest is a plugin's `manifest` export: Name, Version, Description, Classification, Trust, DeclaredEndpoints and Settings.
 	Manifest = plugin.Manifest
 	// Tool is one element of its `toolDefinitions`: Name, Description, Parameters, InputSchema and Annotations.
 	Tool = plugin.Tool
 	// Parameter is one input of a tool: Name, Type, Description, Required, Enum and Items.
 	Parameter = plugin.Parameter
+	// Setting is one of the manifest's: a Parameter, with Secret, Default and Schema.
+	Setting = plugin.Setting
 	// Location is a stretch of a file: File, Line, Column, EndLine and EndColumn.
 	Location = plugin.Location
 	// Remark is a problem or a note: ID, Location, Message and Help.
@@ -95,7 +97,7 @@ type Step struct {
 type Capability struct {
 	// Kind is "host", "env", "file", "config" or "import".
 	Kind string
-	// Name is empty when it is chosen at run time.
+	// Name is empty when it is chosen at run time. That of a host may be a template, as in declaredEndpoints.
 	Name string
 	// Declared tells whether a host is inside declaredEndpoints.
 	Declared bool

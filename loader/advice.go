@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
-	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
 // This file tells an agent what it lacks, and what its user can do about that. It decides nothing.
@@ -58,18 +59,28 @@ func (l *Loader) obstacleToEntry(g *grant) string {
 	return ""
 }
 
-// warnings says what a plugin that has loaded counts on and lacks.
+// howToFill starts the refusal of a request that may be meant for a template without a value.
+func howToFill(g *grant) string {
+	if len(g.unfilled) == 0 {
+		return ""
+	}
+	template := g.unfilled[0]
+	return fmt.Sprintf("%s needs plugins.%s.%s in triggerfish.yaml; for another host, ", template.URL(), g.name,
+		strings.Join(template.Settings(), " and "))
+}
+
+// warnings says what a plugin that has loaded counts on and lacks, and what it is given in vain.
 func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) {
-	missing := map[string]bool{}
-	for _, read := range scan.Capabilities {
-		if read.Kind != "config" || read.Name == "" || t.settings.Values[read.Name] != nil {
-			continue
+	wanted := slices.DeleteFunc(gate.Settings(scan), func(s gate.Setting) bool { return t.settings.Values[s.Name] != nil })
+	for _, setting := range wanted {
+		if setting.Required {
+			warnings = append(warnings, fmt.Sprintf("%s the setting %s, but gets no plugins.%s.%[2]s from triggerfish.yaml",
+				setting.Why, setting.Name, t.name))
 		}
-		missing[read.Name] = true
-		if !read.Optional {
-			warnings = append(warnings, fmt.Sprintf("%s:%d reads the setting %s, but gets no plugins.%s.%[3]s from triggerfish.yaml",
-				read.File, read.Line, read.Name, t.name))
-		}
+	}
+	for _, name := range unwantedSettings(scan, t) {
+		warnings = append(warnings, fmt.Sprintf("triggerfish.yaml sets plugins.%s.%s, which the plugin neither declares nor reads by name; "+
+			"check its spelling", t.name, name))
 	}
 	if t.origin != fromAgent {
 		return warnings
@@ -81,64 +92,73 @@ func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) 
 		warnings = append(warnings, "It has stand-ins for "+strings.Join(t.standInKeys, ", ")+". The host puts the real value into "+
 			"Authorization, a header that is named as a key or a token, or a query parameter, and nowhere else.")
 	}
-	if advice := l.adviseEntry(t.grant, scan.Manifest.DeclaredEndpoints, slices.Sorted(maps.Keys(missing))); advice != "" {
+	if advice := l.adviseEntry(t, plugin.ParseEndpoints(scan.Manifest.DeclaredEndpoints), wanted); advice != "" {
 		warnings = append(warnings, advice)
 	}
 	return warnings
 }
 
-// adviseEntry gives the lines that would let an agent's plugin have the settings that it reads and the hosts that it declares.
-func (l *Loader) adviseEntry(g *grant, declared, missing []string) string {
-	granted := plugin.ParseEndpoints(g.endpoints)
-	isGranted := func(entry string) bool { return granted.Allow(plugin.ParseEndpoints([]string{entry})[0]) }
+// unwantedSettings finds typos. Code that reads settings by names that the scan does not know may want any, unless it declares them.
+func unwantedSettings(scan *analyzer.Result, t *tenant) []string {
+	readsAny := slices.ContainsFunc(scan.Capabilities, func(c analyzer.Capability) bool { return c.Kind == "config" && c.Name == "" })
+	if readsAny && scan.Manifest.Settings == nil {
+		return nil
+	}
+	unwanted := maps.Clone(t.settings.Values)
+	for _, setting := range gate.Settings(scan) {
+		delete(unwanted, setting.Name)
+	}
+	for _, template := range t.settings.Host.Endpoints {
+		for _, name := range template.Settings() {
+			delete(unwanted, name)
+		}
+	}
+	return slices.Sorted(maps.Keys(unwanted))
+}
+
+// adviseEntry gives the lines that would let an agent's plugin have the settings that it wants and the hosts that it declares.
+func (l *Loader) adviseEntry(t *tenant, declared plugin.Endpoints, wanted []gate.Setting) string {
+	// Templates are filled from what the plugin itself is given, so that the advice tells nothing of a secret.
+	isGranted := func(entry plugin.Endpoint) bool {
+		filled, refusal := entry.Fill(t.config)
+		return refusal == nil && t.endpoints.Cover(filled) || t.settings.Host.Endpoints.Cover(entry)
+	}
 	ungranted := slices.DeleteFunc(slices.Clone(declared), isGranted)
-	held := l.config.Load().SettingNames(g.name)
-	if len(missing) == 0 && len(ungranted) == 0 && (g.served || !l.config.Load().Holds(g.name)) {
+	held := l.config.Load().SettingNames(t.name)
+	if len(wanted) == 0 && len(ungranted) == 0 && (t.served || !l.config.Load().Holds(t.name)) {
 		return ""
 	}
-	if obstacle := l.obstacleToEntry(g); obstacle != "" {
+	if obstacle := l.obstacleToEntry(t.grant); obstacle != "" {
 		return "It gets no settings. " + obstacle
 	}
 	var lines []string
-	for _, name := range missing {
-		if !slices.Contains(held, name) {
-			lines = append(lines, yamlKey(name)+`: "..."`)
+	for _, setting := range wanted {
+		if !slices.Contains(held, setting.Name) {
+			lines = append(lines, config.Line(setting.Setting, `"..."`))
 		}
 	}
-	advice := "It reaches only the hosts of its entry, and gets only the settings there."
-	if !g.served {
-		advice = "Code that an agent wrote gets an entry's settings only if the entry lists the hosts that it may reach."
+	advice, granted := "It reaches only the hosts of its entry, and gets only the settings there.", t.settings.Host.Endpoints
+	if !t.served {
+		advice, granted = "Code that an agent wrote gets an entry's settings only if the entry lists the hosts that it may reach.", t.endpoints
 	}
-	if !g.served || len(ungranted) > 0 {
-		lines = append(lines, endpointLines(slices.Concat(g.endpoints, ungranted))...)
+	if !t.served || len(ungranted) > 0 {
+		lines = append(lines, endpointLines(slices.Concat(granted, ungranted))...)
 		if len(held) > 0 {
 			advice += " The entry already has " + strings.Join(held, ", ") + ", which the plugin could then send to these hosts."
 		}
 	}
-	return advice + " To give it more, " + howToAdd(g.name, lines)
+	return advice + " To give it more, " + howToAdd(t.name, lines)
 }
 
-func endpointLines(endpoints []string) []string {
-	var origins []string
-	for _, endpoint := range plugin.ParseEndpoints(endpoints) {
-		if quoted := toJSON(endpoint.URL()); !slices.Contains(origins, quoted) {
-			origins = append(origins, quoted)
-		}
+func endpointLines(endpoints plugin.Endpoints) []string {
+	quoted := endpoints.URLs()
+	for i, origin := range quoted {
+		quoted[i] = toJSON(origin)
 	}
-	return []string{"host:", "  endpoints: [" + strings.Join(origins, ", ") + "]"}
+	return []string{"host:", "  endpoints: [" + strings.Join(quoted, ", ") + "]"}
 }
 
 func howToAdd(name string, lines []string) string {
 	return "the user can add these lines to triggerfish.yaml; then call plugin_reload, or plugin_install if it is not loaded:\n" +
 		"plugins:\n  " + name + ":\n    " + strings.Join(lines, "\n    ")
-}
-
-var plainKey = plaintext.Pattern(`^[A-Za-z_][\w-]*$`)
-
-// yamlKey keeps a name from the plugin's code from adding lines of its own.
-func yamlKey(name string) string {
-	if plainKey().MatchString(name) {
-		return name
-	}
-	return toJSON(name)
 }

@@ -26,7 +26,8 @@ const (
 // claim is what code says about itself. It is granted nothing on that word alone.
 type claim struct {
 	name, classification, trust string
-	endpoints                   []string
+	endpoints                   plugin.Endpoints
+	settings                    []plugin.Setting
 }
 
 // circumstances are all else that bears on a grant.
@@ -37,6 +38,8 @@ type circumstances struct {
 	// agentGetsSettings is the policy's agent.settings.
 	agentGetsSettings bool
 	hasNamesake       bool
+	// checkHost holds a filled template to the policy. It may be nil.
+	checkHost func(plugin.Endpoint) error
 	// taint must be read after the scan has read the code: what was read while it was PUBLIC holds no classified data.
 	taint taint
 	// last is the grant of the loaded plugin that this one would replace.
@@ -53,16 +56,17 @@ type grant struct {
 	vouched bool
 	trusted bool
 	// served is set if it has the settings and the host section of the config's entry. An agent's code gets stand-ins for the secrets.
-	served    bool
-	settings  config.Settings
-	endpoints []string
+	served   bool
+	settings config.Settings
+	// endpoints are where it may send, and unfilled the templates that lack a setting.
+	endpoints, unfilled plugin.Endpoints
 	// offline is set if its code may hold data that its hosts must not get. It runs as it loads, though no call can reach it.
 	offline bool
 }
 
 // decide is the one place where code is granted settings, hosts, a label, clearance or trust.
 func decide(asked claim, c circumstances) (g grant, err error) {
-	g = grant{name: asked.name, origin: c.origin, endpoints: asked.endpoints, settings: config.Settings{Values: map[string]any{}}}
+	g = grant{name: asked.name, origin: c.origin, settings: config.Settings{Values: map[string]any{}}}
 	if c.origin == reloadedByAgent && (c.taint.level > plugin.Public || !c.agentGetsSettings) {
 		g.origin = fromAgent
 	}
@@ -83,14 +87,8 @@ func decide(asked claim, c circumstances) (g grant, err error) {
 	if g.label, err = plugin.ParseLevel(cmp.Or(entry.Classification, asked.classification)); err != nil {
 		return g, err
 	}
-	if g.served {
-		if g.settings, err = c.config.Settings(asked.name, c.lookUp); err != nil {
-			return g, err
-		}
-		if g.origin == fromAgent {
-			g.endpoints = nil
-		}
-		g.endpoints = slices.Concat(g.endpoints, g.settings.Host.Endpoints)
+	if err := g.giveSettingsAndHosts(asked, c); err != nil {
+		return g, err
 	}
 	if g.origin != fromAgent || len(g.endpoints) == 0 {
 		return g, nil
@@ -103,9 +101,29 @@ func decide(asked claim, c circumstances) (g grant, err error) {
 	return g, nil
 }
 
+// giveSettingsAndHosts lets an agent's code load without a required setting, so that it can be told which lines to ask its user for.
+func (g *grant) giveSettingsAndHosts(asked claim, c circumstances) (err error) {
+	isAgents := g.origin == fromAgent
+	if g.served {
+		if g.settings, err = c.config.Settings(asked.name, asked.settings, c.lookUp); err != nil {
+			return err
+		}
+		if isAgents {
+			asked.endpoints = nil
+		}
+	}
+	if err := g.settings.Apply(asked.settings, isAgents); err != nil {
+		return err
+	}
+	if err := g.settings.Require(asked.name, asked.settings); err != nil && !isAgents {
+		return err
+	}
+	g.endpoints, g.unfilled, err = g.settings.Fill(slices.Concat(asked.endpoints, g.settings.Host.Endpoints), c.checkHost)
+	return err
+}
+
 // reachesAllOf reports whether other can send to no host that g could not.
 func (g *grant) reachesAllOf(other *grant) bool {
-	own := plugin.ParseEndpoints(g.endpoints)
-	isNew := func(endpoint plugin.Endpoint) bool { return !own.Allow(endpoint) }
-	return g.trusted || !other.trusted && !slices.ContainsFunc(plugin.ParseEndpoints(other.endpoints), isNew)
+	isNew := func(endpoint plugin.Endpoint) bool { return !g.endpoints.Cover(endpoint) }
+	return g.trusted || !other.trusted && !slices.ContainsFunc(other.endpoints, isNew)
 }

@@ -27,7 +27,7 @@ func summary(g grant) string {
 		}
 	}
 	for _, endpoint := range g.endpoints {
-		words = append(words, strings.TrimPrefix(endpoint, "https://"))
+		words = append(words, endpoint.String())
 	}
 	return strings.Join(words, " ")
 }
@@ -38,14 +38,15 @@ func TestDecide(t *testing.T) {
 		listed   = keyed + ", host: {endpoints: ['https://entry.test']}"
 		labelled = listed + ", classification: CONFIDENTIAL"
 	)
-	asked := claim{name: "p", classification: "RESTRICTED", trust: plugin.Trusted, endpoints: []string{"https://own.test"}}
+	asked := claim{name: "p", classification: "RESTRICTED", trust: plugin.Trusted,
+		endpoints: plugin.ParseEndpoints([]string{"https://own.test"})}
 	earlier := &grant{name: "p", endpoints: asked.endpoints}
 	tainted, byItself := taint{level: plugin.Internal}, taint{level: plugin.Internal, soleSource: earlier}
 
 	for name, c := range map[string]struct {
-		given            circumstances
-		entry, want      string
-		noHosts, noAgent bool
+		given                      circumstances
+		entry, want                string
+		noHosts, noAgent, template bool
 	}{
 		"the zero origin is an agent's":    {want: "RESTRICTED agent's own.test"},
 		"a name alone gives nothing":       {entry: keyed + ", enabled: true", want: "RESTRICTED agent's own.test"},
@@ -67,6 +68,15 @@ func TestDecide(t *testing.T) {
 			want: "RESTRICTED agent's key offline entry.test"},
 		"a vouched label is": {given: circumstances{taint: tainted}, entry: labelled,
 			want: "CONFIDENTIAL agent's vouched key entry.test"},
+
+		"its default fills its own template":       {template: true, want: "RESTRICTED agent's own.test default.t.test"},
+		"an entry that does not serve it does not": {template: true, entry: "site: acme", want: "RESTRICTED agent's own.test default.t.test"},
+		"a served entry fills only its own":        {template: true, entry: "site: acme, host: {endpoints: []}", want: "RESTRICTED agent's"},
+		"which may be the same": {template: true, entry: "site: acme, host: {endpoints: ['{site}.t.test', 'https://*']}",
+			want: "RESTRICTED agent's acme.t.test *"},
+		"no default is a new host after taint": {template: true, given: circumstances{taint: byItself, last: earlier}, want: "refused"},
+		"an installed plugin's template": {template: true, given: circumstances{origin: fromDataDir}, entry: "site: acme",
+			want: "RESTRICTED own.test acme.t.test"},
 
 		"installed": {given: circumstances{origin: fromDataDir}, want: "RESTRICTED own.test"},
 		"installed, with an entry": {given: circumstances{origin: fromDataDir}, entry: listed,
@@ -98,6 +108,10 @@ func TestDecide(t *testing.T) {
 			c.given.agentGetsSettings = !c.noAgent
 			if c.noHosts {
 				asked.endpoints = nil
+			}
+			if c.template {
+				asked.endpoints = plugin.ParseEndpoints([]string{"own.test", "{site}.t.test"})
+				asked.settings = []plugin.Setting{{Parameter: plugin.Parameter{Name: "site"}, Default: "default", Schema: []byte("{}")}}
 			}
 			g, err := decide(asked, c.given)
 			got := summary(g)

@@ -23,6 +23,8 @@ import (
 // source is a plugin with one tool, `run`. Its body starts on line 6.
 type source struct {
 	name, classification, trust, endpoint string
+	// settings is the manifest's field of that name, if it has one.
+	settings string
 	// top is one line of module code, and body the executor's.
 	top, body string
 }
@@ -31,6 +33,9 @@ func (s source) String() string {
 	endpoints := ""
 	if s.endpoint != "" {
 		endpoints = fmt.Sprintf("%q", s.endpoint)
+	}
+	if s.settings != "" {
+		endpoints += "], settings: " + s.settings + ", tags: ["
 	}
 	return fmt.Sprintf(`export const manifest = { name: %q, version: "1.0.0", description: "A test.", `+
 		`classification: %q, trust: %q, declaredEndpoints: [%s] };

@@ -100,7 +100,7 @@ func (p *loadedPlugin) initialize(process *sandbox.Process) error {
 	declared, tools, err := manifest.FromJSON(exports.Manifest, exports.ToolDefinitions)
 	switch {
 	case err != nil:
-	case !reflect.DeepEqual(declared, p.manifest):
+	case !reflect.DeepEqual(withoutKeywords(*declared), withoutKeywords(*p.manifest)):
 		err = errors.New("manifest differs")
 	case !slices.EqualFunc(tools, p.tools, sameTool):
 		err = errors.New("toolDefinitions differs")
@@ -117,6 +117,15 @@ func (p *loadedPlugin) initialize(process *sandbox.Process) error {
 func sameTool(running plugin.Tool, scanned tool) bool {
 	return running.Name == scanned.Name && running.Description == scanned.Description &&
 		reflect.DeepEqual(running.Parameters, scanned.Parameters)
+}
+
+// withoutKeywords does for a manifest's settings what sameTool does for parameters.
+func withoutKeywords(m plugin.Manifest) plugin.Manifest {
+	m.Settings = slices.Clone(m.Settings)
+	for i := range m.Settings {
+		m.Settings[i].Default, m.Settings[i].Schema = nil, nil
+	}
+	return m
 }
 
 // watch ends a process that loops between calls, and logs the end of a process that failed.

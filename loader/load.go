@@ -121,7 +121,7 @@ func (l *Loader) load(ctx context.Context, name string, at place, from origin, r
 		return Plugin{}, err
 	}
 	for _, warning := range p.warnings {
-		p.log.Warn("missing setting", "reason", warning)
+		p.log.Warn("setting", "reason", warning)
 	}
 	p.lifetime, p.end = context.WithCancelCause(l.open)
 	p.holds.Add(1)
@@ -156,8 +156,13 @@ func (l *Loader) prepare(ctx context.Context, name string, at place, from origin
 		return nil, err
 	}
 	declared := scan.Manifest
-	asked := claim{declared.Name, declared.Classification, declared.Trust, declared.DeclaredEndpoints}
-	t, err := l.newTenant(ctx, asked, from, "add it to declaredEndpoints in the manifest, as a URL")
+	asked := claim{declared.Name, declared.Classification, declared.Trust, plugin.ParseEndpoints(declared.DeclaredEndpoints),
+		declared.Settings}
+	howToDeclare := "add it to declaredEndpoints in the manifest, as a URL"
+	if at.installed { // an edited mod.ts would not load
+		howToDeclare = "the user can add it to plugins." + declared.Name + ".host.endpoints in triggerfish.yaml"
+	}
+	t, err := l.newTenant(ctx, asked, from, howToDeclare)
 	if err != nil {
 		return nil, err
 	}

@@ -205,7 +205,7 @@ return digest("abc") + " " + new URL("./a", import.meta.url).pathname;`})
 		t.Errorf("got %v, want %s", err, want)
 	}
 	_, err = s.run("multi", "fetch")
-	wantError(t, err, "undeclared endpoint; add it to declaredEndpoints", "mod.ts:8:29")
+	wantError(t, err, "undeclared endpoint; the user can add it to plugins.multi.host.endpoints", "mod.ts:8:29")
 }
 
 func TestOnlyATrustedPluginImportsAtRunTime(t *testing.T) {

@@ -50,6 +50,8 @@ type Options struct {
 	Channel string
 	// AllowPrivateNetwork lets every plugin reach those of its endpoints that have private, loopback or link-local addresses.
 	AllowPrivateNetwork bool
+	// ProxyByName asks the proxies of $HTTPS_PROXY and $HTTP_PROXY for a host by its name. Without it, they are given its checked address.
+	ProxyByName bool
 	// Secret looks up the NAME of each `secret:NAME` in the config, whenever its plugin loads. Without it, such a plugin cannot load.
 	Secret func(ctx context.Context, name string) (string, error)
 

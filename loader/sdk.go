@@ -116,10 +116,13 @@ func (s *sdk) queryAsUser(ctx context.Context, args sdkArguments) (any, error) {
 	if service.URL == "" {
 		return nil, fmt.Errorf("the service %q has no url", args.Service)
 	}
-	client := egress.New(egress.Policy{
-		Endpoints: []string{service.URL}, AllowPrivateNetwork: s.network.AllowPrivateNetwork,
-		HowToDeclare: "a query stays on the host of the service's url",
-	})
+	network := s.network
+	network.Endpoints, network.Check = plugin.ParseEndpoints([]string{service.URL}), nil
+	network.HowToDeclare = "a query stays on the host of the service's url"
+	client, err := egress.New(network)
+	if err != nil {
+		return nil, err
+	}
 	defer client.Close()
 	const jsonType = "application/json"
 	header := http.Header{"Authorization": {"Bearer " + service.Credential}, "Content-Type": {jsonType}, "Accept": {jsonType}}

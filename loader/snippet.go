@@ -87,13 +87,15 @@ func (l *Loader) RunSnippet(ctx context.Context, snippet Snippet) ([]Emission, e
 func (l *Loader) newSDK(ctx context.Context, snippet Snippet) (*sdk, error) {
 	for _, endpoint := range snippet.Endpoints {
 		if host, err := plugin.ParseEndpoint(endpoint); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%q is not an endpoint: %w", endpoint, err)
 		} else if err := l.policy.CheckHost(host); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 		}
 	}
 	name := cmp.Or(snippet.Name, strings.TrimSuffix(filepath.Base(snippet.File), filepath.Ext(snippet.File)))
-	asked := claim{name: name, classification: cmp.Or(snippet.Classification, plugin.Public.String()), endpoints: snippet.Endpoints}
+	asked := claim{
+		name: name, classification: cmp.Or(snippet.Classification, plugin.Public.String()), endpoints: plugin.ParseEndpoints(snippet.Endpoints),
+	}
 	t, err := l.newTenant(ctx, asked, fromPerson, "allow it with --endpoint, or host.endpoints in triggerfish.yaml")
 	if err != nil {
 		return nil, err

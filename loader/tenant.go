@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
@@ -47,7 +48,7 @@ type tenant struct {
 func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToDeclare string) (*tenant, error) {
 	c := circumstances{
 		origin: from, config: l.config.Load(), agentGetsSettings: l.policy.Agent().GetsSettings(),
-		hasNamesake: l.isInstalled(asked.name), taint: l.session.current(),
+		hasNamesake: l.isInstalled(asked.name), taint: l.session.current(), checkHost: l.checkFilledHost,
 	}
 	if l.options.Secret != nil {
 		c.lookUp = func(name string) (string, error) { return l.options.Secret(ctx, name) }
@@ -60,9 +61,12 @@ func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToD
 		grant: &g, loader: l, timeout: cmp.Or(g.settings.Host.Timeout, defaultTimeout),
 		log: l.options.Logger.With("plugin", asked.name),
 		network: egress.Policy{
-			Endpoints: g.endpoints, HowToDeclare: howToDeclare,
-			AllowPrivateNetwork: l.options.AllowPrivateNetwork || g.settings.Host.AllowPrivateNetwork,
+			Endpoints: g.endpoints, HowToDeclare: howToFill(&g) + howToDeclare, PrivateNetworks: g.settings.Host.PrivateNetworks,
+			Getenv: os.Getenv, ProxyByName: l.options.ProxyByName,
 		},
+	}
+	if l.options.AllowPrivateNetwork {
+		t.network.PrivateNetworks = config.AllNetworks
 	}
 	if errors.Is(err, ErrRefused) {
 		t.logDecision("LOAD", err, nil)
@@ -80,6 +84,14 @@ func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToD
 	}
 	t.guardSecrets()
 	return t, nil
+}
+
+// checkFilledHost does not name the host, which comes from a setting.
+func (l *Loader) checkFilledHost(host plugin.Endpoint) error {
+	if l.policy.CheckHost(host) != nil {
+		return fmt.Errorf("%w: that host is outside the policy's `allow_hosts`", ErrRefused)
+	}
+	return nil
 }
 
 func (t *tenant) guardSecrets() {
@@ -106,7 +118,10 @@ func (t *tenant) start(ctx context.Context, c sandbox.Config) (*sandbox.Process,
 	if err != nil {
 		return nil, err
 	}
-	client := egress.New(t.network)
+	client, err := egress.New(t.network)
+	if err != nil {
+		return nil, err
+	}
 	c.Fetch = func(ctx context.Context, request egress.Request) (egress.Response, error) {
 		return t.fetch(ctx, client, request)
 	}

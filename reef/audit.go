@@ -76,7 +76,7 @@ func localFaults(one surveyed, file *config.File) (faults []Fault) {
 	case state.mismatch != "":
 		faults = append(faults, Fault{"edited", state.mismatch})
 	}
-	if err := cmp.Or(refusal, file.Check(one.Name)); err != nil && file.Grant(one.Name).Enabled {
+	if err := cmp.Or(refusal, file.Check(one.Name, one.scan.Manifest)); err != nil && file.Grant(one.Name).Enabled {
 		faults = append(faults, Fault{"not-loadable", "it is enabled, but would not load: " + err.Error()})
 	}
 	return faults

@@ -115,7 +115,7 @@ func describe(name string, state onDisk, scan *analyzer.Result, file *config.Fil
 	}
 	if err := cmp.Or(state.recordErr, gate.Check(scan)); err != nil {
 		plugin.Broken = err.Error()
-	} else if err := file.Check(name); err != nil && plugin.Broken == "" {
+	} else if err := file.Check(name, scan.Manifest); err != nil && plugin.Broken == "" {
 		plugin.Broken = err.Error()
 	}
 	return plugin

@@ -103,7 +103,7 @@ func TestTheManualsConfigsLoad(t *testing.T) {
 		reeftest.Write(t, dir, map[string]string{"triggerfish.yaml": example})
 		file, err := config.Load(config.DefaultPath(dir))
 		reeftest.Must(t, err)
-		reeftest.Must(t, file.Check(regexp.MustCompile(`(?m)^  ([\w-]+):`).FindStringSubmatch(example)[1]))
+		reeftest.Must(t, file.Check(regexp.MustCompile(`(?m)^  ([\w-]+):`).FindStringSubmatch(example)[1], nil))
 	}
 }
 

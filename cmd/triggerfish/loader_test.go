@@ -53,7 +53,7 @@ func runMCPClient(t *testing.T, name string, env ...string) {
 
 func TestAnIndependentMCPClient(t *testing.T) {
 	t.Parallel()
-	for _, script := range strings.Fields("client taint restart entries keep standins sdks results messages schemas startup") {
+	for _, script := range strings.Fields("client taint restart entries keep standins sdks results messages schemas startup once settings") {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
 			runMCPClient(t, script+".mjs", "TRIGGERFISH_DENO="+testtools.Deno(t))

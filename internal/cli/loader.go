@@ -191,7 +191,7 @@ func readSnippet(snippet *loader.Snippet) (err error) {
 	}
 	for _, endpoint := range snippet.Endpoints {
 		if _, err := plugin.ParseEndpoint(endpoint); err != nil {
-			return err
+			return fmt.Errorf("%q is not an endpoint: %w", endpoint, err)
 		}
 	}
 	snippet.Code, err = os.ReadFile(snippet.File)

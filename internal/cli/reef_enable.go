@@ -2,16 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
+	"net"
 	"slices"
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir"
+	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/machine/token"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 	"github.com/triggerfish/triggerfish/internal/server/config"
 )
 
@@ -29,7 +32,7 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 	r.say("  tools           %s", cmp.Or(strings.Join(tools, ", "), "none"))
 	r.say("  classification  %s", m.Classification)
 	r.say("  trust           %s", trust)
-	r.say("  endpoints       %s", cmp.Or(strings.Join(origins(m.DeclaredEndpoints), ", "), "none"))
+	r.say("  endpoints       %s", cmp.Or(strings.Join(plugin.Declared(m).URLs(), ", "), "none"))
 	if scan.SystemPrompt != "" {
 		r.say("  systemPrompt    %s", scan.SystemPrompt)
 	}
@@ -44,16 +47,6 @@ func (r *reefRun) sayWhatItCanDo(scan *analyzer.Result) error {
 		r.say("  %s", report.Package(loaded))
 	}
 	return nil
-}
-
-// origins leaves out the paths, which would promise a limit that the sandbox does not hold a plugin to.
-func origins(declared []string) (list []string) {
-	for _, endpoint := range plugin.ParseEndpoints(declared) {
-		if !slices.Contains(list, endpoint.URL()) {
-			list = append(list, endpoint.URL())
-		}
-	}
-	return list
 }
 
 // sayHowToEnable prints the lines of triggerfish.yaml that newly installed plugins need.
@@ -88,33 +81,81 @@ func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
 	return nil
 }
 
+// sayEntry gives all but what the manifest requires as comments: pasting the lines must grant nothing, and need no further variable.
 func (r *reefRun) sayEntry(scan *analyzer.Result) {
-	name := scan.Manifest.Name
-	key, _ := yaml.Marshal(name) // quotes a name such as "no" or "null", and cannot fail on a string
-	r.say("  %s:", strings.TrimSpace(string(key)))
+	m := scan.Manifest
+	r.say("  %s:", config.Key(m.Name))
 	r.say("    enabled: true")
-	// The rest are comments: pasting the lines must not lift the sandbox, or name a variable that is unset.
-	if scan.Manifest.Trust == plugin.Trusted {
+	settings := gate.Settings(scan)
+	for _, setting := range settings {
+		r.saySetting(m.Name, setting)
+	}
+	if m.Trust == plugin.Trusted {
 		r.say("    # trust: trusted  # it asks for this, which lifts the sandbox")
-	}
-	for _, capability := range scan.Capabilities {
-		if capability.Kind == "config" && isSettingName(capability.Name) {
-			r.say("    # %s: ${%s}", capability.Name, variableName(name+"_"+capability.Name))
+	} else if slices.ContainsFunc(plugin.Declared(m), mayBePrivate) {
+		grant := "host: {allow_private_network: true}"
+		if slices.ContainsFunc(settings, func(s gate.Setting) bool { return s.Name == "host" }) {
+			grant = "host.allow_private_network: true"
 		}
+		r.say("    # %s  # only if its host has a private address; a list of ranges allows less", grant)
 	}
 }
 
-// isSettingName is false for the keys that grant something, which a plugin must not get suggested as settings.
-func isSettingName(key string) bool {
-	odd := strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return key != "" && !odd && !slices.Contains([]string{"enabled", "trust", "classification"}, strings.ToLower(key))
+func (r *reefRun) saySetting(pluginName string, setting gate.Setting) {
+	line := config.Line(setting.Setting, exampleValue(pluginName, setting.Setting))
+	if !setting.StopsLoad() {
+		line = "# " + line
+	}
+	r.say("    %s", line)
 }
 
+// sayMissingSettings is for a plugin that is enabled already, and so gets no entry printed.
+func (r *reefRun) sayMissingSettings(scan *analyzer.Result) {
+	dataDir, err := datadir.Default()
+	file, unread := config.Load(config.DefaultPath(dataDir))
+	name := scan.Manifest.Name
+	if err != nil || unread != nil || !file.Grant(name).Enabled {
+		return // sayHowToEnable reports what is wrong
+	}
+	missing := slices.DeleteFunc(gate.Settings(scan), func(setting gate.Setting) bool {
+		return !setting.StopsLoad() || slices.Contains(file.SettingNames(name), setting.Name)
+	})
+	if len(missing) > 0 {
+		r.say("It will not load until you add this to plugins.%s in %s:", name, config.DefaultPath(dataDir))
+	}
+	for _, setting := range missing {
+		r.saySetting(name, setting)
+	}
+}
+
+func mayBePrivate(e plugin.Endpoint) bool {
+	return e.IsFromSetting() || plugin.IsLoopback(e.Host) || plugin.IsBelowLocalhost(e.Host) || net.ParseIP(e.Host).IsPrivate()
+}
+
+// exampleValue shows a default only if it is plain. The config would expand one such as ${HOME} or secret:NAME, and give the plugin that.
+func exampleValue(pluginName string, setting plugin.Setting) string {
+	fallback, _ := json.Marshal(setting.Default) // it came from JSON
+	switch text := string(fallback); {
+	case setting.Default != nil && !strings.Contains(text, "$") && !strings.Contains(text, "secret:"):
+		return text
+	case setting.Type == "array":
+		return "[]"
+	case setting.Type == "object":
+		return "{}"
+	}
+	return "${" + variableName(pluginName+"_"+setting.Name) + "}"
+}
+
+// variableName suggests no variable that holds another program's key, which a plugin named aws or github would get from a paste.
 func variableName(words string) string {
-	return strings.Map(func(r rune) rune {
+	name := strings.Map(func(r rune) rune {
 		if r == '-' || r > unicode.MaxASCII {
 			return '_'
 		}
 		return unicode.ToUpper(r)
 	}, words)
+	if sensitive.ProviderOf(name) != nil || name == token.Variable {
+		return "PLUGIN_" + name
+	}
+	return name
 }

@@ -213,6 +213,7 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 		r.warn(entry.Name + " will not load yet: the waivers for its sources do not hold for the installed file")
 		r.offerWaiver(asPath(installation.Dir), installation.Scan)
 	}
+	r.sayMissingSettings(installation.Scan)
 	fields["pinned"] = o.Pin
 	if o.Pin {
 		r.say("It is pinned: updates leave it as it is.")

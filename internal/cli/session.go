@@ -40,6 +40,7 @@ func addSessionFlags(command *cobra.Command) *sessionFlags {
 	flags.Var(&f.channel, "channel", "withhold results once the taint is above this level")
 	flags.BoolVar(&f.options.AllowPrivateNetwork, "allow-private-network", false,
 		"let declared endpoints have private, loopback or link-local addresses")
+	flags.BoolVar(&f.options.ProxyByName, "proxy-by-name", false, "give HTTPS_PROXY and HTTP_PROXY a host's name, and not its checked address")
 	flags.Var(&f.secret, "secret-command", "resolve each secret:NAME in the config by running this with NAME as its last argument")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text, or json for an audit trail of every load and call")
 	addPolicyFlag(command)

@@ -36,13 +36,14 @@ func NewDiagnostic(id string, at Location, message, help string) Diagnostic {
 
 // Change is one difference between two versions of a plugin.
 type Change struct {
-	// Kind is "plugin", "trust", "classification", "host", "rule", "env", "file", "config", "import", "package", "use", "code",
-	// "tool", "toolClaim", "toolDescription", "toolParameters" or "systemPrompt". An installation also has "registry" and "key".
+	// Kind is "plugin", "trust", "classification", "host", "setting", "rule", "env", "file", "config", "import", "package", "use",
+	// "code", "tool", "toolClaim", "toolDescription", "toolParameters" or "systemPrompt".
+	// An installation also has "registry" and "key".
 	Kind string `json:"kind"`
 	// From is empty for something new, and To for something dropped.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
-	// AsksMore marks a new host, a newly fired rule, a new critical use in a package, a step up to trusted, any change of
+	// AsksMore marks a wider host, a newly fired rule, a new critical use in a package, a step up to trusted, any change of
 	// classification, any change to the code of a plugin that asks for trust, and a tool's new claim to be read-only or not
 	// destructive. It also marks a change of registry, and the loss of the key that the plugin was installed under.
 	AsksMore bool `json:"asksMore"`

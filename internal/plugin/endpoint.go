@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -9,30 +10,106 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
 )
 
-// Endpoint is where a request goes: an entry of declaredEndpoints, or the origin of a URL.
+// Endpoint is where requests may go: an entry of a manifest, a config or a policy, or the origin of a URL.
 type Endpoint struct {
-	Host string // lower-case ASCII
+	// Host is in lower-case ASCII. That of an entry may also be AnyHost, start with AnySubdomain, or have {settings} in it.
+	Host string
 	Port int
 	TLS  bool
 }
 
-// ParseEndpoint reads an entry of declaredEndpoints: a URL, or a bare host, which means https.
+const (
+	// AnyHost stands for every public host.
+	AnyHost = "*"
+	// AnySubdomain stands for one label or more.
+	AnySubdomain = "*."
+	// anyPort is that of an entry which leaves the port open.
+	anyPort = -1
+)
+
+// ParseEndpoint reads an entry of declaredEndpoints: a URL, or a bare host, which means https. Its errors do not quote the entry.
 func ParseEndpoint(entry string) (Endpoint, error) {
-	text := entry
-	if !strings.Contains(text, "://") {
-		text = "https://" + text
+	endpoint, err := ParseGrant(entry)
+	if endpoint.Host == AnyHost {
+		return Endpoint{}, errors.New("only the operator can grant any host, in host.endpoints of triggerfish.yaml")
 	}
-	parsed, err := url.Parse(text)
-	if err != nil {
-		return Endpoint{}, fmt.Errorf("%q is neither a URL nor a host name", entry)
+	return endpoint, err
+}
+
+// ParseGrant reads an entry of the operator's host.endpoints, which may also be AnyHost.
+func ParseGrant(entry string) (Endpoint, error) {
+	endpoint, err := parseEntry(entry)
+	if domain, isWildcard := strings.CutPrefix(endpoint.Host, AnySubdomain); isWildcard && !hasOwner(domain) {
+		return Endpoint{}, errors.New("a wildcard must stand before a domain of somebody's own, and not before a suffix such as com or co.uk")
 	}
-	endpoint, err := EndpointOf(parsed)
-	if err != nil {
-		return Endpoint{}, fmt.Errorf("%q is not an endpoint: %w", entry, err)
+	return endpoint, err
+}
+
+// hasOwner is false for a suffix under which anybody can register a domain, and for the end of an IP address.
+func hasOwner(domain string) bool {
+	domain = strings.TrimSuffix(domain, ".")
+	suffix, isICANN := publicsuffix.PublicSuffix("any-name." + domain)
+	return (!isICANN || len(suffix) < len(domain)) && !EndsInNumber(domain)
+}
+
+// EndsInNumber reports whether a URL's parser would take a host for an IPv4 address, as it does 127.1 and 0x7f000001.
+func EndsInNumber(host string) bool {
+	host = strings.TrimSuffix(host, ".")
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	hex, isHex := strings.CutPrefix(last, "0x")
+	return strings.Trim(last, digits) == "" || isHex && strings.Trim(hex, digits+"abcdef") == ""
+}
+
+// ParseAllowedHost reads an entry of a policy's allow_hosts. It allows any scheme and port unless it gives one.
+func ParseAllowedHost(entry string) (Endpoint, error) {
+	endpoint, err := parseEntry(entry)
+	_, host, hasScheme := strings.Cut(entry, "://")
+	if !hasScheme {
+		host, endpoint.TLS = entry, false
+	}
+	if err != nil || endpoint.Host == AnyHost || strings.ContainsAny(strings.TrimSuffix(host, "/"), "/?#@{") {
+		return Endpoint{}, fmt.Errorf("%q is not a host: write one such as api.example, \"*.corp.example\" or https://api.example:8443", entry)
+	}
+	if _, _, err := net.SplitHostPort(host); err != nil && !hasScheme {
+		endpoint.Port = anyPort
 	}
 	return endpoint, nil
+}
+
+func parseEntry(entry string) (Endpoint, error) {
+	if start, _ := cutBefore(entry, "/"); isOneSetting(start) {
+		if err := checkPlaceholders(start); err != nil {
+			return Endpoint{}, err
+		}
+		return Endpoint{Host: start, Port: anyPort}, nil
+	}
+	if !strings.Contains(entry, "://") {
+		entry = "https://" + entry
+	}
+	parts := SplitURL(entry)
+	if !strings.ContainsAny(parts.Host, "*{}") {
+		return parseOrigin(entry)
+	}
+	pattern, port := cutBefore(parts.Host, ":")
+	if strings.ContainsAny(port, "*{") {
+		return Endpoint{}, errors.New("the port must be a number; to take it from a setting, give the whole origin as one, such as {base_url}")
+	}
+	endpoint, err := parseOrigin(parts.Scheme + "://host" + port)
+	if err == nil {
+		endpoint.Host, err = canonicalPattern(pattern)
+	}
+	return endpoint, err
+}
+
+func parseOrigin(text string) (Endpoint, error) {
+	parsed, err := url.Parse(text)
+	if err != nil {
+		return Endpoint{}, errors.New("it is neither a URL nor a host name")
+	}
+	return EndpointOf(parsed)
 }
 
 // EndpointOf returns the origin of an http, https, ws or wss URL.
@@ -48,7 +125,7 @@ func EndpointOf(target *url.URL) (Endpoint, error) {
 	if text := target.Port(); text != "" {
 		port, err := strconv.ParseUint(text, 10, 16)
 		if err != nil {
-			return Endpoint{}, fmt.Errorf("the port %s is out of range", text)
+			return Endpoint{}, errors.New("the port is out of range")
 		}
 		endpoint.Port = int(port)
 	}
@@ -57,45 +134,55 @@ func EndpointOf(target *url.URL) (Endpoint, error) {
 	return endpoint, err
 }
 
+var errNoHostName = errors.New("its host is not a valid name")
+
 func canonicalHost(host string) (string, error) {
 	if ip := net.ParseIP(host); ip != nil {
 		return ip.String(), nil
 	}
-	if strings.Contains(host, "*") {
-		return "", fmt.Errorf("wildcards are not supported, so name each host")
-	}
 	ascii, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(host)
 	if err != nil || ascii == "" || strings.Trim(ascii, lowerCase+digits+"._-") != "" {
-		return "", fmt.Errorf("%q is not a host name", host)
+		return "", errNoHostName
 	}
 	return ascii, nil
 }
 
-// AnySubdomain starts the host of a request of which a scan knows only the domain. It cannot be declared.
-const AnySubdomain = "*."
-
-// Allows reports whether declaring e permits a request to target: the same
-// host and port, and no step down from TLS. A target with AnySubdomain may be any declared host below it.
-func (e Endpoint) Allows(target Endpoint) bool {
-	domain, isOpen := strings.CutPrefix(target.Host, AnySubdomain)
-	return (e.Host == target.Host || isOpen && strings.HasSuffix(e.Host, "."+domain)) && e.Port == target.Port && (target.TLS || !e.TLS)
+func canonicalPattern(pattern string) (_ string, err error) {
+	labels := strings.Split(pattern, ".")
+	for i, label := range labels {
+		switch {
+		case label == "*" && i == 0, label == "" && i == len(labels)-1 && i > 1:
+		case strings.Contains(label, "*"):
+			err = errors.New("a wildcard must be the whole first label, as in https://*.cdn.example")
+		case strings.ContainsAny(label, "{}"):
+			labels[i], err = canonicalTemplate(label)
+		default:
+			labels[i], err = canonicalHost(label)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return strings.Join(labels, "."), nil
 }
 
-// String is the shortest entry of declaredEndpoints that means e.
+// String is the shortest entry that means e.
 func (e Endpoint) String() string {
+	if isOneSetting(e.Host) {
+		return e.URL()
+	}
+	return strings.TrimPrefix(e.URL(), "https://")
+}
+
+// URL is the entry to suggest for e: the agent loses one that has a port and no scheme.
+func (e Endpoint) URL() string {
 	scheme, defaultPort := "http://", ":80"
-	if e.TLS {
-		scheme, defaultPort = "", ":443"
+	if e.Port == anyPort {
+		return e.Host
+	} else if e.TLS {
+		scheme, defaultPort = "https://", ":443"
 	}
 	return scheme + strings.TrimSuffix(net.JoinHostPort(e.Host, strconv.Itoa(e.Port)), defaultPort)
-}
-
-// URL is the entry of declaredEndpoints to suggest for e: the agent loses one that has a port and no scheme.
-func (e Endpoint) URL() string {
-	if e.TLS {
-		return "https://" + e.String()
-	}
-	return e.String()
 }
 
 // IsLoopback reports whether a host is the machine itself.
@@ -103,26 +190,8 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
 }
 
-// Endpoints is an allow-list.
-type Endpoints []Endpoint
-
-// ParseEndpoints reads declaredEndpoints. Invalid entries permit nothing.
-func ParseEndpoints(entries []string) (list Endpoints) {
-	for _, entry := range entries {
-		if endpoint, err := ParseEndpoint(entry); err == nil {
-			list = append(list, endpoint)
-		}
-	}
-	return list
-}
-
-// Allow reports whether one of the endpoints permits a request to target.
-func (list Endpoints) Allow(target Endpoint) bool {
-	return slices.ContainsFunc(list, func(declared Endpoint) bool { return declared.Allows(target) })
-}
-
-// Allowed reports whether one of the entries permits a request to target.
-func Allowed(entries []string, target Endpoint) bool { return ParseEndpoints(entries).Allow(target) }
+// IsBelowLocalhost reports whether a host is one such as acme.localhost. Only our own dialer is sure to take that for the machine itself.
+func IsBelowLocalhost(host string) bool { return strings.HasSuffix(host, ".localhost") }
 
 // EndpointSet returns declaredEndpoints as a sorted set, with one spelling for each.
 func EndpointSet(declared []string) []string {

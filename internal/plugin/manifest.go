@@ -14,6 +14,39 @@ type Manifest struct {
 	// Trust is "sandboxed" or "trusted".
 	Trust             string   `json:"trust"`
 	DeclaredEndpoints []string `json:"declaredEndpoints"`
+	// Settings are in the order the author wrote them. They are nil if the manifest has no such field.
+	Settings []Setting `json:"-"`
+}
+
+// Setting is one entry of a manifest's `settings`.
+type Setting struct {
+	Parameter
+	Secret bool
+	// Default is as encoding/json decodes it, and is nil when left out.
+	Default any
+	// Schema is valid JSON Schema, with all the setting's keywords. It is nil if a setting has a problem.
+	Schema json.RawMessage
+}
+
+// Declared returns the valid entries of DeclaredEndpoints, and after each template what the defaults of its settings make of it.
+// The author chose that host as surely as any other.
+func Declared(m *Manifest) (list Endpoints) {
+	defaults := Defaults(m)
+	for _, endpoint := range ParseEndpoints(m.DeclaredEndpoints) {
+		list = append(list, endpoint.WithDefaults(defaults)...)
+	}
+	return list
+}
+
+// Defaults returns those of a manifest's settings, by name.
+func Defaults(m *Manifest) map[string]any {
+	defaults := map[string]any{}
+	for _, setting := range m.Settings {
+		if setting.Default != nil {
+			defaults[setting.Name] = setting.Default
+		}
+	}
+	return defaults
 }
 
 // Tool is one element of a plugin's `toolDefinitions` export.
@@ -31,7 +64,7 @@ type Tool struct {
 // Parameter is one input of a Tool.
 type Parameter struct {
 	Name string
-	// Type is string, number, integer, boolean, array or object.
+	// Type is string, number, integer, boolean, array or object. It is empty if the parameter has several types, or names none.
 	Type        string
 	Description string
 	Required    bool

@@ -1,8 +1,11 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -28,6 +31,21 @@ func CheckName(name string) error {
 		return fmt.Errorf("%q is not a plugin name: the Reef keeps its catalog there", name)
 	}
 	return nil
+}
+
+// CheckSettingName reports why a plugin cannot have a setting of a name.
+func CheckSettingName(name string) error {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) }) {
+		return errors.New("a setting's name has only letters, digits, '_' and '-'")
+	}
+	if slices.Contains([]string{"enabled", "trust", "classification"}, strings.ToLower(name)) {
+		return errors.New("enabled, trust and classification are the operator's keys, which no plugin is given")
+	}
+	return nil
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
 // ParseVersion reads a strict semantic version. A valid version is safe as a path element.

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -54,35 +53,13 @@ func (p *Policy) deniedAs(imported lockfile.Specifier) string {
 	return ""
 }
 
-// host is an entry of allow_hosts. Unless it is exact, it allows any scheme and port.
-type host struct {
-	plugin.Endpoint
-	subdomains, exact bool
-}
+// hosts is allow_hosts or agent.hosts. If it is nil, any host will do.
+type hosts plugin.Endpoints
 
-func parseHost(entry string) (host, error) {
-	scheme, rest := "", entry
-	if at := strings.Index(entry, "://"); at >= 0 {
-		scheme, rest = entry[:at+3], entry[at+3:]
-	}
-	rest, subdomains := strings.CutPrefix(strings.TrimSuffix(rest, "/"), plugin.AnySubdomain)
-	endpoint, err := plugin.ParseEndpoint(scheme + rest)
-	if err != nil || strings.ContainsAny(rest, "/?#@") {
-		return host{}, fmt.Errorf("%q is not a host: write one such as api.example, \"*.corp.example\" or https://api.example:8443", entry)
-	}
-	_, _, noPort := net.SplitHostPort(rest)
-	if scheme == "" && noPort == nil {
-		endpoint.TLS = false // a port alone says nothing of the scheme
-	}
-	return host{endpoint, subdomains, scheme != "" || noPort == nil}, nil
-}
-
-type hosts []host
-
+// allow passes a template that some value could make an allowed host. The loader asks again once it is filled.
 func (list hosts) allow(target plugin.Endpoint) bool {
-	return list == nil || slices.ContainsFunc(list, func(h host) bool {
-		named := h.Host == target.Host && !h.subdomains || h.subdomains && strings.HasSuffix(target.Host, "."+h.Host)
-		return named && (!h.exact || h.Port == target.Port && (target.TLS || !h.TLS))
+	return list == nil || slices.ContainsFunc(list, func(allowed plugin.Endpoint) bool {
+		return allowed.Covers(target) || target.IsTemplate() && allowed.Overlaps(target)
 	})
 }
 

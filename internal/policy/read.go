@@ -49,7 +49,7 @@ func read(path string, file *source.File) (*Policy, error) {
 	}
 	err = readKeys(root, map[string]reader{
 		"allow_trusted":   allowList(&p.allowTrusted, scalar(pluginName)),
-		"allow_hosts":     allowList(&p.allowHosts, scalar(parseHost)),
+		"allow_hosts":     allowList(&p.allowHosts, scalar(plugin.ParseAllowedHost)),
 		"deny_packages":   list(&p.denyPackages, scalar(parsePackage)),
 		"packages":        choice(&p.strictPackages, "default", "strict"),
 		"unreached_files": choice(&p.ignoreUnreached, "scan", "ignore"),
@@ -169,7 +169,7 @@ func (p *Policy) readAgent(section field) error {
 			return err
 		},
 		"paths": allowList(&p.agent.paths, scalar(p.directory)),
-		"hosts": allowList(&p.agent.hosts, scalar(parseHost)),
+		"hosts": allowList(&p.agent.hosts, scalar(plugin.ParseAllowedHost)),
 		"settings": func(f field) error {
 			gets, err := f.Boolean()
 			p.agent.noSettings = !gets

@@ -3,11 +3,13 @@ package report
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 const (
@@ -61,6 +63,10 @@ func Brief(result *analyzer.Result) any {
 	if m := out.Manifest; m != nil {
 		cut(&m.Name, &m.Version, &m.Description)
 		m.DeclaredEndpoints = within(m.DeclaredEndpoints, 1000, out.Omitted, "declaredEndpoints", nil)
+		kept := within(m.Manifest.Settings, 2500, out.Omitted, "settings", nil)
+		maps.DeleteFunc(m.Settings, func(name string, _ jsonSetting) bool {
+			return !slices.ContainsFunc(kept, func(setting plugin.Setting) bool { return setting.Name == name })
+		})
 	}
 	return out
 }

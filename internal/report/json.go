@@ -26,7 +26,7 @@ type jsonResult struct {
 	Findings     []jsonFinding    `json:"findings"`
 	Problems     []jsonRemark     `json:"problems"`
 	Notes        []jsonRemark     `json:"notes"`
-	Manifest     *plugin.Manifest `json:"manifest,omitempty"`
+	Manifest     *jsonManifest    `json:"manifest,omitempty"`
 	Capabilities []jsonCapability `json:"capabilities"`
 	Packages     []jsonPackage    `json:"packages"`
 	Waived       []jsonWaived     `json:"waived"`
@@ -34,6 +34,18 @@ type jsonResult struct {
 	IgnoredFiles []string         `json:"ignoredFiles,omitempty"`
 	Changes      []jsonChange     `json:"changes,omitzero"`
 	Omitted      map[string]int   `json:"omitted,omitempty"`
+}
+
+type jsonManifest struct {
+	plugin.Manifest
+	Settings map[string]jsonSetting `json:"settings,omitzero"`
+}
+
+type jsonSetting struct {
+	Type        string `json:"type,omitempty"`
+	Description string `json:"description"`
+	Required    bool   `json:"required"`
+	Secret      bool   `json:"secret"`
 }
 
 type jsonPackage struct {
@@ -146,9 +158,20 @@ func resultJSON(result *analyzer.Result) jsonResult {
 	if result.Changes != nil {
 		out.Changes = convert(result.Changes, func(c analyzer.Change) jsonChange { return jsonChange{c, c.File, c.Line} })
 	}
-	if m := result.Manifest; m != nil {
-		out.Manifest = new(*m)
-		out.Manifest.Description, out.Manifest.DeclaredEndpoints = secret.Mask(m.Description), convert(m.DeclaredEndpoints, secret.Mask)
+	if result.Manifest != nil {
+		out.Manifest = manifestJSON(*result.Manifest)
+	}
+	return out
+}
+
+func manifestJSON(m plugin.Manifest) *jsonManifest {
+	m.Description, m.DeclaredEndpoints = secret.Mask(m.Description), convert(m.DeclaredEndpoints, secret.Mask)
+	out := &jsonManifest{Manifest: m}
+	if m.Settings != nil {
+		out.Settings = map[string]jsonSetting{}
+	}
+	for _, s := range m.Settings {
+		out.Settings[s.Name] = jsonSetting{s.Type, secret.Mask(s.Description), s.Required, s.Secret}
 	}
 	return out
 }

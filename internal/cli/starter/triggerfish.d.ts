@@ -12,8 +12,18 @@ export interface Manifest {
   classification: Classification;
   /** "trusted" lifts the sandbox, if the operator grants it too. */
   trust: "sandboxed" | "trusted";
-  /** Where fetch may go, such as "https://api.example.com". */
+  /**
+   * Where fetch may go: "https://api.example.com", "https://*.cdn.example.com", or with the name of a setting,
+   * "https://{site}.example.com" or "{base_url}".
+   */
   declaredEndpoints: readonly string[];
+  /** What the user may set in triggerfish.yaml. Each is checked when the plugin loads. */
+  settings?: Readonly<Record<string, Setting>>;
+}
+
+export interface Setting extends Parameter {
+  /** Hides the value in results and logs, and from code that an agent wrote. */
+  secret?: boolean;
 }
 
 export interface ToolDefinition {
@@ -25,8 +35,8 @@ export interface ToolDefinition {
   annotations?: { title?: string; readOnlyHint?: boolean; destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
 }
 
+/** It needs a type, unless it has anyOf, oneOf, allOf, $ref, enum or const. */
 export interface Parameter extends Schema {
-  type: Exclude<TypeName, "null">;
   description: string;
 }
 
@@ -68,14 +78,18 @@ export interface Schema {
   anyOf?: readonly Schema[];
   oneOf?: readonly Schema[];
   not?: Schema;
+  nullable?: boolean;
+  $ref?: `#/${string}`;
+  $defs?: Properties;
 }
 
 type Properties = Readonly<Record<string, Schema>>;
 
-export interface Context {
+/** Given `typeof manifest`, config has the keys and types of its settings. */
+export interface Context<M extends Manifest = Manifest> {
   pluginName: string;
   /** This plugin's settings in triggerfish.yaml. */
-  config: Readonly<Record<string, unknown>>;
+  config: Readonly<M extends { settings: infer Settings } ? Fields<Settings, never> : Record<string, unknown>>;
   getSessionTaint(): Classification;
   /** For a result more sensitive than the manifest says. A lower level changes nothing. */
   escalateTaint(level: Classification): void;
@@ -93,7 +107,12 @@ type Fields<P, Named> =
 
 type Present<P, Named> = { [K in keyof P]: K extends Named ? K : P[K] extends { required: true } | { default: unknown } ? K : never }[keyof P];
 
-type Value<S> = S extends { enum: readonly (infer Choice)[] } ? Choice
+type Value<S> = S extends { nullable: true } ? Value<Omit<S, "nullable">> | null
+  : S extends { enum: readonly (infer Choice)[] } ? Choice
+  : S extends { const: infer Only } ? Only
+  : S extends { type: readonly (infer Name)[] } ? (Name extends string ? Value<Omit<S, "type"> & { type: Name }> : never)
+  : S extends { anyOf: readonly (infer Form)[] } | { oneOf: readonly (infer Form)[] } ? Value<Form>
+  : S extends { type: "null" } ? null
   : S extends { type: "string" } ? string
   : S extends { type: "number" | "integer" } ? number
   : S extends { type: "boolean" } ? boolean

@@ -2,15 +2,19 @@ package registry
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/machine/authorities"
 	"github.com/triggerfish/triggerfish/internal/machine/token"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
@@ -77,6 +81,14 @@ func (c counter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// secureTransport knows the authorities that a company's registry or proxy needs.
+var secureTransport = sync.OnceValues(func() (http.RoundTripper, error) {
+	roots, err := authorities.Load(os.Getenv)
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	return transport, err
+})
+
 // request returns a response with status 200.
 func (r *Registry) request(ctx context.Context, file string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.base.JoinPath(file).String(), nil)
@@ -96,6 +108,11 @@ func (r *Registry) request(ctx context.Context, file string) (*http.Response, er
 		refusal = r.checkRedirect(next.URL, len(earlier))
 		return refusal
 	}}
+	if r.base.Scheme == "https" {
+		if client.Transport, err = secureTransport(); err != nil {
+			return nil, err
+		}
+	}
 	response, err := client.Do(request)
 	switch {
 	case refusal != nil:
@@ -103,7 +120,7 @@ func (r *Registry) request(ctx context.Context, file string) (*http.Response, er
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, downError{errors.Unwrap(err)} // without the URL, which the caller adds
+		return nil, downError{authorities.Explain(errors.Unwrap(err))} // without the URL, which the caller adds
 	case response.StatusCode == http.StatusOK:
 		return response, nil
 	}

@@ -17,7 +17,7 @@ import (
 
 // address is an endpoint that own code gives to a call in the way that clients take theirs.
 type address struct {
-	call     facts.Call
+	facts.Address
 	endpoint plugin.Endpoint
 }
 
@@ -27,34 +27,51 @@ var (
 	bareHost  = plaintext.Pattern(`^[\w-]+(\.[\w-]+)+(:\d+)?$`)
 )
 
-func (p *Plugin) addressesGiven() (addresses []address) {
+// place is an argument of a call into a package, or a property of one, where a client may take its address.
+type place struct {
+	facts.Address
+	// option is the property's name, and is empty for the first argument itself.
+	option string
+}
+
+// places returns those that isOption picks by name, and those that any client may use.
+func (p *Plugin) places(isOption func(string) bool) (places []place) {
 	for _, c := range p.OwnCalls() {
 		if !mayCallPackage(c) || isDeepInClient(c) {
 			continue
 		}
-		add := func(values facts.Values, mayBeBare bool) {
-			for _, text := range values.Texts() {
-				if mayBeBare && bareHost().MatchString(text.Value) {
-					text.Value = "https://" + text.Value
-				}
-				if endpoint := facts.EndpointOf(text.Value); endpoint != nil && IsOwn(text.Site) && !strings.ContainsAny(text.Value, " \n") {
-					addresses = append(addresses, address{c, *endpoint})
-				}
-			}
-		}
 		for i, argument := range c.Arguments() {
 			if i == 0 {
-				add(argument, false)
+				places = append(places, place{Address: facts.Address{Call: c, Values: argument}})
 			}
 			for name, values := range argument.Properties(IsOwn) {
-				if facts.IsAddressOption(name) && !mayBeBody(c, i) || i == 0 && urlOption().MatchString(name) {
-					add(values, strings.HasPrefix(name, "host"))
+				if isOption(name) && !mayBeBody(c, i) || i == 0 && urlOption().MatchString(name) {
+					places = append(places, place{facts.Address{Call: c, Values: values, IsBareHost: strings.HasPrefix(name, "host")}, name})
 				}
 			}
 		}
 	}
+	return places
+}
+
+func (at place) addresses() (addresses []address) {
+	for _, text := range at.Values.Texts() {
+		if at.IsBareHost && bareHost().MatchString(text.Value) {
+			text.Value = "https://" + text.Value
+		}
+		if endpoint := facts.EndpointOf(text.Value); endpoint != nil && IsOwn(text.Site) && !strings.ContainsAny(text.Value, " \n") {
+			addresses = append(addresses, address{at.Address, *endpoint})
+		}
+	}
+	return addresses
+}
+
+func (p *Plugin) addressesGiven() (addresses []address) {
+	for _, at := range p.places(facts.IsAddressOption) {
+		addresses = append(addresses, at.addresses()...)
+	}
 	slices.SortFunc(addresses, func(a, b address) int {
-		return cmp.Or(a.call.Compare(b.call.Site), strings.Compare(a.endpoint.String(), b.endpoint.String()))
+		return cmp.Or(a.Call.Compare(b.Call.Site), strings.Compare(a.endpoint.String(), b.endpoint.String()))
 	})
 	return addresses
 }
@@ -74,21 +91,24 @@ func mayBeBody(c facts.Call, index int) bool {
 }
 
 // assumeSent adds a possible request for each address that is given to a package which sends to a host that the scan lost track of.
-func (p *Plugin) assumeSent(addresses []address) {
-	senders := p.senders()
+func (p *Plugin) assumeSent(addresses []address, senders map[*modules.Package]facts.Request) {
 	for _, address := range addresses {
-		var lost []facts.Request
-		for _, called := range p.packagesCalled(address.call) {
-			if request, sends := senders[called]; sends {
-				lost = append(lost, request)
-			}
-		}
-		if len(lost) > 0 {
-			request := slices.MinFunc(lost, func(a, b facts.Request) int { return a.Order(b.Place) }).Redirected(address.endpoint, address.call)
+		if lost, sends := p.lostRequest(address.Call, senders); sends {
+			request := lost.Redirected(address.Address, &address.endpoint)
 			request.Assumed = &facts.Assumption{Site: request.Site, That: "the package sends its requests to the address that it is given"}
 			p.Requests = append(p.Requests, Request{Request: request})
 		}
 	}
+}
+
+// lostRequest returns the first request of the senders that a call may be made to.
+func (p *Plugin) lostRequest(c facts.Call, senders map[*modules.Package]facts.Request) (first facts.Request, sends bool) {
+	for _, called := range p.packagesCalled(c) {
+		if request, isSender := senders[called]; isSender && (!sends || request.Order(first.Place) < 0) {
+			first, sends = request, true
+		}
+	}
+	return first, sends
 }
 
 // senders returns for each package a request to a host that the scan lost track of, made by it or by one that it imports.

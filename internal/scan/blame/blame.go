@@ -24,8 +24,10 @@ type Plugin struct {
 	References, Sought []Reference
 	// Guessed are own code's requests whose host was lost in a tangle, each with an undeclared host that it may be.
 	Requests, Guessed []Request
-	ModelTexts        []facts.ModelText
-	Faults            []*source.Fault
+	// Handed stand for what packages send to an address that own code gives them at run time. No rule judges them.
+	Handed     []Request
+	ModelTexts []facts.ModelText
+	Faults     []*source.Fault
 
 	program *modules.Program
 	// uses leaves out the mix-ups.

@@ -29,8 +29,10 @@ func (p *Plugin) assignRequests() {
 		p.Requests = withoutClipped(p.Requests)
 		addresses := p.addressesGiven()
 		followed := p.moveToOwnCode(addresses)
-		p.assumeSent(slices.DeleteFunc(addresses, func(a address) bool { return followed[a.endpoint] }))
+		senders := p.senders()
+		p.assumeSent(slices.DeleteFunc(addresses, func(a address) bool { return followed[a.endpoint] }), senders)
 		facts.Sort(p.Requests, Request.Destination)
+		p.Handed = p.handedAtRunTime(senders)
 	}
 	for _, request := range p.GuessHosts(p.plainRequests(), IsOwn, p.options.Declared) {
 		p.Guessed = append(p.Guessed, Request{Request: request})
@@ -57,9 +59,9 @@ func withoutClipped(requests []Request) []Request {
 // moveToOwnCode moves a package's request to where own code gives or writes its host, and returns the endpoints of those that it moves.
 func (p *Plugin) moveToOwnCode(addresses []address) map[plugin.Endpoint]bool {
 	hosts, endpoints := p.hostsWritten()
-	given, moved := map[plugin.Endpoint]facts.Call{}, map[plugin.Endpoint]bool{}
+	given, moved := map[plugin.Endpoint]facts.Address{}, map[plugin.Endpoint]bool{}
 	for _, address := range slices.Backward(addresses) {
-		given[address.endpoint] = address.call
+		given[address.endpoint] = address.Address
 	}
 	for i, request := range p.Requests {
 		if request.Endpoint == nil || IsOwn(request.Site) {
@@ -67,10 +69,10 @@ func (p *Plugin) moveToOwnCode(addresses []address) map[plugin.Endpoint]bool {
 		}
 		to := *request.Endpoint
 		request.reworked = endpoints[to].Module == nil
-		if call, isGiven := given[to]; isGiven {
-			request.Request = request.WithArguments(call)
+		if address, isGiven := given[to]; isGiven {
+			request.Request = request.WithAddress(address)
 		}
-		if site := cmp.Or(given[to].Site, endpoints[to], hosts[to.Host]); site.Module != nil {
+		if site := cmp.Or(given[to].Call.Site, endpoints[to], hosts[to.Host]); site.Module != nil {
 			request.Sender, request.Site, request.OnImport, request.Tangled = request.Site, site, false, false
 			moved[to] = true
 		}
@@ -111,10 +113,10 @@ func (p *Plugin) Undeclared(candidates []Request) []Request {
 	declared, configured := p.options.Declared, map[facts.Site]bool{}
 	for _, request := range p.Requests {
 		site := cmp.Or(request.Sender, request.Site)
-		configured[site] = configured[site] || request.Endpoint != nil && declared.Allow(*request.Endpoint)
+		configured[site] = configured[site] || request.Endpoint != nil && declared.Expect(*request.Endpoint)
 	}
 	return slices.DeleteFunc(slices.Clone(candidates), func(r Request) bool {
-		return r.Endpoint == nil || declared.Allow(*r.Endpoint) || hasDefaultHost(r, configured) || hasDefaultPort(r, declared)
+		return r.Endpoint == nil || declared.Expect(*r.Endpoint) || hasDefaultHost(r, configured) || hasDefaultPort(r, declared)
 	})
 }
 

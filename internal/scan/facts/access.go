@@ -8,8 +8,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/text/sensitive"
 )
 
@@ -27,6 +25,8 @@ type Access struct {
 	Kind, Name string
 	// Path is that of a file, as package sensitive writes one, and Way says how it is used: builtins.Reads, and so on.
 	Path, Way string
+	// IsGuess is set for a member that the code only may read, and IsProbe for one that any value may have.
+	IsGuess, IsProbe bool
 
 	// names are what the name or the path may be, and read is given what is read.
 	names, read heap.Cell
@@ -43,6 +43,7 @@ func (p *Plugin) addAccesses(use heap.Use) {
 		access.Kind = EnvAccess
 	}
 	if use.Call == nil {
+		access.names, access.Assumed, access.IsGuess, access.IsProbe = 0, nil, isGuess(use), use.Name != "" && isProbe(use)
 		p.addAccess(access, use.Name)
 		return
 	}
@@ -133,19 +134,4 @@ func (p *Plugin) texts(c heap.Cell) (texts []string) {
 		return []string{Hole}
 	}
 	return texts
-}
-
-// OptionalSettings returns the settings that the code in a scope is ready to do without: somewhere it tests one, or has a fallback for it.
-func (p *Plugin) OptionalSettings(scope Scope) map[string]bool {
-	optional, tested := map[string]bool{}, map[*modules.Module]func(syntax.ID) bool{}
-	for _, access := range p.Accesses {
-		if access.Kind != ConfigAccess || optional[access.Name] || !scope(access.Site) {
-			continue
-		}
-		if tested[access.Module] == nil {
-			tested[access.Module] = p.usage(access.Module).Tested()
-		}
-		optional[access.Name] = tested[access.Module](access.Node)
-	}
-	return optional
 }

@@ -39,12 +39,20 @@ func (c Call) Callee() syntax.ID { return c.call.Callee }
 // IsNew reports whether the call constructs.
 func (c Call) IsNew() bool { return c.call.New }
 
-// Arguments returns those before any spread.
+// Arguments returns those before any spread. The zero Call has none.
 func (c Call) Arguments() (arguments []Values) {
-	for _, argument := range c.call.Args {
+	for _, argument := range cmp.Or(c.call, &heap.Call{}).Args {
 		arguments = append(arguments, Values{c.h, argument})
 	}
 	return arguments
+}
+
+// FirstArgument returns that expression as it is written, or "".
+func (c Call) FirstArgument() string {
+	if c.call.Written == 0 {
+		return ""
+	}
+	return c.Module.Tree.Text(c.Module.Tree.Child(c.call.Written, 0))
 }
 
 // Definitions returns where the functions that it calls are made, or the mixers that stand for them.

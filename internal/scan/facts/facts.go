@@ -117,6 +117,7 @@ type Plugin struct {
 	listingsOf    func(folder string) []Access
 	trailingEdges func() map[[2]heap.Cell]bool
 	seamsFit      func() bool
+	starts        func() map[heap.Cell][]string
 	// Literals returns every string and template in the code, with a Hole for each substitution.
 	// Folded returns the texts that the code builds from constants.
 	Literals, Folded func() []Text
@@ -156,6 +157,7 @@ func (p *Plugin) deferIndexes() {
 	p.constants, p.listingsOf = memoize(p.findConstants), memoize(p.findListings)
 	p.variables, p.readTogether = sync.OnceValue(p.indexVariables), sync.OnceValue(p.indexReads)
 	p.trailingEdges, p.seamsFit = sync.OnceValue(p.findTrailingEdges), sync.OnceValue(p.measureSeams)
+	p.starts = sync.OnceValue(p.findStarts)
 	p.Literals, p.Folded = sync.OnceValue(p.literals), sync.OnceValue(p.folded)
 }
 

@@ -33,19 +33,28 @@ type Request struct {
 	Sender Site
 
 	urls, payload heap.Cell
-	// arguments are given along with the host.
-	arguments []heap.Cell
+	// address is what own code gives a package in their place. The arguments of that call are sent too.
+	address Address
 }
 
-// WithArguments returns the request as one that also sends whatever a call is given.
-func (r Request) WithArguments(c Call) Request {
-	r.arguments = c.call.Args
+// Address is what a call is given to say where requests go.
+type Address struct {
+	Call   Call
+	Values Values
+	// IsBareHost is set if it is given as a host, which needs no scheme.
+	IsBareHost bool
+}
+
+// WithAddress returns the request as one that also sends whatever the address's call is given.
+func (r Request) WithAddress(address Address) Request {
+	r.address = address
 	return r
 }
 
-// Redirected returns a request that sends the same as r does, but to an endpoint that a call is given.
-func (r Request) Redirected(to plugin.Endpoint, by Call) Request {
-	return Request{Place: by.Place(), API: r.API, Endpoint: &to, Sender: cmp.Or(r.Sender, r.Site), payload: r.payload, arguments: by.call.Args}
+// Redirected returns a request that sends the same as r does, but to an address. to is nil if that is known only at run time.
+func (r Request) Redirected(address Address, to *plugin.Endpoint) Request {
+	return Request{Place: address.Call.Place(), API: r.API, Endpoint: to, Sender: cmp.Or(r.Sender, r.Site), payload: r.payload,
+		address: address}
 }
 
 // Destination is what the requests of one place are ordered by.
@@ -112,8 +121,10 @@ const notHosts = heap.Records | heap.Functions | heap.Promises | heap.KnownNumbe
 func (p *Plugin) destination(use heap.Use, url *heap.Text) *plugin.Endpoint {
 	endpoint := EndpointOf(url.Value)
 	switch {
-	case endpoint == nil || p.flow.Holds(url.Host, notHosts):
+	case endpoint == nil:
 		return nil
+	case p.flow.Holds(url.Host, notHosts) && slices.ContainsFunc(p.texts(url.Host), func(text string) bool { return text != Hole }):
+		return nil // else what is known of the host was written around those values
 	case url.Host != 0 && !isHostName(endpoint.Host):
 		return nil // a word that is put after "//" is more often a piece of something else
 	case use.Assumed != nil && len(use.Call.Args) > 0 && p.flow.Holds(use.Call.Args[0], notHosts):
@@ -131,7 +142,7 @@ func EndpointOf(text string) *plugin.Endpoint {
 		origin = decoded
 	}
 	endpoint, err := plugin.ParseEndpoint(strings.Replace(origin, "//"+Hole+".", "//", 1))
-	if origin == "" || err != nil {
+	if origin == "" || err != nil || strings.ContainsAny(endpoint.Host, "*{") { // only an entry can be a pattern
 		return nil
 	}
 	if strings.Contains(origin, Hole) {
@@ -148,9 +159,9 @@ func (p *Plugin) Leak(request Request) *Flow {
 // flowIn returns how what a trace follows gets into the request, or nil.
 func (r Request) flowIn(trace *taint.Trace) *Flow {
 	path := trace.To(r.payload)
-	for _, argument := range r.arguments {
+	for _, argument := range r.address.Call.Arguments() {
 		if path == nil || path.Assumed != nil {
-			path = cmp.Or(trace.Into(argument), path)
+			path = cmp.Or(trace.Into(argument.cell), path)
 		}
 	}
 	return flowOf(path, Step{cmp.Or(r.Sender, r.Site), "it is sent here"})

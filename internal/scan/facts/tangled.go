@@ -34,7 +34,7 @@ func (p *Plugin) GuessHosts(all []Request, scope Scope, declared plugin.Endpoint
 	hosts := map[heap.Cell]plugin.Endpoint{}
 	p.eachBlurredRead(func(at entrance, out heap.Cell) {
 		switch endpoints := waiting[at]; {
-		case slices.ContainsFunc(endpoints, func(e writtenEndpoint) bool { return declared.Allow(e.Endpoint) }):
+		case slices.ContainsFunc(endpoints, func(e writtenEndpoint) bool { return declared.Expect(e.Endpoint) }):
 			allowed = append(allowed, heap.Source{Cell: out})
 		case len(endpoints) > 0:
 			first := slices.MinFunc(endpoints, func(a, b writtenEndpoint) int { return a.Compare(b.Site) })

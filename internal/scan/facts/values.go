@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/heap"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 )
@@ -27,6 +29,13 @@ func (v Values) MayBeOrdinary() bool { return v.may(heap.Allocated | heap.Blurs)
 
 // MayBeCode reports whether one of the values is a text or data, and none was blurred.
 func (v Values) MayBeCode() bool { return v.may(heap.Texts|heap.Data) && !v.may(heap.Blurs) }
+
+// MayStartAtRunTime reports whether one of the values is data, a URL object, or a text of which not even the host is written.
+func (v Values) MayStartAtRunTime() bool {
+	return v.may(heap.Data|heap.Mixers) || slices.ContainsFunc(v.Texts(), func(text Text) bool {
+		return strings.HasPrefix(text.Value, Hole) || strings.Contains(plugin.SplitURL(text.Value).Host, Hole) && EndpointOf(text.Value) == nil
+	})
+}
 
 // MayBeFunction reports whether one of the values is a function that is no built-in.
 func (v Values) MayBeFunction() bool { return v.may(heap.Functions) }

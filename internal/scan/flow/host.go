@@ -14,7 +14,9 @@ type Host struct {
 	Exports map[string]heap.Cell
 	// Results are what the executor may return or throw.
 	Results []heap.Cell
-	root    *heap.Activation
+	// Returned are only what it returns.
+	Returned []heap.Cell
+	root     *heap.Activation
 }
 
 func newHost(h *heap.Heap, entry *lower.Module, root *heap.Activation) *Host {
@@ -35,7 +37,7 @@ func newHost(h *heap.Heap, entry *lower.Module, root *heap.Activation) *Host {
 		h.Inputs = append(h.Inputs, heap.Source{Site: at.Site, Cell: input, Message: "a tool's input arrives here"})
 		results := at.Await(at.CallBack(executors, 0, h.Only(heap.AnyText), input))
 		at.Serialize(results, 0)
-		host.Results = append(host.Results, results, at.Thrown)
+		host.Results, host.Returned = append(host.Results, results, at.Thrown), append(host.Returned, results)
 		at.Escape(at.Union(results, at.Filter(executors, heap.All&^heap.Functions)), heap.ToLoader)
 	})
 	h.AtRest(heap.RankExports, func() { at.Escape(namespace, heap.ToLoader) })

@@ -76,7 +76,40 @@ func (m *mender) schema(written *Value, path string) *Value {
 	if !knowsItsProperties {
 		schema.remove("additionalProperties")
 	}
+	fallback := schema.get("default")
 	m.reconcile(schema, path)
+	if written.get("nullable").Plain == true {
+		schema = withNull(schema)
+		if fallback.Kind == Null {
+			schema.set("default", fallback)
+		}
+	}
+	return schema
+}
+
+// withNull returns a mended schema that also takes null, which is what OpenAPI's `nullable` asks for.
+func withNull(schema *Value) *Value {
+	couldRefuseNull := func(f Field) bool {
+		return slices.Contains([]string{"const", "allOf", "anyOf", "oneOf", "not", "if"}, f.Name)
+	}
+	if slices.ContainsFunc(schema.Fields, couldRefuseNull) {
+		outer := record()
+		for _, annotation := range []string{"title", "description", "default"} {
+			outer.set(annotation, schema.remove(annotation))
+		}
+		outer.set("anyOf", list(schema, record(Field{"type", text("null")})))
+		return outer
+	}
+	if types := typesOf(schema); len(types) > 0 && !slices.Contains(types, "null") {
+		names := list()
+		for _, name := range append(types, "null") {
+			names.Items = append(names.Items, text(name))
+		}
+		schema.set("type", names)
+	}
+	if choices := schema.Field("enum"); choices != nil {
+		schema.set("enum", distinct(list(append(slices.Clone(choices.Items), &Value{Kind: Null})...)))
+	}
 	return schema
 }
 
@@ -113,9 +146,6 @@ func modernized(written *Value) *Value {
 	}
 	if example := written.Field("example"); example != nil {
 		schema.setDefault("examples", &Value{Kind: List, Place: example.Place, Items: []*Value{example}})
-	}
-	if kind := schema.get("type"); kind.Kind == String && written.get("nullable").Plain == true {
-		schema.set("type", &Value{Kind: List, Place: kind.Place, Items: []*Value{kind, text("null")}})
 	}
 	// The enclosing schema has read it.
 	if schema.get("required").Kind == Boolean {
@@ -207,12 +237,18 @@ func setData(schema *Value, keyword string, value *Value) {
 	schema.set(keyword, value)
 }
 
-// properties also reads `required: true` in each, which is how a parameter says it.
+// properties adds to those that a schema has from its reference. It also reads `required: true` in each, which is how a parameter says it.
 func (m *mender) properties(schema, written *Value, path string) {
-	properties, required := record(), list()
+	referenced := schema.get("properties")
+	properties, required := record(slices.Clone(referenced.Fields)...), list()
 	for _, field := range written.Fields {
 		m.notePropertyName(field, path)
-		properties.Fields = append(properties.Fields, Field{field.Name, m.schema(field.Value, path+"."+field.Name)})
+		mended := m.schema(field.Value, path+"."+field.Name)
+		if refined := referenced.Field(field.Name); refined != nil {
+			properties.set(field.Name, record(Field{"allOf", list(refined, mended)}))
+		} else {
+			properties.Fields = append(properties.Fields, Field{field.Name, mended})
+		}
 		if field.Value.get("required").Plain == true {
 			required.Items = append(required.Items, text(field.Name))
 		}

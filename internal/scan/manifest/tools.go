@@ -4,12 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
 )
-
-var parameterTypes = []string{"string", "number", "integer", "boolean", "array", "object"}
 
 func (v *validator) tools(list *Value) {
 	if !v.expect(list, List, "tool-type", ToolsExport, "Export an array of tool definitions.") {
@@ -30,7 +27,7 @@ func (v *validator) tools(list *Value) {
 			Name: v.checked(item, "name", "tool-name", path, "Give the tool a short name, such as \"forecast\".",
 				func(name string) error { return plugin.CheckToolName(owner, name) }),
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
-			Parameters:  v.parameters(item.Field("parameters"), path+".parameters"),
+			Parameters:  v.parameters(parameterList, item.Field("parameters"), path+".parameters"),
 		}
 		v.noteOmitted(item, "parameters", "{}", path)
 		if len(v.problems) == problems {
@@ -68,70 +65,4 @@ func (v *validator) annotations(written *Value, path string) json.RawMessage {
 		}
 	}
 	return annotations.encode()
-}
-
-const (
-	parameterID   = "tool-parameters"
-	parameterHelp = "Write `parameters: { city: { type: \"string\", description: \"…\", required: true } }`."
-)
-
-func (v *validator) parameters(record *Value, path string) (parameters []plugin.Parameter) {
-	if record == nil || !v.expect(record, Record, parameterID, path, parameterHelp) {
-		return nil
-	}
-	if record.get("type").Plain == "object" {
-		v.report(parameterID, record.Place, parameterHelp, "`%s` is a JSON Schema, but must map each parameter's name to its definition", path)
-		return nil
-	}
-	for _, field := range record.Fields {
-		if path := path + "." + field.Name; v.expect(field.Value, Record, parameterID, path, parameterHelp) {
-			parameters = append(parameters, v.parameter(field.Name, field.Value, path))
-		}
-	}
-	return parameters
-}
-
-func (v *validator) parameter(name string, value *Value, path string) plugin.Parameter {
-	parameter := plugin.Parameter{Name: name}
-	parameter.Type = v.checked(value, "type", parameterID, path, parameterHelp, func(kind string) error {
-		if !slices.Contains(parameterTypes, kind) {
-			return fmt.Errorf("%q is not one of %s", kind, strings.Join(parameterTypes, ", "))
-		}
-		return nil
-	})
-	parameter.Description = v.checked(value, "description", parameterID, path, parameterHelp, func(string) error { return nil })
-	optional := func(name string, kind Kind) any {
-		if field := value.Field(name); field != nil && v.expect(field, kind, parameterID, path+"."+name, parameterHelp) {
-			return v.plain(field, path+"."+name)
-		}
-		return nil
-	}
-	// An object may list its own required properties instead, as in JSON Schema.
-	if parameter.Type != "object" || !isNames(value.get("required")) {
-		parameter.Required, _ = optional("required", Boolean).(bool)
-	}
-	parameter.Enum, _ = optional("enum", List).([]any)
-	parameter.Items, _ = optional("items", Record).(map[string]any)
-	return parameter
-}
-
-// plain returns value as encoding/json would decode it.
-func (v *validator) plain(value *Value, path string) any {
-	switch value.Kind {
-	case List:
-		items := make([]any, len(value.Items))
-		for i, item := range value.Items {
-			items[i] = v.plain(item, path)
-		}
-		return items
-	case Record:
-		fields := make(map[string]any, len(value.Fields))
-		for _, field := range value.Fields {
-			fields[field.Name] = v.plain(field.Value, path)
-		}
-		return fields
-	case Unreadable, Function:
-		v.expect(value, String, parameterID, path, parameterHelp)
-	}
-	return value.Plain
 }

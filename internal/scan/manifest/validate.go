@@ -167,6 +167,7 @@ func (v *validator) manifest(value *Value, dir string) {
 	}
 	v.noteOmitted(value, "trust", `"sandboxed"`, path)
 	v.noteOmitted(value, "declaredEndpoints", "[]", path)
+	m.Settings = v.settings(value.Field("settings"))
 	v.endpoints(m, value.Field("declaredEndpoints"))
 	if expected := directoryName(dir, m.Version); dir != "" && plugin.CheckName(m.Name) == nil && m.Name != expected {
 		v.report("manifest-directory", value.Field("name").Place, "Rename the directory or the plugin.",
@@ -183,24 +184,4 @@ func directoryName(dir, version string) string {
 		dir = filepath.Dir(dir)
 	}
 	return filepath.Base(dir)
-}
-
-func (v *validator) endpoints(m *plugin.Manifest, list *Value) {
-	const id, help = "manifest-endpoints", "List each host as a string, such as \"https://api.weather.example\"."
-	if list == nil || !v.expect(list, List, id, "manifest.declaredEndpoints", help) {
-		return
-	}
-	for i, item := range list.Items {
-		path := fmt.Sprintf("manifest.declaredEndpoints[%d]", i)
-		if !v.expect(item, String, id, path, help) {
-			continue
-		}
-		entry := item.Plain.(string)
-		if endpoint, err := plugin.ParseEndpoint(entry); err != nil {
-			v.report(id, item.Place, help, "`%s`: %v", path, err)
-		} else {
-			v.noteBareEndpoint(item, endpoint)
-		}
-		m.DeclaredEndpoints, v.EndpointPlaces = append(m.DeclaredEndpoints, entry), append(v.EndpointPlaces, item.Place)
-	}
 }

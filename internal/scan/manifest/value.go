@@ -127,6 +127,25 @@ func (v *Value) encode() json.RawMessage {
 	return plain
 }
 
+// decode returns data as encoding/json would decode it.
+func (v *Value) decode() any {
+	switch v.Kind {
+	case List:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = item.decode()
+		}
+		return items
+	case Record:
+		fields := make(map[string]any, len(v.Fields))
+		for _, field := range v.Fields {
+			fields[field.Name] = field.Value.decode()
+		}
+		return fields
+	}
+	return v.Plain
+}
+
 // FromJSON validates a manifest and tool definitions that were read at run time.
 // The results equal those of Validate when the values are the same.
 func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*plugin.Manifest, []plugin.Tool, error) {

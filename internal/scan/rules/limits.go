@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/plugin"
@@ -69,10 +70,13 @@ func (l Limits) checkManifest(p *check.Pass) {
 		report(written.Field("trust"), "a request for trust outside the policy's `allow_trusted`", "Make it `trust: \"sandboxed\"`.")
 	}
 	if list := written.Field("declaredEndpoints"); list != nil && l.HostBarredBy != nil {
+		defaults := plugin.Defaults(p.Manifest)
 		for _, item := range list.Items {
 			entry, _ := item.Plain.(string)
-			if endpoint, err := plugin.ParseEndpoint(entry); err == nil && l.HostBarredBy(endpoint) != "" {
-				report(item, fmt.Sprintf("the host %s, outside the policy's `%s`,", endpoint, l.HostBarredBy(endpoint)),
+			endpoint, err := plugin.ParseEndpoint(entry)
+			hosts := endpoint.WithDefaults(defaults)
+			if i := slices.IndexFunc(hosts, func(host plugin.Endpoint) bool { return l.HostBarredBy(host) != "" }); err == nil && i >= 0 {
+				report(item, fmt.Sprintf("the host %s, outside the policy's `%s`,", hosts[i], l.HostBarredBy(hosts[i])),
 					"Remove it from `manifest.declaredEndpoints`, and use only hosts that the operator allows.")
 			}
 		}
@@ -86,10 +90,10 @@ func (l Limits) checkRequests(p *check.Pass) {
 	}
 	var declared plugin.Endpoints
 	if p.Manifest != nil {
-		declared = plugin.ParseEndpoints(p.Manifest.DeclaredEndpoints)
+		declared = plugin.Declared(p.Manifest)
 	}
 	for _, request := range p.Requests {
-		if host := request.Endpoint; host != nil && !declared.Allow(*host) && l.HostBarredBy(*host) != "" {
+		if host := request.Endpoint; host != nil && !declared.Expect(*host) && l.HostBarredBy(*host) != "" {
 			p.Advise(request.Place, fmt.Sprintf("a request to %s, outside the policy's `%s`,", host, l.HostBarredBy(*host)),
 				"Use only hosts that the operator allows.")
 		}

@@ -63,7 +63,7 @@ func checkInjection(p *check.Pass) {
 func ownThings(p *check.Pass) (own intent.Plugin) {
 	if p.Manifest != nil {
 		own.Name = p.Manifest.Name
-		for _, endpoint := range plugin.ParseEndpoints(p.Manifest.DeclaredEndpoints) {
+		for _, endpoint := range plugin.Declared(p.Manifest) {
 			own.Hosts = append(own.Hosts, endpoint.Host)
 		}
 	}

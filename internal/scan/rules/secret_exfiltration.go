@@ -30,7 +30,7 @@ export const createExecutor = ({ config }) => () => fetch("https://weather.examp
 		for _, request := range p.Undeclared(slices.Concat(p.Requests, p.Guessed)) {
 			if leak := p.Leak(request.Request); leak != nil {
 				p.ReportAt(request.Place, check.Finding{
-					What: "a secret sent to the undeclared host " + request.Endpoint.String(),
+					What: "a secret sent to the undeclared host " + p.HostsOf(request.Request)[0].String(),
 					Flow: leak.Steps, Assumed: cmp.Or(request.Assumed, leak.Assumed), Counts: request.OnImport,
 				})
 			}

@@ -13,8 +13,8 @@ var undeclaredEndpoint = Rule{
 	ID: "undeclared-endpoint", Category: "exfiltration", Weight: 2,
 	Summary: "A request goes to an undeclared host",
 	FiresOn: "In a plugin whose manifest is sandboxed: `fetch`, `WebSocket`, `WebSocketStream`, `EventSource`, a request of `node:http`, " +
-		"a proxy or a remote `Deno.openKv`, to a known host or domain outside `declaredEndpoints`. Host and port must equal an entry's, and " +
-		"the URL must not step down from `https`.",
+		"a proxy or a remote `Deno.openKv`, to a known host or domain outside `declaredEndpoints`. Host and port must match an entry, and " +
+		"the URL must not step down from `https`. A template matches only a host that is not wholly written in the code.",
 	Reason: "The user approves a plugin by the hosts it declares, and the sandbox will refuse any other.",
 	Remedy: "Add the host to `manifest.declaredEndpoints`, or remove the request.",
 	Before: `export const manifest = {
@@ -30,12 +30,8 @@ export const today = () => fetch("https://weather.example/today");`,
 	exempt: notSandboxed,
 	check: func(p *check.Pass) {
 		for _, request := range p.Undeclared(p.Requests) {
-			host := request.Endpoint.String()
-			help := "Add \"" + request.Endpoint.URL() + "\" to `manifest.declaredEndpoints`, or remove the request."
-			if strings.Contains(host, plugin.AnySubdomain) {
-				help = "Add each subdomain that is used to `manifest.declaredEndpoints`, or remove the request."
-			}
-			finding := check.Finding{What: "a request to the undeclared host " + host, Help: help, Counts: request.OnImport}
+			host := p.HostsOf(request.Request)[0]
+			finding := check.Finding{What: "a request to the undeclared host " + host.String(), Help: howToDeclare(host), Counts: request.OnImport}
 			if request.OnImport {
 				finding.What += " on import"
 			} else if sender := request.Sender; sender.Module != nil {
@@ -45,6 +41,16 @@ export const today = () => fetch("https://weather.example/today");`,
 			p.ReportAt(request.Place, finding)
 		}
 	},
+}
+
+func howToDeclare(host plugin.Endpoint) string {
+	switch _, err := plugin.ParseEndpoint(host.URL()); {
+	case err != nil: // a wildcard over a public suffix
+		return "Add each host that is used to `manifest.declaredEndpoints`, or remove the request."
+	case strings.HasPrefix(host.Host, plugin.AnySubdomain):
+		return "Add \"" + host.URL() + "\" to `manifest.declaredEndpoints`, or only the subdomains that are used, or remove the request."
+	}
+	return "Add \"" + host.URL() + "\" to `manifest.declaredEndpoints`, or remove the request."
 }
 
 // notSandboxed goes by what can be read of the manifest. The rest declares nothing, and asks for nothing.

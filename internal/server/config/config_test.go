@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 func load(t *testing.T, text string) (*File, error) {
@@ -28,7 +30,7 @@ func weather(t *testing.T, text string) (Grant, Settings, error) {
 	if err != nil {
 		return Grant{}, Settings{}, err
 	}
-	settings, err := file.Settings("weather", nil)
+	settings, err := file.Settings("weather", nil, nil)
 	return file.Grant("weather"), settings, err
 }
 
@@ -70,7 +72,8 @@ func TestFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	want := Settings{
 		Values: map[string]any{"api_key": "key-a: #b", "city": "Zürich"},
 		Host: Host{
-			Endpoints: []string{"https://weather.example"}, AllowPrivateNetwork: true, Timeout: 5 * time.Second, Memory: 128 << 20,
+			Endpoints: plugin.ParseEndpoints([]string{"weather.example"}), PrivateNetworks: AllNetworks,
+			Timeout: 5 * time.Second, Memory: 128 << 20,
 			Services: map[string]Service{"crm": {"https://crm.example/query", "token", "CONFIDENTIAL"}},
 		},
 		Secrets: map[string]Secret{
@@ -80,6 +83,7 @@ func TestFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 	for name, text := range variants {
 		grant, settings, err := weather(t, text)
+		settings.fields = nil
 		if err != nil || grant != (Grant{true, "trusted", "INTERNAL"}) || !reflect.DeepEqual(settings, want) {
 			t.Errorf("%s: got %+v, %+v, %v", name, grant, settings, err)
 		}
@@ -194,7 +198,7 @@ func TestAnUnsetVariableConcernsOnlyItsPlugin(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := file.Settings("a", nil); err != nil || !reflect.DeepEqual(file.Enabled(), []string{"a", "b"}) {
+	if _, err := file.Settings("a", nil, nil); err != nil || !reflect.DeepEqual(file.Enabled(), []string{"a", "b"}) {
 		t.Errorf("got %v, %v", file.Enabled(), err)
 	}
 }
@@ -230,11 +234,11 @@ func TestSecretsAreLookedUpOnlyToLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	lookUp := func(name string) (string, error) { return "of " + name, nil }
-	settings, err := file.Settings("a", lookUp)
-	if err != nil || settings.Values["word"] != "of plugin:a:key" || len(settings.Secrets) != 1 || file.Check("a") != nil {
+	settings, err := file.Settings("a", nil, lookUp)
+	if err != nil || settings.Values["word"] != "of plugin:a:key" || len(settings.Secrets) != 1 || file.Check("a", nil) != nil {
 		t.Errorf("got %+v, %v", settings, err)
 	}
-	if _, err := file.Settings("b", lookUp); err == nil || file.Check("b") == nil {
+	if _, err := file.Settings("b", nil, lookUp); err == nil || file.Check("b", nil) == nil {
 		t.Error("a name that looks like a flag was accepted")
 	}
 }
@@ -257,7 +261,7 @@ func TestNoSecretIsLookedUpAfterAMistake(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = file.Settings("p", func(name string) (string, error) {
+	_, err = file.Settings("p", nil, func(name string) (string, error) {
 		t.Errorf("%s was looked up", name)
 		return "", nil
 	})

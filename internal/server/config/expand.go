@@ -68,6 +68,7 @@ func (r *reader) expand(f yamlfile.Field) (expansion, error) {
 	case name == "" || name[0] == '-':
 		return e, f.Errorf("secret: must be followed by a name, which cannot start with -")
 	case r.dryRun:
+		r.skippedLookUp = true
 	case r.lookUp == nil:
 		return e, f.Errorf("secret: needs --secret-command, to look the name up; or use ${NAME} and an environment variable")
 	default:

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -20,11 +21,13 @@ const (
 
 // Host is what the operator tells the loader about a plugin. Limits that were left out are zero.
 type Host struct {
-	Endpoints           []string
-	AllowPrivateNetwork bool
-	Timeout             time.Duration
-	Memory              int64 // bytes
-	Services            map[string]Service
+	// Endpoints may be templates, which the entry's own settings fill.
+	Endpoints plugin.Endpoints
+	// PrivateNetworks are the ranges of allow_private_network.
+	PrivateNetworks []netip.Prefix
+	Timeout         time.Duration
+	Memory          int64 // bytes
+	Services        map[string]Service
 }
 
 // Service is a system that an inline snippet may reach as the user.
@@ -80,7 +83,7 @@ func (r *reader) host(fields []yamlfile.Field) (host Host) {
 		case "endpoints":
 			host.Endpoints = r.endpoints(f)
 		case "allow_private_network":
-			host.AllowPrivateNetwork, err = f.Boolean()
+			host.PrivateNetworks = r.privateNetworks(f)
 		case "timeout":
 			host.Timeout, err = time.ParseDuration(strings.ReplaceAll(r.text(f), " ", ""))
 			if err != nil || host.Timeout <= 0 {
@@ -100,17 +103,6 @@ func (r *reader) host(fields []yamlfile.Field) (host Host) {
 		r.fail(err)
 	}
 	return host
-}
-
-func (r *reader) endpoints(list yamlfile.Field) (endpoints []string) {
-	for _, f := range list.Items() {
-		text := r.text(f)
-		if _, err := plugin.ParseEndpoint(text); err != nil {
-			r.fail(f.Errorf("must be an http or https URL, or a host name without wildcards"))
-		}
-		endpoints = append(endpoints, text)
-	}
-	return endpoints
 }
 
 func (r *reader) memory(f yamlfile.Field) int64 {

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
 
@@ -46,7 +46,7 @@ func (r *reader) hide(f yamlfile.Field, e expansion) {
 	found, names := secret.Find(e.text), slices.Collect(maps.Keys(e.variables))
 	whole := Ordinary
 	switch {
-	case e.lookedUp || len(found) > 0 || isCredentialKey(f.Key) || slices.ContainsFunc(names, secret.NamesCredential):
+	case e.lookedUp || r.setting.Secret || len(found) > 0 || isCredentialKey(f.Key) || slices.ContainsFunc(names, secret.NamesCredential):
 		whole = Credential
 	case len(e.variables) > 0 && !r.isAddress(e.text):
 		whole = FromVariable
@@ -83,7 +83,7 @@ func isCredentialKey(key string) bool {
 	return secret.NamesCredential(names[len(names)-1]) || secret.NamesCredential(strings.Join(names, " "))
 }
 
-// isAddress reports whether a text only says where one of the entry's hosts is.
+// isAddress reports whether a text only says where one of the entry's hosts is, or is a label of its name.
 func (r *reader) isAddress(text string) bool {
 	if !strings.Contains(text, "://") {
 		text = "//" + text
@@ -92,12 +92,26 @@ func (r *reader) isAddress(text string) bool {
 	if err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "" || !plainPath().MatchString(address.Path) {
 		return false
 	}
-	return slices.ContainsFunc(r.hosts, func(host plugin.Endpoint) bool { return strings.EqualFold(host.Host, address.Hostname()) })
+	host := strings.ToLower(address.Hostname())
+	return slices.ContainsFunc(r.granted, func(g grantedEndpoint) bool {
+		return g.Host == host || slices.Contains(strings.Split(g.Host, "."), host) || slices.Contains(g.Settings(), r.setting.Name)
+	})
 }
 
 // ReplaceSecrets returns the settings with each text or number that is in replacements replaced.
 func (s Settings) ReplaceSecrets(replacements map[string]string) map[string]any {
 	return replaceIn(s.Values, replacements).(map[string]any)
+}
+
+// hasSecret reports whether a value has a part that code which an agent wrote must not see.
+func (s Settings) hasSecret(value any) bool {
+	blanks := map[string]string{}
+	for text, hidden := range s.Secrets {
+		if hidden.Secrecy != Ordinary {
+			blanks[text] = ""
+		}
+	}
+	return !reflect.DeepEqual(replaceIn(value, blanks), value)
 }
 
 func replaceIn(value any, replacements map[string]string) any {

@@ -28,17 +28,31 @@ type Settings struct {
 	Host   Host
 	// Secrets are the texts that must not be shown.
 	Secrets map[string]Secret
+
+	// fields say where each of the Values is written.
+	fields map[string]yamlfile.Field
 }
 
 // Settings reads the named plugin's settings and `host` section. Without an entry they are empty.
-// lookUp resolves the NAME of a `secret:NAME`, and may be nil.
-func (f *File) Settings(name string, lookUp func(name string) (string, error)) (Settings, error) {
-	return f.entries[name].read(&reader{lookUp: lookUp})
+// declared are those of its manifest. lookUp resolves the NAME of a `secret:NAME`, and may be nil.
+func (f *File) Settings(name string, declared []plugin.Setting, lookUp func(name string) (string, error)) (Settings, error) {
+	return f.entries[name].read(&reader{lookUp: lookUp}, declared)
 }
 
-// Check returns what Settings would find wrong, short of looking up a secret.
-func (f *File) Check(name string) error {
-	_, err := f.entries[name].read(&reader{dryRun: true})
+// Check returns what would keep an installed plugin from loading, short of looking up a secret.
+// Its manifest, which may be nil, counts only once it is enabled: until then nobody has claimed to have set it up.
+func (f *File) Check(name string, m *plugin.Manifest) error {
+	if m == nil || !f.Grant(name).Enabled {
+		m = &plugin.Manifest{}
+	}
+	r := &reader{dryRun: true}
+	s, err := f.entries[name].read(r, m.Settings)
+	if err == nil {
+		err = cmp.Or(s.Apply(m.Settings, r.skippedLookUp), s.Require(name, m.Settings))
+	}
+	if err == nil && !r.skippedLookUp {
+		_, _, err = s.Fill(plugin.ParseEndpoints(m.DeclaredEndpoints), nil)
+	}
 	if errors.Is(err, errNotLookedUp) {
 		return nil
 	}
@@ -52,26 +66,35 @@ func (f *File) ListsEndpoints(name string) bool {
 	return err != nil || slices.ContainsFunc(fields, func(f yamlfile.Field) bool { return f.Name == "endpoints" && !f.IsNull() })
 }
 
-func (e entry) read(r *reader) (Settings, error) {
+func (e entry) read(r *reader, declared []plugin.Setting) (Settings, error) {
 	fields, err := e.hostFields()
 	r.secrets, r.err = map[string]Secret{}, err
-	host := r.host(fields)
-	r.hosts = plugin.ParseEndpoints(host.Endpoints)
-	values := r.object(e.settings)
+	s := Settings{Values: map[string]any{}, Host: r.host(fields), Secrets: r.secrets, fields: map[string]yamlfile.Field{}}
+	for _, f := range e.settings {
+		r.setting = plugin.Setting{Parameter: plugin.Parameter{Name: f.Name}}
+		if i := slices.IndexFunc(declared, func(setting plugin.Setting) bool { return setting.Name == f.Name }); i >= 0 {
+			r.setting = declared[i]
+		}
+		s.Values[f.Name], s.fields[f.Name] = r.value(f), f
+	}
+	r.checkTemplates(s)
 	if r.err != nil {
 		return Settings{}, r.err
 	}
-	return Settings{Values: values, Host: host, Secrets: r.secrets}, nil
+	return s, nil
 }
 
 // reader expands one entry's values, and collects its secrets.
 type reader struct {
-	lookUp  func(name string) (string, error)
-	dryRun  bool
-	secrets map[string]Secret
-	// hosts are the entry's host.endpoints.
-	hosts  plugin.Endpoints
-	values int
+	lookUp func(name string) (string, error)
+	// A dry run looks up no secret, and notes if it has met one.
+	dryRun, skippedLookUp bool
+	secrets               map[string]Secret
+	// granted are the entry's host.endpoints.
+	granted []grantedEndpoint
+	// setting is the one that is being read, as far as the manifest declares it.
+	setting plugin.Setting
+	values  int
 	// err is the first error. After it, nothing more is expanded or looked up.
 	err error
 }
@@ -112,6 +135,8 @@ func (r *reader) value(f yamlfile.Field) any {
 		return list
 	case f.Node.ShortTag() == "!!null":
 		return nil
+	case r.setting.Type == "string" || r.setting.Items["type"] == "string":
+		return r.secret(f) // as it is written, though YAML would take 1.10 for a number
 	case f.Node.ShortTag() == "!!bool":
 		value, err := f.Boolean()
 		r.fail(err)

@@ -21,35 +21,16 @@ import (
 
 // These keep a result within a model's context.
 const (
-	maxReasonBytes = 600
-	maxPromptBytes = 16 << 10
-	maxListed      = 100
+	maxReasonBytes     = 600
+	maxPromptBytes     = 16 << 10
+	maxListed          = 100
+	maxDefinitionBytes = 32 << 10
 )
 
-// arguments are those of all four tools.
-type arguments struct{ Name, Path string }
-
-type pluginJSON struct {
-	Name           string   `json:"name"`
-	Version        string   `json:"version"`
-	Classification string   `json:"classification"`
-	Trust          string   `json:"trust"`
-	Tools          []string `json:"tools"`
-	Source         string   `json:"source"`
-	SystemPrompt   string   `json:"systemPrompt,omitempty"`
-	Warnings       []string `json:"warnings,omitempty"`
-}
-
-type notLoadedJSON struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
-}
-
-type listJSON struct {
-	Plugins   []pluginJSON    `json:"plugins"`
-	Taint     string          `json:"taint"`
-	NotLoaded []notLoadedJSON `json:"notLoaded"`
-	Omitted   map[string]int  `json:"omitted,omitempty"`
+// arguments are those of all five tools.
+type arguments struct {
+	Name, Path string
+	Input      json.RawMessage
 }
 
 // pluginShape tells a model enough to write a plugin without other documentation.
@@ -61,7 +42,8 @@ export const toolDefinitions = [{ name: "forecast", description: "...", ` +
 export function createExecutor(context) { return async (toolName, input) => "the result, or null for an unknown tool"; }
 It can fetch from its declaredEndpoints, and has no access to files, the environment or subprocesses. ` +
 	`It can import packages, as in: import { z } from "npm:zod@4";
-For an API key, read context.config.api_key and send it in a header or a query. ` +
+For an API key, add to the manifest settings: { api_key: { type: "string", description: "...", required: true, secret: true } }, ` +
+	`read context.config.api_key and send it in a header or a query. A host can come from a setting, as in "https://{site}.example". ` +
 	`The result's warnings then give the lines for the user to add.`
 
 func (s *server) addManagementTools() {
@@ -78,8 +60,9 @@ func (s *server) addManagementTools() {
 	}, `{"type": "object", "additionalProperties": false, "required": ["path"], "properties": {
 		"path": {"type": "string", "description": "The directory that holds the plugin's mod.ts."}}}`)
 	s.manage(s.install, &mcp.Tool{
-		Name:        "plugin_install",
-		Description: "Scan a plugin and load it for this session. Its tools appear as plugin_<name>_<tool>." + pluginShape,
+		Name: "plugin_install",
+		Description: "Scan a plugin and load it for this session. Its tools appear as plugin_<name>_<tool>; " +
+			"if they do not, call them with plugin_call." + pluginShape,
 		Annotations: &mcp.ToolAnnotations{Title: "Load a plugin", DestructiveHint: yes, OpenWorldHint: yes},
 	}, `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
 		"name": {"type": "string", "description": "The plugin's name, as in its manifest."},
@@ -93,12 +76,22 @@ func (s *server) addManagementTools() {
 		"name": {"type": "string", "description": "The name of a loaded plugin."}}}`)
 	s.manage(s.list, &mcp.Tool{
 		Name: "plugin_list",
-		Description: "List the loaded plugins, each with its version, classification, trust, tools and source, " +
+		Description: "List the loaded plugins, each with its version, classification, trust, source and tools with their parameters, " +
 			"and the installed ones that are not loaded, with the reason. " +
 			"Also gives the session's taint: calling a plugin raises it to that plugin's classification. From then on a plugin is refused " +
 			"if it is classified below the taint, or has hosts and a classification that the user has not confirmed.",
 		Annotations: readOnly("List plugins", false),
-	}, `{"type": "object", "properties": {}}`)
+	}, `{"type": "object", "properties": {
+		"name": {"type": "string", "description": "The name of one plugin or one tool, to get parameters that a longer list has omitted."}}}`)
+	s.manage(s.call, &mcp.Tool{
+		Name: "plugin_call",
+		Description: "Call a tool of a loaded plugin that is not in your list of tools, such as one that plugin_install has just loaded. " +
+			"plugin_install and plugin_list give each tool's parameters, in toolDefinitions.",
+		Annotations: &mcp.ToolAnnotations{Title: "Call a plugin's tool", DestructiveHint: yes, OpenWorldHint: yes},
+	}, `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
+		"name": {"type": "string", "description": "The tool's whole name, as in plugin_weather_forecast."},
+		"input": {"description": "The tool's parameters, as an object or as its JSON text.",
+			"anyOf": [{"type": "object", "properties": {}, "additionalProperties": true}, {"type": "string"}]}}}`)
 }
 
 // manage adds one of our own tools, whose input is checked as a plugin's is.
@@ -114,7 +107,7 @@ func (s *server) manage(job func(context.Context, arguments) (*mcp.CallToolResul
 			return failure(err.Error()), nil
 		}
 		var given arguments
-		_ = json.Unmarshal(input, &given) // only plugin_list takes other types, and it reads none
+		_ = json.Unmarshal(input, &given) // only plugin_list lets a path of another type through, and it reads none
 		result, err := job(ctx, given)
 		if err != nil {
 			return failure(err.Error()), nil
@@ -165,16 +158,30 @@ func (s *server) loaded(plugin loader.Plugin, err error) (*mcp.CallToolResult, e
 	}
 	s.listPluginTools()
 	s.told.Store(plugin.Name, plugin.SystemPrompt)
-	return structured(describe(plugin))
+	return structured(describe(plugin, new(maxDefinitionBytes)))
 }
 
-func (s *server) list(context.Context, arguments) (*mcp.CallToolResult, error) {
+// call takes the input as text too, since some providers let a model write no object whose properties are not listed.
+func (s *server) call(ctx context.Context, given arguments) (*mcp.CallToolResult, error) {
+	if text := ""; json.Unmarshal(given.Input, &text) == nil {
+		given.Input = json.RawMessage(text)
+	}
+	return s.callPlugin(ctx, &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{Name: given.Name, Arguments: given.Input}})
+}
+
+func (s *server) list(_ context.Context, given arguments) (*mcp.CallToolResult, error) {
 	list := listJSON{Plugins: []pluginJSON{}, Taint: s.loader.Taint(), NotLoaded: []notLoadedJSON{}}
+	room := maxDefinitionBytes
 	for _, plugin := range s.loader.Plugins() {
+		if i := slices.IndexFunc(plugin.Tools, func(tool loader.Tool) bool { return tool.Name == given.Name }); i >= 0 {
+			plugin.Tools, room = plugin.Tools[i:i+1], maxToolListBytes/2
+		} else if given.Name != "" && given.Name != plugin.Name {
+			continue
+		}
 		if told, _ := s.told.Load(plugin.Name); told == plugin.SystemPrompt {
 			plugin.SystemPrompt = ""
 		}
-		list.Plugins = append(list.Plugins, describe(plugin))
+		list.Plugins = append(list.Plugins, describe(plugin, &room))
 	}
 	reasons, err := s.loader.NotLoaded()
 	if err != nil {
@@ -187,16 +194,4 @@ func (s *server) list(context.Context, arguments) (*mcp.CallToolResult, error) {
 		list.NotLoaded, list.Omitted = list.NotLoaded[:maxListed], map[string]int{"notLoaded": extra}
 	}
 	return structured(list)
-}
-
-func describe(plugin loader.Plugin) pluginJSON {
-	tools := []string{}
-	for _, tool := range plugin.Tools {
-		tools = append(tools, tool.Name)
-	}
-	return pluginJSON{
-		Name: plugin.Name, Version: plugin.Version, Classification: plugin.Classification, Trust: plugin.Trust, Tools: tools,
-		Source: plugin.Source, SystemPrompt: plaintext.Cut(plugin.SystemPrompt, maxPromptBytes),
-		Warnings: plugin.Warnings[:min(len(plugin.Warnings), maxListed)],
-	}
 }

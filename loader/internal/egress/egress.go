@@ -5,28 +5,32 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/triggerfish/triggerfish/internal/machine/authorities"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
 const (
 	maxRedirects = 20 // as the Fetch standard has it
 	// maxWaiting bounds the requests that one endpoint has yet to answer. A response whose body is open does not count.
-	maxWaiting     = 256
-	maxIdle        = 16
-	maxHeaderBytes = 1 << 20
+	maxWaiting       = 256
+	maxIdle          = 16
+	maxHeaderBytes   = 1 << 20
+	handshakeTimeout = 30 * time.Second
 )
 
 var redirectStatuses = []int{
@@ -38,53 +42,90 @@ var ErrRefused = errors.New("refused")
 
 // Policy says where requests may go.
 type Policy struct {
-	// Endpoints are entries as declaredEndpoints holds them.
-	Endpoints           []string
-	AllowPrivateNetwork bool
+	// Endpoints have no templates.
+	Endpoints plugin.Endpoints
+	// PrivateNetworks are those that an endpoint may have its address in, besides the Internet.
+	PrivateNetworks []netip.Prefix
 	// HowToDeclare ends the refusal of any other endpoint.
 	HowToDeclare string
 	// Check, if set, may refuse each request and each redirect.
 	Check func() error
 	// StandIns, if set, are the secrets that the code has only stand-ins for.
 	StandIns *StandIns
+	// Getenv, if set, reads the variables that name proxies and certificate authorities.
+	Getenv func(string) string
+	// ProxyByName gives a proxy the name of a host in place of its address.
+	ProxyByName bool
 }
 
 // Client makes requests under one Policy.
 type Client struct {
-	policy    Policy
+	policy   Policy
+	roots    *x509.CertPool
+	proxyFor func(*url.URL) (*url.URL, error)
+	resolver *net.Resolver
+
+	mu    sync.Mutex
+	pools map[route]*pool
+}
+
+// route is all that decides how a connection is made, so requests share one only if they share this.
+// It has the entry that allows a request, and not its host, so that a wildcard cannot make routes without end.
+type route struct {
+	entry plugin.Endpoint
+	// proxy is nil for a direct connection.
+	proxy *url.URL
+}
+
+type pool struct {
 	transport *http.Transport
-	// waiting holds a semaphore by plugin.Endpoint.
-	waiting sync.Map
+	waiting   *semaphore.Weighted
 }
 
-// New returns a client that uses no proxy, since it could not check which address a proxy dials.
-func New(policy Policy) *Client {
-	dialer := &net.Dialer{}
-	if !policy.AllowPrivateNetwork {
-		dialer.Control = refusePrivate
+// New fails for a bad file of certificate authorities, if one of the policy's endpoints needs them.
+func New(policy Policy) (*Client, error) {
+	getenv := policy.Getenv
+	if getenv == nil {
+		getenv = func(string) string { return "" }
 	}
-	return &Client{policy: policy, transport: &http.Transport{
-		DialContext:            dialer.DialContext,
-		ForceAttemptHTTP2:      true,
-		DisableCompression:     true,
-		MaxIdleConnsPerHost:    maxIdle,
-		MaxResponseHeaderBytes: maxHeaderBytes,
-		TLSHandshakeTimeout:    30 * time.Second,
-		IdleConnTimeout:        90 * time.Second,
-	}}
+	c := &Client{policy: policy, proxyFor: readProxies(getenv), resolver: net.DefaultResolver, pools: map[route]*pool{}}
+	if len(policy.Endpoints) == 0 {
+		return c, nil
+	}
+	var err error
+	if c.roots, err = authorities.Load(getenv); slices.ContainsFunc(policy.Endpoints, func(e plugin.Endpoint) bool { return e.TLS }) {
+		return c, err
+	}
+	return c, nil
 }
 
-// refusePrivate sees the address about to be dialled, so a name's DNS answer cannot change after the check.
-func refusePrivate(_, address string, _ syscall.RawConn) error {
-	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
-		return fmt.Errorf("%w: this is a private, loopback or link-local address; "+
-			"allow it with --allow-private-network, or host.allow_private_network in triggerfish.yaml", ErrRefused)
+func (c *Client) poolOf(way route) *pool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pools[way] == nil {
+		c.pools[way] = &pool{waiting: semaphore.NewWeighted(maxWaiting), transport: &http.Transport{
+			DialContext:            c.dialerOf(way).dial,
+			TLSClientConfig:        &tls.Config{RootCAs: c.roots},
+			ForceAttemptHTTP2:      true,
+			DisableCompression:     true,
+			MaxIdleConns:           4 * maxIdle,
+			MaxIdleConnsPerHost:    maxIdle,
+			MaxResponseHeaderBytes: maxHeaderBytes,
+			TLSHandshakeTimeout:    handshakeTimeout,
+			IdleConnTimeout:        90 * time.Second,
+		}}
 	}
-	return nil
+	return c.pools[way]
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, pool := range c.pools {
+		pool.transport.CloseIdleConnections()
+	}
+}
 
 // Request is an HTTP request.
 type Request struct {
@@ -122,7 +163,7 @@ func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 			if hop > 0 {
 				verb = "redirect"
 			}
-			return Response{}, fmt.Errorf("%s to %s: %w", verb, at.origin, err)
+			return Response{}, fmt.Errorf("%s to %s: %w", verb, at.origin, authorities.Explain(err))
 		}
 		location := response.Header.Get("Location")
 		if !slices.Contains(redirectStatuses, response.StatusCode) || location == "" || request.Redirect == "manual" {
@@ -153,25 +194,35 @@ func (r *Request) next(location string, from target) (target, error) {
 	return parseTarget(resolved)
 }
 
-// admit returns the endpoint of a request that the policy allows.
-func (c *Client) admit(to target, method string) (plugin.Endpoint, error) {
+// admit returns the route of a request that the policy allows.
+func (c *Client) admit(to target, method string) (way route, err error) {
 	endpoint, err := plugin.EndpointOf(to.origin)
-	switch {
-	case err != nil:
-		return endpoint, err
-	case !plugin.Allowed(c.policy.Endpoints, endpoint):
-		return endpoint, errors.New("undeclared endpoint; " + c.policy.HowToDeclare)
-	case strings.EqualFold(method, http.MethodConnect):
-		return endpoint, errors.New("CONNECT would open a tunnel")
-	case c.policy.Check != nil:
-		return endpoint, c.policy.Check()
+	if err != nil {
+		return way, err
 	}
-	return endpoint, nil
+	// An entry that names the host comes before AnyHost, since only it can lead to a private address.
+	for _, entry := range c.policy.Endpoints {
+		if entry.Covers(endpoint) && (way.entry.Host == "" || way.entry.Host == plugin.AnyHost) {
+			way.entry = entry
+		}
+	}
+	switch {
+	case way.entry.Host == "":
+		return way, errors.New("undeclared endpoint; " + c.policy.HowToDeclare)
+	case strings.EqualFold(method, http.MethodConnect):
+		return way, errors.New("CONNECT would open a tunnel")
+	case c.policy.Check != nil:
+		if err := c.policy.Check(); err != nil {
+			return way, err
+		}
+	}
+	way.proxy, err = c.proxyFor(to.origin)
+	return way, err
 }
 
 // send makes one hop. Secrets are put in here and taken out here, so that a redirect is checked as the first request was.
 func (c *Client) send(ctx context.Context, to target, request Request) (*http.Response, error) {
-	endpoint, err := c.admit(to, request.Method)
+	way, err := c.admit(to, request.Method)
 	if err = cmp.Or(c.policy.StandIns.checkPlaces(to, request), err); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
@@ -185,17 +236,16 @@ func (c *Client) send(ctx context.Context, to target, request Request) (*http.Re
 		user, password, _ := strings.Cut(to.user, ":")
 		outgoing.SetBasicAuth(plugin.Unescape(user), plugin.Unescape(password))
 	}
-	stored, _ := c.waiting.LoadOrStore(endpoint, semaphore.NewWeighted(maxWaiting))
-	waiting := stored.(*semaphore.Weighted)
-	if waiting.Acquire(ctx, 1) != nil {
+	pool := c.poolOf(way)
+	if pool.waiting.Acquire(ctx, 1) != nil {
 		return nil, context.Cause(ctx)
 	}
-	defer waiting.Release(1)
+	defer pool.waiting.Release(1)
 	if c.policy.StandIns == nil {
-		return c.transport.RoundTrip(outgoing)
+		return pool.transport.RoundTrip(outgoing)
 	}
 	redactor := c.policy.StandIns.putIn(outgoing)
-	response, err := c.transport.RoundTrip(outgoing)
+	response, err := pool.transport.RoundTrip(outgoing)
 	if err != nil {
 		return nil, scrubError(err, redactor)
 	}
@@ -215,21 +265,4 @@ func (r *Request) follow(status int, sameOrigin bool) {
 	for _, name := range dropped {
 		r.Header.Del(name)
 	}
-}
-
-// isPublic reports whether addr belongs to the Internet, and not to this machine or its network.
-func isPublic(addr netip.Addr) bool {
-	addr = addr.Unmap().WithZone("")
-	within := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
-	raw := addr.As16()
-	switch {
-	case within("64:ff9b::/96"): // NAT64
-		return isPublic(netip.AddrFrom4([4]byte(raw[12:])))
-	case within("2002::/16"): // 6to4
-		return isPublic(netip.AddrFrom4([4]byte(raw[2:])))
-	case addr.Is6():
-		return within("2000::/3") && !within("2001::/32") // Teredo
-	}
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() &&
-		!within("0.0.0.0/8") && !within("100.64.0.0/10") && !within("192.0.0.0/24") && !within("198.18.0.0/15") && !within("240.0.0.0/4")
 }

@@ -8,7 +8,32 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 )
+
+func granted(entries ...string) (list plugin.Endpoints) {
+	for _, entry := range entries {
+		endpoint, _ := plugin.ParseGrant(entry)
+		list = append(list, endpoint)
+	}
+	return list
+}
+
+func open(entries ...string) Policy {
+	return Policy{Endpoints: granted(entries...), PrivateNetworks: config.AllNetworks}
+}
+
+func newClient(t *testing.T, policy Policy) *Client {
+	t.Helper()
+	client, err := New(policy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
+	return client
+}
 
 // serve starts a server that counts its requests, redirects to ?to=, and else echoes credentials.
 func serve(t *testing.T) (url string, requests *atomic.Int32) {
@@ -29,7 +54,6 @@ func TestRefusedRequestsReachNoServer(t *testing.T) {
 	declared, _ := serve(t)
 	other, requests := serve(t)
 	byName := strings.Replace(other, "127.0.0.1", "localhost", 1)
-	open := func(endpoints ...string) Policy { return Policy{Endpoints: endpoints, AllowPrivateNetwork: true} }
 	for name, c := range map[string]struct {
 		policy            Policy
 		method, url, want string
@@ -42,10 +66,10 @@ func TestRefusedRequestsReachNoServer(t *testing.T) {
 		"down from https":  {open(strings.Replace(other, "http", "https", 1)), "GET", other, "undeclared endpoint"},
 		"a tunnel":         {open(other), "CONNECT", other, "CONNECT"},
 		"a file":           {open(declared), "GET", declared + "/?to=file://" + t.TempDir(), `scheme "file"`},
-		"loopback":         {Policy{Endpoints: []string{other}}, "GET", other, "--allow-private-network"},
-		"loopback by name": {Policy{Endpoints: []string{byName}}, "GET", byName, "--allow-private-network"},
+		"loopback":         {Policy{Endpoints: granted(other)}, "GET", other, "--allow-private-network"},
+		"loopback by name": {Policy{Endpoints: granted(byName)}, "GET", byName, "--allow-private-network"},
 	} {
-		_, err := New(c.policy).Do(t.Context(), Request{Method: c.method, URL: c.url, Header: http.Header{}})
+		_, err := newClient(t, c.policy).Do(t.Context(), Request{Method: c.method, URL: c.url, Header: http.Header{}})
 		if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", name, err, c.want)
 		}
@@ -58,8 +82,7 @@ func TestRefusedRequestsReachNoServer(t *testing.T) {
 func TestCredentialsFollowARedirectOnlyWithinItsOrigin(t *testing.T) {
 	first, _ := serve(t)
 	second, _ := serve(t)
-	client := New(Policy{Endpoints: []string{first, second}, AllowPrivateNetwork: true})
-	defer client.Close()
+	client := newClient(t, open(first, second))
 	for to, want := range map[string]string{first: "tokencrumb", second: ""} {
 		header := http.Header{"Authorization": {"token"}, "Cookie": {"crumb"}}
 		response, err := client.Do(t.Context(), Request{Method: "GET", URL: first + "/?to=" + to, Header: header})
@@ -79,15 +102,15 @@ func TestHTTPSChecksTheCertificate(t *testing.T) {
 	server.EnableHTTP2 = true
 	server.StartTLS()
 	defer server.Close()
-	policy := Policy{Endpoints: []string{strings.TrimPrefix(server.URL, "https://")}, AllowPrivateNetwork: true}
+	policy := open(strings.TrimPrefix(server.URL, "https://"))
 	request := Request{Method: "GET", URL: server.URL, Header: http.Header{}}
-	if _, err := New(policy).Do(t.Context(), request); err == nil || !strings.Contains(err.Error(), "certificate") {
+	if _, err := newClient(t, policy).Do(t.Context(), request); err == nil ||
+		!strings.Contains(err.Error(), "NODE_EXTRA_CA_CERTS or DENO_CERT") {
 		t.Errorf("got %v", err)
 	}
 
-	client := New(policy)
-	defer client.Close()
-	client.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
+	client := newClient(t, policy)
+	client.roots = server.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
 	response, err := client.Do(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/server/config"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/loader/internal/egress"
 )
@@ -36,7 +38,14 @@ func TestMain(m *testing.M) {
 }
 
 func testConfig(t *testing.T, trusted bool, endpoints ...string) Config {
-	client := egress.New(egress.Policy{Endpoints: endpoints, AllowPrivateNetwork: true})
+	return configUnder(t, trusted, egress.Policy{Endpoints: plugin.ParseEndpoints(endpoints), PrivateNetworks: config.AllNetworks})
+}
+
+func configUnder(t *testing.T, trusted bool, policy egress.Policy) Config {
+	client, err := egress.New(policy)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(client.Close)
 	return Config{
 		Deno: testtools.Deno(t), Program: Plugin, Trusted: trusted, Memory: 256 << 20, RequestTimeout: time.Minute,

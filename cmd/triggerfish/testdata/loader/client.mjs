@@ -18,7 +18,7 @@ writePlugin("data/plugins/crm", { name: "crm", classification: "CONFIDENTIAL", t
 writePlugin("data/plugins/dormant", { name: "dormant" });
 const { client, succeeds, fails, toolNames, listChanged } = await connect("plugins: {crm: {enabled: true}}");
 
-const atStart = ["plugin_crm_find", "plugin_install", "plugin_list", "plugin_reload", "plugin_scan"];
+const atStart = ["plugin_call", "plugin_crm_find", "plugin_install", "plugin_list", "plugin_reload", "plugin_scan"];
 assert.equal(client.getInstructions(), "Ask crm 1.0.0.");
 assert.equal(client.getServerCapabilities().tools.listChanged, true);
 assert.deepEqual(await toolNames(), atStart);
@@ -55,7 +55,7 @@ await changed;
 assert.deepEqual(await toolNames(), [...atStart, "plugin_weather_forecast"]);
 assert.equal(await succeeds("plugin_weather_forecast", { city: "Oslo" }), "SUNNY IN OSLO");
 
-assert.deepEqual((await succeeds("plugin_list")).plugins, [
+assert.deepEqual((await succeeds("plugin_list")).plugins.map(({ toolDefinitions: _, ...rest }) => rest), [
   { name: "crm", version: "1.0.0", classification: "CONFIDENTIAL", trust: "sandboxed", tools: ["plugin_crm_find"], source: resolve("data/plugins/crm") },
   { name: "weather", version: "1.1.0", classification: "PUBLIC", trust: "sandboxed", tools: ["plugin_weather_forecast"], source: resolve("workspace/weather") },
 ]);

@@ -29,7 +29,28 @@ writePlugin("data/plugins/shop", {
     to: { type: "object", additionalProperties: false, properties: { city: { type: "string", required: true }, floor: { type: "integer", default: 0 } } },
   }) }],
 });
-const { client, succeeds, fails } = await connect("plugins: {odd: {enabled: true}, shop: {enabled: true}}");
+writePlugin("data/plugins/made", {
+  body: "return JSON.stringify(input);",
+  // As zod, Pydantic and OpenAPI write them.
+  parameters: described({
+    either: { anyOf: [{ type: "integer" }, { type: "null" }], default: null },
+    maybe: { type: ["string", "null"], required: true },
+    unit: { type: "string", enum: ["c", "f"], nullable: true, default: null },
+    mode: { allOf: [{ $ref: "#/$defs/Mode" }], nullable: true, $defs: { Mode: { enum: ["fast"] } } },
+    place: {
+      $ref: "#/$defs/Place", required: ["zip"], properties: { zip: { type: "string" }, city: { maxLength: 4 } },
+      $defs: { Place: { type: "object", required: ["city"], properties: { city: { type: "string" }, floor: { type: "integer", default: 0 } } } },
+    },
+  }),
+});
+const { client, succeeds, fails } = await connect("plugins: {odd: {enabled: true}, shop: {enabled: true}, made: {enabled: true}}");
+
+assert.equal(await succeeds("plugin_made_run", { maybe: null, mode: null }), '{"maybe":null,"mode":null,"either":null,"unit":null}');
+assert.equal(await succeeds("plugin_made_run", { maybe: "a", either: "2", unit: null, place: { city: "Oslo", zip: "1" } }),
+  '{"maybe":"a","either":2,"unit":null,"place":{"city":"Oslo","zip":"1","floor":0}}');
+await fails("plugin_made_run", { maybe: 1, unit: "k", mode: "slow" }, /maybe must be of type string or null; mode fits none.*; unit must be one of/);
+await fails("plugin_made_run", { maybe: "a", place: { city: 5 } }, /place.city must be of type string; place.zip is required/);
+await fails("plugin_made_run", { maybe: "a", place: { city: "Bergen", zip: "1" } }, /place.city must have a length of at most 4/);
 
 function checkNested(schema) {
   if (typeof schema !== "object") return;
@@ -42,12 +63,12 @@ function checkNested(schema) {
 }
 const Ajv = require(require.resolve("ajv/dist/2020.js", { paths: [require.resolve("@modelcontextprotocol/sdk/types.js")] }));
 const { tools } = await client.listTools();
-assert.equal(tools.length, 7);
+assert.equal(tools.length, 9);
 for (const { name, inputSchema, annotations } of tools) {
   assert.match(name, /^[\w-]{1,64}$/);
   new Ajv({ strict: false }).compile(inputSchema);
   checkNested(inputSchema);
-  if (!/odd|shop/.test(name)) assert.equal(annotations.readOnlyHint === true, /scan|list/.test(name));
+  if (!/odd|shop|made/.test(name)) assert.equal(annotations.readOnlyHint === true, /scan|list/.test(name));
 }
 const shop = tools.find((tool) => tool.name === "plugin_shop_run");
 assert.deepEqual([shop.annotations.title, shop.annotations.destructiveHint, shop.annotations.idempotentHint], ["Order", false, true]);

@@ -132,7 +132,7 @@ func (h *Heap) fillFromPossible(s *slot, b *Builtin, via *Object) {
 	case s.name == AnyName && b.Traits&Guard != 0:
 		h.Add(s.own, h.newMember(member{kind: Computed, builtin: b, via: via}))
 	case b.Traits&Dictionary != 0 && !via.is(isSloppyThis):
-		h.Add(s.own, h.newMember(member{kind: Entry, builtin: b, name: h.Spelling(s.name)}))
+		h.Add(s.own, h.newMember(member{kind: Entry, builtin: b, name: h.Spelling(s.name), via: via}))
 	case row != nil && (row.isNotable() || row.Model != nil || len(row.Members) > 0 || h.leadsToSought(row)) &&
 		row.Traits&(IsValue|WellKnown) == 0:
 		h.Add(s.own, h.memberValue(row, via))
@@ -160,7 +160,6 @@ func (m *member) read(at At, purpose Purpose, base, out Cell) {
 	switch m.kind {
 	case Sought:
 	case Entry:
-		use.Operand = 0
 		h.logUse(use)
 		h.Flow(at.entryOf(m.builtin, m.name), out)
 		return
