@@ -41,7 +41,7 @@ func (l *Loader) withRemedy(refusal error) error {
 	}
 	lines := []string{"classification: " + max(refused.label, refused.taint).String()}
 	if !refused.served {
-		lines = append(lines, endpointLines(refused.endpoints)...)
+		lines = append(lines, endpointLines(slices.Concat(refused.endpoints, refused.unfilled))...)
 	}
 	return fmt.Errorf("%w. %s. Or, if the plugin and its hosts are fit for such data, %s", refusal, restart, howToAdd(refused.name, lines))
 }

@@ -85,3 +85,13 @@ func TestAPluginForEachTenant(t *testing.T) {
 	shell(0, `mv jira github; sed -i 's/"jira"/"github"/; s/pass/token/' github/mod.ts; triggerfish plugin install ./github`,
 		"token: ${PLUGIN_GITHUB_TOKEN}")
 }
+
+func TestInstallPrintsTheLinesThatTheManualShows(t *testing.T) {
+	t.Parallel()
+	dir, blocks := t.TempDir(),
+		regexp.MustCompile("(?s)```ts\n(.*?)```.*?```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/integrations.md"))
+	reeftest.Write(t, dir, map[string]string{"jira/mod.ts": blocks[1] + "export const toolDefinitions = [], createExecutor = () => () => null;"})
+	if output, code := run(t, dir, nil, "triggerfish", "plugin", "install", "./jira"); code != 0 || !strings.HasSuffix(output, blocks[2]) {
+		t.Errorf("exit %d:\n%s", code, output)
+	}
+}

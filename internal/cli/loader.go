@@ -31,7 +31,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Run plugins for an agent, as an MCP server on stdio",
 		Long: `Serve loads the installed plugins that triggerfish.yaml enables, each in its own
 Deno process, and offers their tools over the Model Context Protocol. The agent
-also gets plugin_scan, plugin_install, plugin_reload and plugin_list.
+also gets plugin_scan, plugin_install, plugin_reload, plugin_list and plugin_call.
 
 Decisions, and what plugins log, go to stderr.`,
 		Example: "  triggerfish plugin serve\n  triggerfish plugin serve --channel INTERNAL --config ./triggerfish.yaml",

@@ -64,7 +64,7 @@ export interface Schema {
   pattern?: string;
   /** A hint to the model, which is not enforced. */
   format?: string;
-  items?: Schema;
+  items?: Schema | false;
   prefixItems?: readonly Schema[];
   minItems?: number;
   maxItems?: number;

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -136,16 +138,8 @@ func (a *Archive) Read(name string) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// Named returns the paths of the files that have a base name, sorted.
-func (a *Archive) Named(base string) (paths []string) {
-	for name := range a.files {
-		if path.Base(name) == base {
-			paths = append(paths, name)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
+// Names yields the paths of its files, in no order.
+func (a *Archive) Names() iter.Seq[string] { return maps.Keys(a.files) }
 
 // Close releases the archive's file.
 func (a *Archive) Close() { _ = a.zip.Close() }

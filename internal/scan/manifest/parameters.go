@@ -43,7 +43,9 @@ func (v *validator) parameter(of fieldList, name string, value *Value, path stri
 		parameter.Required, _ = v.optional(of, value, "required", Boolean, path).(bool)
 	}
 	parameter.Enum, _ = v.optional(of, value, "enum", List, path).([]any)
-	parameter.Items, _ = v.optional(of, value, "items", Record, path).(map[string]any)
+	if kind := value.get("items").Kind; kind != List && kind != Boolean { // as a tuple has them
+		parameter.Items, _ = v.optional(of, value, "items", Record, path).(map[string]any)
+	}
 	return parameter
 }
 

@@ -22,46 +22,68 @@ var assetsCode string
 
 var quotedWasm = plaintext.Pattern("[\"'`]([\\w./@-]*\\w\\.wasm)[\"'`]")
 
+// maxAssetBytes keeps a bundle within the memory that a plugin gets by default.
+const maxAssetBytes = 32 << 20
+
 // ReadAssets reads those that the packages' files name. Call it once all of those have been read.
 func (p *Program) ReadAssets() {
+	byBase, tried, room := map[*Package]map[string][]string{}, map[string]bool{}, maxAssetBytes
 	for _, module := range p.All() {
-		if module.Package == nil || !module.parsed || !strings.Contains(module.Text, ".wasm") {
+		owner := module.Package
+		if owner == nil || !module.parsed || !strings.Contains(module.Text, ".wasm") {
 			continue
+		} else if byBase[owner] == nil {
+			byBase[owner] = wasmFiles(module)
 		}
 		for _, match := range quotedWasm().FindAllStringSubmatch(module.Text, -1) {
-			p.readAsset(module, match[1])
+			// It is beside the file that names it, or else anywhere in the package.
+			names := byBase[owner][path.Base(match[1])]
+			beside := path.Join(path.Dir(module.Name), match[1])
+			if _, isThere := slices.BinarySearch(names, beside); isThere {
+				names = []string{beside}
+			} else {
+				delete(byBase[owner], path.Base(match[1]))
+			}
+			for _, name := range names {
+				if !tried[name] && p.byName[name] == nil { // else it is imported
+					tried[name], room = true, room-p.readAsset(owner, name, room)
+				}
+			}
 		}
 	}
 }
 
-// readAsset looks beside the file that names it, and else anywhere in the package.
-func (p *Program) readAsset(by *Module, written string) {
-	var candidates []string
-	for root := range roots(by.Name) {
-		for _, name := range by.Package.archive.Named(path.Base(written)) {
-			candidates = append(candidates, path.Join(root, name))
+// wasmFiles returns those of a module's package by their base names, each list sorted.
+func wasmFiles(module *Module) map[string][]string {
+	files := map[string][]string{}
+	for root := range roots(module.Name) {
+		for _, name := range slices.Sorted(module.Package.archive.Names()) {
+			if path.Ext(name) == ".wasm" {
+				files[path.Base(name)] = append(files[path.Base(name)], path.Join(root, name))
+			}
 		}
 		break
 	}
-	if beside := path.Join(path.Dir(by.Name), written); slices.Contains(candidates, beside) {
-		candidates = []string{beside}
+	return files
+}
+
+// readAsset returns how much of the room it took.
+func (p *Program) readAsset(owner *Package, name string, room int) int {
+	var cause string
+	switch file, err := p.read(name); {
+	case err != nil:
+		cause = source.AsFault(name, err).Reason
+	case p.packageOf(file) != owner:
+		cause = "it is not as the package's archive has it"
+	case len(file.Raw) > room:
+		cause = fmt.Sprintf("a plugin's packages may have %d MiB of such files", maxAssetBytes>>20)
+	default:
+		p.assets[name], owner.HasAssets = file, true
+		return len(file.Raw)
 	}
-	for _, name := range candidates {
-		if p.byName[name] != nil || p.assets[name] != nil {
-			continue // it is imported
-		}
-		file, err := p.read(name)
-		if err == nil && p.packageOf(file) == by.Package {
-			p.assets[name], by.Package.HasAssets = file, true
-			continue
-		}
-		cause := "it is not as the package's archive has it"
-		if err != nil {
-			cause = source.AsFault(name, err).Reason
-		}
-		p.note(source.Entry, "package-asset", fmt.Sprintf("%s will not find %s: %s", by.Package, name, cause),
-			"Install the package again, or use one that needs no such file.")
-	}
+	p.note(source.Entry, "package-asset", fmt.Sprintf("%s will not find %s: %s", owner, name, cause),
+		"If it needs that file, install the package again, or use a smaller one.")
+	return 0
 }
 
 // withAssets is an entry that serves the assets before any of the plugin's code runs.

@@ -34,6 +34,17 @@ func scanWithPackages(t *testing.T, endpoints, body string, packages ...string) 
 	return said
 }
 
+func TestAssetsHaveALimit(t *testing.T) {
+	large := make([]byte, 12<<20)
+	result := scan(t, map[string][]byte{
+		"package-lock.json": nil, "mod.ts": []byte(`export * from "lib";`), "node_modules/lib/index.js": []byte(`["a.wasm", "b.wasm", "c.wasm"]`),
+		"node_modules/lib/a.wasm": large, "node_modules/lib/b.wasm": large, "node_modules/lib/c.wasm": large,
+	})
+	if len(result.Notes) != 1 || !strings.Contains(result.Notes[0].Message, "c.wasm: a plugin's packages may have 32 MiB") {
+		t.Errorf("got %+v", result.Notes)
+	}
+}
+
 // The heuristics are in blame/handed.go, blame/needs.go and blame/accesses.go.
 func TestWhatPackagesNeed(t *testing.T) {
 	const (

@@ -223,7 +223,7 @@ func (c *Client) admit(to target, method string) (way route, err error) {
 // send makes one hop. Secrets are put in here and taken out here, so that a redirect is checked as the first request was.
 func (c *Client) send(ctx context.Context, to target, request Request) (*http.Response, error) {
 	way, err := c.admit(to, request.Method)
-	if err = cmp.Or(c.policy.StandIns.checkPlaces(to, request), err); err != nil {
+	if err = cmp.Or(c.policy.StandIns.checkPlaces(to, request, way.entry.Host == plugin.AnyHost), err); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	outgoing, err := http.NewRequestWithContext(ctx, request.Method, to.origin.String(), bytes.NewReader(request.Body))

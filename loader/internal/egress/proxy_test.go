@@ -2,6 +2,7 @@ package egress
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -97,4 +98,31 @@ func startSOCKS(t *testing.T) string {
 		_, _ = io.Copy(far, near)
 	}()
 	return listener.Addr().String()
+}
+
+func TestNoSecretGoesToAHostThatOnlyAnyHostAllows(t *testing.T) {
+	port, proxy, standIns := echoHost(t), &company.Proxy{}, &StandIns{}
+	standIn, proxyURL, origin := standIns.Add("the key", "hunter2", false), proxy.Start(t), "http://"+company.PublicAddress+port
+	for _, c := range []struct {
+		entry, url string
+		header     http.Header
+		isRefused  bool
+	}{
+		{"http://*" + port, origin + "/?key=" + standIn, http.Header{}, true},
+		{"http://*" + port, strings.Replace(origin, "//", "//a:%73"+standIn[1:]+"@", 1), http.Header{}, true},
+		{"http://*" + port, origin, http.Header{"X-Api-Key": {"a", standIn}}, true},
+		{"http://*" + port, origin, http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(":"+standIn))}}, true},
+		{"http://*" + port, origin, http.Header{}, false},
+		{origin, origin + "/?key=" + standIn, http.Header{}, false},
+	} {
+		policy, before := open("http://*"+port, c.entry), len(proxy.Asked())
+		policy.StandIns, policy.Getenv = standIns, func(name string) string { return map[string]string{"HTTP_PROXY": proxyURL}[name] }
+		response, err := newClient(t, policy).Do(t.Context(), Request{Method: "GET", URL: c.url, Header: c.header})
+		if err == nil {
+			_ = response.Body.Close()
+		}
+		if strings.Contains(fmt.Sprint(err), "the key is a secret") != c.isRefused || (len(proxy.Asked()) == before) != c.isRefused {
+			t.Errorf("%s with %v: got %v", c.url, c.header, err)
+		}
+	}
 }

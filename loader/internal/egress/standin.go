@@ -11,9 +11,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 )
@@ -50,11 +52,15 @@ func takesSecret(header string) bool {
 }
 
 // checkPlaces refuses a request with a stand-in that would be sent as it is. The server's 401 would explain nothing.
-func (s *StandIns) checkPlaces(to target, request Request) error {
+// With toAnyHost it refuses every stand-in: the code could name a host that tells it the secret.
+func (s *StandIns) checkPlaces(to target, request Request, toAnyHost bool) error {
 	if s == nil {
 		return nil
 	}
 	for _, entry := range s.all {
+		if toAnyHost && entry.isIn(to, request) {
+			return fmt.Errorf("%s is a secret, and goes only to a host that host.endpoints names, not to one that only * allows", entry.key)
+		}
 		if place := entry.misplacedIn(to, request); place != "" {
 			return fmt.Errorf("%s is a secret, so this plugin has only a stand-in for it, and that is in %s. The real value is put only into "+
 				"Authorization, a header that is named as a key or a token, or a query parameter, and only for a whole stand-in. "+
@@ -62,6 +68,17 @@ func (s *StandIns) checkPlaces(to target, request Request) error {
 		}
 	}
 	return nil
+}
+
+// isIn looks where putIn does.
+func (s standIn) isIn(to target, request Request) bool {
+	places := []string{to.query, plugin.Unescape(to.user)}
+	for _, values := range request.Header {
+		for _, value := range values {
+			places = append(places, value, basicCredentials(value))
+		}
+	}
+	return slices.ContainsFunc(places, func(text string) bool { return strings.Contains(text, s.mark) })
 }
 
 func (s standIn) misplacedIn(to target, request Request) string {

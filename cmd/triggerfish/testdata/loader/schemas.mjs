@@ -34,6 +34,7 @@ writePlugin("data/plugins/made", {
   // As zod, Pydantic and OpenAPI write them.
   parameters: described({
     either: { anyOf: [{ type: "integer" }, { type: "null" }], default: null },
+    pair: { type: "array", prefixItems: [{ type: "string" }, { type: "number" }], items: false },
     maybe: { type: ["string", "null"], required: true },
     unit: { type: "string", enum: ["c", "f"], nullable: true, default: null },
     mode: { allOf: [{ $ref: "#/$defs/Mode" }], nullable: true, $defs: { Mode: { enum: ["fast"] } } },
@@ -49,6 +50,7 @@ assert.equal(await succeeds("plugin_made_run", { maybe: null, mode: null }), '{"
 assert.equal(await succeeds("plugin_made_run", { maybe: "a", either: "2", unit: null, place: { city: "Oslo", zip: "1" } }),
   '{"maybe":"a","either":2,"unit":null,"place":{"city":"Oslo","zip":"1","floor":0}}');
 await fails("plugin_made_run", { maybe: 1, unit: "k", mode: "slow" }, /maybe must be of type string or null; mode fits none.*; unit must be one of/);
+await fails("plugin_made_run", { maybe: "a", pair: ["a", 1, 2] }, /pair\[2\] is not allowed/);
 await fails("plugin_made_run", { maybe: "a", place: { city: 5 } }, /place.city must be of type string; place.zip is required/);
 await fails("plugin_made_run", { maybe: "a", place: { city: "Bergen", zip: "1" } }, /place.city must have a length of at most 4/);
 
@@ -76,7 +78,7 @@ assert.deepEqual(shop.inputSchema.properties.count, { description: "A value.", t
 
 assert.ok(client.getInstructions().length <= 2000);
 assert.match(client.getInstructions(), /^Use the shop\.\n\n.*plugin_list/);
-assert.deepEqual((await succeeds("plugin_list")).plugins.map((plugin) => plugin.systemPrompt?.length), [2850, undefined]);
+assert.deepEqual((await succeeds("plugin_list")).plugins.map((plugin) => plugin.systemPrompt?.length), [undefined, 2850, undefined]);
 
 const echo = async (name, input) => JSON.parse(await succeeds(`plugin_${name}_run`, input));
 assert.deepEqual(await echo("shop", { count: "42", rush: "true", id: null, code: "NO" }), { count: 42, rush: true, code: "NO" });
