@@ -60,11 +60,12 @@ func TestLeakIsShownFromSettingToRequest(t *testing.T) {
 func TestOnlyRealSettingsAreListed(t *testing.T) {
 	for body, want := range map[string]string{
 		`const { a, b: { c } } = config; return config.d.split(",").length + { ...config }.e + (config ?? {}).f`: "a b d e f",
-		`return config.length + config.search`:                     "length search",
-		`return (await import("npm:unseen")).default(config).made`: "?",
-		`for (const v of [config, "text"]) v.trim()`:               "?",
-		`for (const v of [config, "text"]) input.a = v.length`:     "?",
-		`return config[input.key]`:                                 "?",
+		`return config.length + config.search`:                           "length search",
+		`return (await import("npm:unseen")).default(config).made`:       "?",
+		`for (const v of [config, "text"]) v.trim()`:                     "?",
+		`for (const v of [config, "text"]) input.a = v.length`:           "?",
+		`return config[input.key]`:                                       "?",
+		`return config[input.a ? null : "b"] + Reflect.get(config, "c")`: "? b c",
 	} {
 		if got := namesOf(scan(t, integration("[]", body)), "config"); got != want {
 			t.Errorf("%s: got %s, want %s", body, got, want)
@@ -92,7 +93,8 @@ func TestAResultThatIsNoStringGetsANote(t *testing.T) {
 		`return Buffer.from(input.a).toString("hex")`:                                       "",
 		`return (await import("npm:unseen")).make().json()`:                                 "",
 		`return (input.a ? input.b : { json: () => "text" }).json()`:                        "",
-		`return [` + strings.Repeat("{}, ", 600) + `"text"][input.a]`:                       "",
+		get + `const id = (v) => input.a ? id(v) : v; id(await get()); return id("text")`:   "",
+		`return input.b ? { a: 1 } : [` + strings.Repeat("{}, ", 600) + `"text"][input.a]`:  "",
 	} {
 		got := ""
 		for _, note := range scan(t, integration(`["api.example"]`, body)).Notes {

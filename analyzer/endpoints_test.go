@@ -26,6 +26,9 @@ func namesOf(result *analyzer.Result, kind string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(names, " "), `""`, "?"), `"`, "")
 }
 
+// unseen is a function that may give back whatever it is given.
+const unseen = `(await import("npm:unseen")).f`
+
 func TestAHostIsNamedByItsSettings(t *testing.T) {
 	for body, want := range map[string]string{
 		`fetch('https://${config.site}.jira.example/${input.key}?k=${config.key}')`:               "{site}.jira.example",
@@ -54,6 +57,14 @@ func TestAHostIsNamedByItsSettings(t *testing.T) {
 		`fetch('https://${config.host}:${input.port}/')`:           "?",
 		`fetch('${config.site}.x.example')`:                        "?",
 		`fetch('https://{site}.x.example/' + config.a)`:            "?",
+
+		`fetch(input.a ? 'https://${config.site}.x.example' : input.b.trim())`: "? {site}.x.example",
+		`fetch('${config.site}.localhost')`:                                    "?",
+		`fetch('https://{site}.${config.a}.x.example')`:                        "*.x.example",
+		`fetch("https://" + (input.a ? "mixed.example" : {}) + "/")`:           "?",
+		`fetch([` + strings.Repeat("{}, ", 600) + `config.id][input.a])`:       "?",
+		`fetch(` + unseen + `(config).url)`:                                    "?",
+		unseen + `(fetch).send(config.id)`:                                     "?",
 	} {
 		if got := namesOf(scan(t, integration("[]", body)), "host"); got != want {
 			t.Errorf("%s: got %s, want %s", body, got, want)
@@ -85,6 +96,8 @@ func TestRequestsAreMatchedAgainstEntries(t *testing.T) {
 		{`["{other}"]`, base, `missing-endpoint: Add "{base}" to`},
 		{`[]`, `fetch(input.url)`, "missing-endpoint: Declare the hosts"},
 		{`["api.example"]`, `fetch(input.url)`, ""},
+		{`[]`, `fetch(input.url), ` + base, `missing-endpoint: Add "{base}" to`},
+		{`[]`, `new Proxy(fetch, {}).send(input.id)`, ""},
 	} {
 		result, ids, help := scan(t, integration(c.endpoints, c.body)), []string(nil), ""
 		for _, finding := range result.Findings {
@@ -99,6 +112,12 @@ func TestRequestsAreMatchedAgainstEntries(t *testing.T) {
 			t.Errorf("%s, %s: got %s, want %s", c.endpoints, c.body, got, c.want)
 		}
 	}
+}
+
+func TestAFileThatNeverRunsNeedsNoEndpoint(t *testing.T) {
+	plugin := integration("[]", "")
+	plugin["script.ts"] = "export const get = (url) => fetch(url);"
+	expect(t, "notes", notesOf(scan(t, plugin)))
 }
 
 func TestMistakesInSettingsAndTemplatesAreProblems(t *testing.T) {

@@ -96,3 +96,11 @@ func TestWhatWouldNotLoadIsNotLoadable(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPatternIsMatchedAgainstTheDisk(t *testing.T) {
+	t.Parallel()
+	for _, body := range []string{"return import(`./${input.mode}.none`) + '$mport';", "return module.require(`./${input.mode}.none`);"} {
+		_, err := newSession(t, "", loader.Options{}).Load(t.Context(), source{name: "p", body: body}.write(t, t.TempDir()))
+		wantError(t, err, "keep the name in a variable first")
+	}
+}

@@ -86,12 +86,24 @@ func TestAPluginForEachTenant(t *testing.T) {
 		"token: ${PLUGIN_GITHUB_TOKEN}")
 }
 
-func TestInstallPrintsTheLinesThatTheManualShows(t *testing.T) {
+func TestInstallPrintsLinesThatAreSafeToPaste(t *testing.T) {
 	t.Parallel()
-	dir, blocks := t.TempDir(),
-		regexp.MustCompile("(?s)```ts\n(.*?)```.*?```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/integrations.md"))
-	reeftest.Write(t, dir, map[string]string{"jira/mod.ts": blocks[1] + "export const toolDefinitions = [], createExecutor = () => () => null;"})
-	if output, code := run(t, dir, nil, "triggerfish", "plugin", "install", "./jira"); code != 0 || !strings.HasSuffix(output, blocks[2]) {
-		t.Errorf("exit %d:\n%s", code, output)
+	manual := regexp.MustCompile("(?s)```ts\n(.*?)```.*?```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/integrations.md"))
+	for manifest, want := range map[string]string{
+		manual[1]: manual[2],
+		`export const manifest = { name: "jira", version: "1.0.0", description: "J.", classification: "PUBLIC", declaredEndpoints: ["{host}"],
+			settings: { host: { type: "string", description: "" }, no: { type: "array", description: "", required: true },
+				home: { type: "string", description: "", default: "${HOME}" }, word: { type: "string", description: "", default: "secret:a" } } };`: `
+    # host: ${JIRA_HOST}
+    "no": []
+    # home: ${JIRA_HOME}
+    # word: ${JIRA_WORD}
+    # host.allow_private_network: true  # only if`,
+	} {
+		dir := t.TempDir()
+		reeftest.Write(t, dir, map[string]string{"jira/mod.ts": manifest + "export const toolDefinitions = [], createExecutor = () => {};"})
+		if output, code := run(t, dir, nil, "triggerfish", "plugin", "install", "./jira"); code != 0 || !strings.Contains(output, want) {
+			t.Errorf("exit %d:\n%s", code, output)
+		}
 	}
 }

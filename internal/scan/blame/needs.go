@@ -91,7 +91,7 @@ func (p *Plugin) SocketUsers() (users []SocketUser) {
 	opens, requests := map[*modules.Package]flow.Phase{}, map[*modules.Package]bool{}
 	imports := map[*modules.Package][]*modules.Package{}
 	for _, use := range p.uses {
-		if use.Kind == facts.Called && use.Rule() == builtins.RawSocket && use.Assumed == nil &&
+		if use.Kind == facts.Called && use.Rule() == builtins.RawSocket &&
 			plaintext.HasPrefix(use.API, "node:net.", "node:tls.connect", "Deno.connect") {
 			opens[PackageAt(use.Site)] |= p.Phase(use.Place)
 		}

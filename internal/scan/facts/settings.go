@@ -17,7 +17,7 @@ func isGuess(read heap.Use) bool {
 // isCalled picks a method, which no setting is. A node's first child follows it in the tree.
 func isCalled(member Site) bool {
 	tree := member.Module.Tree
-	return tree.Kind(member.Node) == syntax.Call || member.Node > 0 && tree.Kind(member.Node-1) == syntax.Call
+	return member.Node > 0 && tree.Kind(member.Node-1) == syntax.Call
 }
 
 var (

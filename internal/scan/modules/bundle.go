@@ -176,11 +176,12 @@ func (b *bundler) file(name string, format Format) (syntax.Answer, error) {
 		if answer, ok := b.asScript(module); ok {
 			return answer, nil
 		}
-	case module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && source.IsInstalled(name):
-		// esbuild would take a file that looks for `module`, as UMD does, for CommonJS.
-		return syntax.Answer{Name: name, Content: b.textOf(module) + "\nexport {};"}, nil
 	}
-	return syntax.Answer{Name: name, Content: b.textOf(module), ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, nil
+	text, err := b.textOf(module)
+	if module.script.commonJS && b.manners[name].kind == "module" && source.Extension(name) == ".js" && source.IsInstalled(name) {
+		text += "\nexport {};" // esbuild would take a file that looks for `module`, as UMD does, for CommonJS
+	}
+	return syntax.Answer{Name: name, Content: text, ImportsCommonJS: !module.script.commonJS && b.importsCommonJS(name)}, err
 }
 
 func (b *bundler) importsCommonJS(name string) bool {

@@ -45,7 +45,7 @@ func computedCalls(tree *syntax.Tree, scopes *scope.Table) (callees []syntax.ID)
 			continue
 		}
 		callee := tree.Callee(n)
-		if tree.Kind(callee) == syntax.ImportKeyword || tree.Kind(callee) == syntax.Identifier && tree.Text(callee) == "require" {
+		if tree.Kind(callee) == syntax.ImportKeyword || tree.Text(callee) == "require" || tree.Text(callee) == "module.require" {
 			_, isDeclared := scopes.Lookup(callee)
 			if first := tree.Operand(tree.Arguments(n)); first != 0 && tree.Kind(first) != syntax.String && !isDeclared {
 				callees = append(callees, callee)
@@ -80,17 +80,19 @@ func renamed(module *Module, picks func(*syntax.Tree) []syntax.ID) (string, bool
 }
 
 // textOf returns a file as the bundler is given it. What is added comes last, so positions hold.
-func (b *bundler) textOf(module *Module) string {
+func (b *bundler) textOf(module *Module) (string, error) {
 	text := module.Text
 	if module.script.patterns || len(module.indirect) > 0 {
 		if routed, ok := renamed(module, func(tree *syntax.Tree) []syntax.ID { return computedCalls(tree, scope.Resolve(tree)) }); ok {
 			text = routed + "\n;" + b.routes(module, routed)
+		} else if module.script.patterns {
+			return "", fmt.Errorf("%s loads a name that it puts together in the call; keep the name in a variable first", module.Name)
 		}
 	}
 	if b.ToRun && !module.script.commonJS && path.Ext(module.Name) != ".json" && strings.Contains(text, "import.meta") {
 		text += fmt.Sprintf("\n;import %s from %q;", b.metaVariable, ownMetaName)
 	}
-	return text
+	return text, nil
 }
 
 // routes declares the functions that a file's calls were renamed to.

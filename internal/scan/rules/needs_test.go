@@ -20,6 +20,7 @@ func scanWithPackages(t *testing.T, endpoints, body string, packages ...string) 
 	files["mod.ts"] = fmt.Appendf(nil, `import * as lib from %q;
 		export const manifest = { name: "sample", version: "1.0.0", description: "S.", classification: "PUBLIC", declaredEndpoints: [%s] };
 		export const toolDefinitions = [], createExecutor = ({ config }) => async (_, input) => { %s };`, first, endpoints, body)
+	files["a-script.ts"] = fmt.Appendf(nil, "import %q;", first) // no note may be lost to a file that never runs
 	result := scan(t, files)
 	for _, capability := range result.Capabilities {
 		if capability.Kind == "host" || capability.Kind == "config" {
@@ -27,7 +28,7 @@ func scanWithPackages(t *testing.T, endpoints, body string, packages ...string) 
 		}
 	}
 	for _, note := range result.Notes {
-		if note.ID == "missing-endpoint" || note.ID == "sandbox-refuses" {
+		if note.ID == "missing-endpoint" || note.ID == "sandbox-refuses" || note.ID == "result-type" {
 			said = append(said, strings.ReplaceAll(note.Message, "@1.0.0", ""))
 		}
 	}
@@ -96,9 +97,17 @@ func TestWhatPackagesNeed(t *testing.T) {
 		"a proxy's": {`"a.example"`, "lib.get()",
 			[]string{`lib: import { go } from "agent"; export const get = () => [go(), fetch("https://a.example")];`, "agent" + socket},
 			[]string{"host a.example"}},
-		"one that is set up": {"", "return lib.url", []string{"lib" + setUp}, []string{"the sandbox will refuse the sockets that lib opens"}},
-		"by a dependency":    {"", "return lib.url", []string{`lib: import "pool";`, "pool" + setUp}, nil},
-		"a lookup":           {"", "lib.go()", []string{`lib: import dns from "node:dns"; export const go = () => dns.lookup("a");`}, nil},
+		"one that is set up": {"", "return lib.url", []string{"lib" + setUp},
+			[]string{"the sandbox will refuse the sockets that lib opens"}},
+		"by a dependency":        {"", "return lib.url", []string{`lib: import "pool";`, "pool" + setUp}, nil},
+		"a name server":          {"", "lib.go()", []string{`lib: export const go = () => Deno.resolveDns("a", "A");`}, nil},
+		"an object of a package": {"", "return lib.go()", []string{`lib: export const go = () => ({});`}, nil},
+		"a client's own option": {`"{base}"`, "const o = { prefix: config.base }; lib.make(o)", []string{getter},
+			[]string{"host {base}", "config base"}},
+		"a default under a wildcard": {`"*.api.example"`, "lib.make({}); lib.other()",
+			[]string{strings.Replace(client, "//api.", "//us.api.", 1)}, nil},
+		"a default says where": {"", "lib.make(input.id)", []string{client}, []string{fmt.Sprintf(wanted, "api.example")}},
+		"a lookup":             {"", "lib.go()", []string{`lib: import dns from "node:dns"; export const go = () => dns.lookup("a");`}, nil},
 
 		"a client reads settings": {"", "lib.make(config)", []string{"lib: export const make = (o) => o.apiKey;"}, []string{"config apiKey"}},
 		"a utility reads any value": {"", "lib.size(config)", []string{"lib: export const size = (v) => v.length ?? v.source;"},
