@@ -26,6 +26,8 @@ func TestCompanyNetworks(t *testing.T) {
 	const loopback, vpn, private = "127.0.0.0/8 ::1/128", "100.64.0.0/10", "this is a private, loopback or link-local address"
 	for name, c := range map[string]struct {
 		entry, ranges, url string
+		// setting fills the entry, and one that is refused leaves it out.
+		setting string
 		// variables are set to the authority's file or to the proxy's URL, or as they are given.
 		variables string
 		byName    bool
@@ -58,6 +60,14 @@ func TestCompanyNetworks(t *testing.T) {
 			want: "only for public hosts", asked: company.PublicAddress, reached: 2},
 		"but an entry beside it does": {entry: "* a.localhost", ranges: loopback, url: "a.localhost", variables: "DENO_CERT",
 			want: "TLS for a.localhost", reached: 2},
+
+		"a setting": {entry: "{v}.localhost", setting: "a", ranges: loopback, url: "a.localhost", variables: "DENO_CERT",
+			want: "TLS for a.localhost", reached: 2},
+		"a setting with a slash": {entry: "{v}.cdn.localhost", setting: "a.localhost:PORT/", ranges: loopback, url: "a.localhost",
+			variables: "DENO_CERT", want: "undeclared endpoint"},
+		"a setting with an @": {entry: "{v}.localhost", setting: "user@a", ranges: loopback, url: "a.localhost", variables: "DENO_CERT",
+			want: "undeclared endpoint"},
+		"a setting with a private address": {entry: "https://{v}", setting: "127.0.0.1", url: "127.0.0.1", variables: "DENO_CERT", want: private},
 
 		"the proxy gets the address, and TLS the name": {entry: "a.localhost", ranges: loopback, url: "a.localhost",
 			variables: "DENO_CERT HTTPS_PROXY", want: "TLS for a.localhost", asked: "127.0.0.1", reached: 2},
@@ -97,7 +107,9 @@ func TestCompanyNetworks(t *testing.T) {
 			policy := egress.Policy{ProxyByName: c.byName, Getenv: func(name string) string { return environment[name] }}
 			for entry := range strings.FieldsSeq(c.entry) {
 				endpoint, _ := plugin.ParseGrant(entry + ":" + service.Port)
-				policy.Endpoints = append(policy.Endpoints, endpoint)
+				if filled, refusal := endpoint.Fill(map[string]any{"v": strings.Replace(c.setting, "PORT", service.Port, 1)}); refusal == nil {
+					policy.Endpoints = append(policy.Endpoints, filled)
+				}
 			}
 			for prefix := range strings.FieldsSeq(c.ranges) {
 				policy.PrivateNetworks = append(policy.PrivateNetworks, netip.MustParsePrefix(prefix))
