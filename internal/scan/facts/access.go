@@ -43,7 +43,7 @@ func (p *Plugin) addAccesses(use heap.Use) {
 		access.Kind = EnvAccess
 	}
 	if use.Call == nil {
-		access.names, access.Assumed, access.IsGuess, access.IsProbe = 0, nil, isGuess(use), use.Name != "" && isProbe(use)
+		access.Assumed, access.IsGuess, access.IsProbe = nil, isGuess(use), use.Name != "" && isProbe(use)
 		p.addAccess(access, use.Name)
 		return
 	}

@@ -35,8 +35,7 @@ const (
 	Called
 	// Escaped is a built-in that leaves Operand for code which is not followed. Name says how.
 	Escaped
-	// Entry is a use of the setting or variable Name, or of any, from the object in Operand.
-	// In a Call, it is one of the variables or files in Operand,
+	// Entry is a use of the setting or variable Name, or of any. In a Call, it is one of the variables or files in Operand,
 	// and Name says how they are used. What it reads goes to Payload.
 	Entry
 	// Requested is a request to the URLs in Operand, which sends Payload.

@@ -160,6 +160,7 @@ func (m *member) read(at At, purpose Purpose, base, out Cell) {
 	switch m.kind {
 	case Sought:
 	case Entry:
+		use.Operand = 0
 		h.logUse(use)
 		h.Flow(at.entryOf(m.builtin, m.name), out)
 		return
