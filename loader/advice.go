@@ -71,14 +71,15 @@ func howToFill(g *grant) string {
 
 // warnings says what a plugin that has loaded counts on and lacks, and what it is given in vain.
 func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) {
-	wanted := slices.DeleteFunc(gate.Settings(scan), func(s gate.Setting) bool { return t.settings.Values[s.Name] != nil })
+	known := gate.Settings(scan)
+	wanted := slices.DeleteFunc(slices.Clone(known), func(s gate.Setting) bool { return t.settings.Values[s.Name] != nil })
 	for _, setting := range wanted {
 		if setting.Required {
 			warnings = append(warnings, fmt.Sprintf("%s the setting %s, but gets no plugins.%s.%[2]s from triggerfish.yaml",
 				setting.Why, setting.Name, t.name))
 		}
 	}
-	for _, name := range unwantedSettings(scan, t) {
+	for _, name := range unwantedSettings(scan, known, t) {
 		warnings = append(warnings, fmt.Sprintf("triggerfish.yaml sets plugins.%s.%s, which the plugin neither declares nor reads by name; "+
 			"check its spelling", t.name, name))
 	}
@@ -99,13 +100,13 @@ func (l *Loader) warnings(scan *analyzer.Result, t *tenant) (warnings []string) 
 }
 
 // unwantedSettings finds typos. Code that reads settings by names that the scan does not know may want any, unless it declares them.
-func unwantedSettings(scan *analyzer.Result, t *tenant) []string {
+func unwantedSettings(scan *analyzer.Result, known []gate.Setting, t *tenant) []string {
 	readsAny := slices.ContainsFunc(scan.Capabilities, func(c analyzer.Capability) bool { return c.Kind == "config" && c.Name == "" })
 	if readsAny && scan.Manifest.Settings == nil {
 		return nil
 	}
 	unwanted := maps.Clone(t.settings.Values)
-	for _, setting := range gate.Settings(scan) {
+	for _, setting := range known {
 		delete(unwanted, setting.Name)
 	}
 	for _, template := range t.settings.Host.Endpoints {

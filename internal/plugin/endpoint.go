@@ -168,7 +168,7 @@ func canonicalPattern(pattern string) (_ string, err error) {
 
 // String is the shortest entry that means e.
 func (e Endpoint) String() string {
-	if isOneSetting(e.Host) {
+	if e.IsFromSetting() {
 		return e.URL()
 	}
 	return strings.TrimPrefix(e.URL(), "https://")

@@ -19,7 +19,7 @@ func (e Endpoint) takesPortAndScheme(other Endpoint) bool {
 
 // Overlaps reports whether e allows some request that other stands for, given the right settings.
 func (e Endpoint) Overlaps(other Endpoint) bool {
-	if isOneSetting(e.Host) || isOneSetting(other.Host) {
+	if e.IsFromSetting() || other.IsFromSetting() {
 		return true
 	}
 	ours, theirs := strings.Split(e.Host, "."), strings.Split(other.Host, ".")
@@ -37,7 +37,7 @@ func (e Endpoint) Overlaps(other Endpoint) bool {
 // Expects reports whether declaring e accounts for a request, of whose host a scan may know only a part. The sandbox
 // checks the rest. A template accounts for no host that the code spells out, or it would hide where a secret is sent.
 func (e Endpoint) Expects(request Endpoint) bool {
-	if isOneSetting(e.Host) || isOneSetting(request.Host) {
+	if e.IsFromSetting() || request.IsFromSetting() {
 		return e.Host == request.Host
 	}
 	return e.Covers(request) || strings.ContainsAny(request.Host, "*{") && e.Overlaps(request)

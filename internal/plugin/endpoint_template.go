@@ -58,6 +58,11 @@ func (e Endpoint) Settings() (names []string) {
 	return names
 }
 
+// URLWith returns the URL with a text in place of each setting.
+func (e Endpoint) URLWith(text string) string {
+	return placeholder().ReplaceAllLiteralString(e.URL(), text)
+}
+
 // FillError says why a setting cannot fill a template. It does not quote the value, which may be a secret.
 type FillError struct {
 	Setting string

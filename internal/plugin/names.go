@@ -38,10 +38,15 @@ func CheckSettingName(name string) error {
 	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) }) {
 		return errors.New("a setting's name has only letters, digits, '_' and '-'")
 	}
-	if slices.Contains([]string{"enabled", "trust", "classification"}, strings.ToLower(name)) {
+	if IsOperatorKey(name) {
 		return errors.New("enabled, trust and classification are the operator's keys, which no plugin is given")
 	}
 	return nil
+}
+
+// IsOperatorKey reports whether a name, in any case, is a key by which the operator grants a plugin something.
+func IsOperatorKey(name string) bool {
+	return slices.Contains([]string{"enabled", "trust", "classification"}, strings.ToLower(name))
 }
 
 func isNameRune(r rune) bool {

@@ -49,10 +49,6 @@ func (p *Plugin) WantedHosts() (wanted []WantedHost) {
 	return wanted
 }
 
-func (p *Plugin) isDeclared(host *plugin.Endpoint) bool {
-	return host != nil && p.options.Declared.Expect(*host)
-}
-
 // isOnInternet leaves out a client's placeholder, and the metadata services that it tries before it gives up on them.
 func isOnInternet(host plugin.Endpoint) bool {
 	return host.TLS && strings.Contains(host.Host, ".") && net.ParseIP(host.Host) == nil

@@ -110,14 +110,18 @@ func (p *Plugin) plainRequests() (requests []facts.Request) {
 
 // Undeclared returns those of the candidates that go to an undeclared host, and not merely to a library's default.
 func (p *Plugin) Undeclared(candidates []Request) []Request {
-	declared, configured := p.options.Declared, map[facts.Site]bool{}
+	configured := map[facts.Site]bool{}
 	for _, request := range p.Requests {
 		site := cmp.Or(request.Sender, request.Site)
-		configured[site] = configured[site] || request.Endpoint != nil && declared.Expect(*request.Endpoint)
+		configured[site] = configured[site] || p.isDeclared(request.Endpoint)
 	}
 	return slices.DeleteFunc(slices.Clone(candidates), func(r Request) bool {
-		return r.Endpoint == nil || declared.Expect(*r.Endpoint) || hasDefaultHost(r, configured) || hasDefaultPort(r, declared)
+		return r.Endpoint == nil || p.isDeclared(r.Endpoint) || hasDefaultHost(r, configured) || hasDefaultPort(r, p.options.Declared)
 	})
+}
+
+func (p *Plugin) isDeclared(host *plugin.Endpoint) bool {
+	return host != nil && p.options.Declared.Expect(*host)
 }
 
 // hasDefaultHost picks a library's default host, which seems to reach a request that is given a declared one if the way is tangled.

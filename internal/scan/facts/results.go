@@ -66,18 +66,8 @@ const maxReturnSteps = 1024
 
 // isReturnedWhole reports whether an object in a cell would come out of the executor. A test of its type stops it.
 func (p *Plugin) isReturnedWhole(from heap.Cell) bool {
-	seen := map[heap.Cell]bool{from: true}
-	// A level is taken whole, so that the order of the edges cannot matter.
-	for level := []heap.Cell{from}; len(level) > 0 && len(seen) < maxReturnSteps; {
-		var next []heap.Cell
-		for _, c := range level {
-			for to, kinds := range p.flow.Edges(c) {
-				if kinds&heap.Records != 0 && !seen[to] && !p.graph().IsShared(to) {
-					seen[to], next = true, append(next, to)
-				}
-			}
-		}
-		level = next
-	}
-	return slices.ContainsFunc(p.flow.Host.Returned, func(c heap.Cell) bool { return seen[c] })
+	reached := cellsNear(p.flow.Solution, from, maxReturnSteps, func(to heap.Cell, labels heap.Kinds) bool {
+		return labels&heap.Records != 0 && !p.graph().IsShared(to)
+	})
+	return slices.ContainsFunc(p.flow.Host.Returned, func(c heap.Cell) bool { return reached[c] })
 }

@@ -23,15 +23,9 @@ func (p *Plugin) HostsOf(r Request) plugin.Endpoints {
 	if r.Endpoint != nil && !strings.HasPrefix(r.Endpoint.Host, plugin.AnySubdomain) {
 		return plugin.Endpoints{*r.Endpoint}
 	}
-	starts := slices.Concat(p.starts()[r.urls], p.starts()[r.address.Values.cell])
-	if r.Assumed != nil && r.Sender.Module == nil { // it only may be a request, and is more likely a call that takes a key
-		starts = nil
-	} else if call := r.Call.call; call != nil && len(call.Args) > 0 {
-		starts = slices.Concat(starts, p.starts()[call.Args[0]])
-	}
 	// The call may have other URLs, each with a request of its own. A host without a scheme has none but this.
-	templates := slices.DeleteFunc(templatesOf(starts, r.address.IsBareHost), func(template plugin.Endpoint) bool {
-		known := EndpointOf(placeholder().ReplaceAllString(template.URL(), Hole))
+	templates := slices.DeleteFunc(templatesOf(p.startsOf(r), r.address.IsBareHost), func(template plugin.Endpoint) bool {
+		known := EndpointOf(template.URLWith(Hole))
 		if r.Endpoint == nil {
 			return known != nil && !r.address.IsBareHost
 		}
@@ -43,7 +37,16 @@ func (p *Plugin) HostsOf(r Request) plugin.Endpoints {
 	return templates
 }
 
-var placeholder = plaintext.Pattern(`\{[^}]*\}`)
+func (p *Plugin) startsOf(r Request) []string {
+	if r.Assumed != nil && r.Sender.Module == nil { // it only may be a request, and is more likely a call that takes a key
+		return nil
+	}
+	starts := slices.Concat(p.starts()[r.urls], p.starts()[r.address.Values.cell])
+	if call := r.Call.call; call != nil && len(call.Args) > 0 {
+		starts = append(starts, p.starts()[call.Args[0]]...)
+	}
+	return starts
+}
 
 func templatesOf(starts []string, isBareHost bool) (templates plugin.Endpoints) {
 	for _, start := range starts {

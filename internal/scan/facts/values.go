@@ -80,21 +80,26 @@ const maxFed = 256
 
 // Feeds returns a test for whether other values are computed from these, not far off.
 func (v Values) Feeds() func(Values) bool {
-	fed := []heap.Cell{v.cell}
-	seen := map[heap.Cell]bool{v.cell: true}
+	fed := cellsNear(v.h, v.cell, maxFed, func(_ heap.Cell, labels heap.Kinds) bool { return labels&heap.Derives != 0 })
+	return func(other Values) bool { return fed[other.cell] }
+}
+
+// cellsNear returns the cells that the edges which follows picks lead to from start, and stops once it has limit of them.
+func cellsNear(h *heap.Solution, start heap.Cell, limit int, follows func(to heap.Cell, labels heap.Kinds) bool) map[heap.Cell]bool {
+	seen := map[heap.Cell]bool{start: true}
 	// A level is taken whole, so that the order of the edges cannot matter.
-	for from := 0; from < len(fed) && len(fed) < maxFed; {
-		level := fed[from:]
-		from = len(fed)
+	for level := []heap.Cell{start}; len(level) > 0 && len(seen) < limit; {
+		var next []heap.Cell
 		for _, c := range level {
-			for to, labels := range v.h.Edges(c) {
-				if labels&heap.Derives != 0 && !seen[to] {
-					seen[to], fed = true, append(fed, to)
+			for to, labels := range h.Edges(c) {
+				if !seen[to] && follows(to, labels) {
+					seen[to], next = true, append(next, to)
 				}
 			}
 		}
+		level = next
 	}
-	return func(other Values) bool { return seen[other.cell] }
+	return seen
 }
 
 // Operation is a concatenation, a sum, a difference or a remainder.

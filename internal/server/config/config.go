@@ -109,8 +109,8 @@ func readEntry(section yamlfile.Field) (entry, error) {
 			e.host = &f
 		default:
 			e.settings = append(e.settings, f)
-			if meant := strings.ToLower(f.Name); meant == "enabled" || meant == "trust" || meant == "classification" {
-				err = f.Errorf("write this key as %q", meant)
+			if plugin.IsOperatorKey(f.Name) {
+				err = f.Errorf("write this key as %q", strings.ToLower(f.Name))
 			}
 		}
 		if err != nil {
