@@ -81,7 +81,7 @@ func (r *reefRun) sayHowToEnable(scans []*analyzer.Result) error {
 	return nil
 }
 
-// sayEntry gives all but what the manifest requires as comments: pasting the lines must grant nothing, and need no further variable.
+// sayEntry comments out every grant and every setting that the plugin loads without, so that the lines are safe to paste as they are.
 func (r *reefRun) sayEntry(scan *analyzer.Result) {
 	m := scan.Manifest
 	r.say("  %s:", config.Key(m.Name))

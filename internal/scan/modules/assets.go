@@ -42,7 +42,7 @@ func (p *Program) ReadAssets() {
 			if _, isThere := slices.BinarySearch(names, beside); isThere {
 				names = []string{beside}
 			} else {
-				delete(byBase[owner], path.Base(match[1]))
+				delete(byBase[owner], path.Base(match[1])) // all of that name are tried now, so no later match need go through them
 			}
 			for _, name := range names {
 				if !tried[name] && p.byName[name] == nil { // else it is imported

@@ -2,7 +2,6 @@ package modules
 
 import (
 	"cmp"
-	_ "embed" // for meta.ts
 	"fmt"
 	"maps"
 	"path"
@@ -18,14 +17,6 @@ import (
 
 // These stand for import() and require(). Each is as long as what it replaces, so positions hold.
 const importVariable, requireVariable = "$mport", "$equire"
-
-const (
-	metaName    = runtimeName + "/meta"
-	ownMetaName = runtimeName + "/own-meta"
-)
-
-//go:embed meta.ts
-var metaCode string
 
 // indirectImport is a constant name that reaches import() through a variable or a call.
 type indirectImport struct{ specifier, typeAttribute string }
@@ -131,9 +122,4 @@ func caseOf(module *Module, asked indirectImport) string {
 		options = ", { with: { type: " + literal(asked.typeAttribute) + " } }"
 	}
 	return fmt.Sprintf("case %s: return import(%s%s);\n", label, literal(asked.specifier), options)
-}
-
-func metaOf(module *Module) syntax.Answer {
-	return generated("import.meta of ", module,
-		fmt.Sprintf("import { metaOf } from %q; export default metaOf(%s);", metaName, literal(module.Name)))
 }

@@ -63,7 +63,8 @@ type Program struct {
 	byPath map[string]bool
 	// withScripts is the plugin's package.json, if it has scripts.
 	withScripts *Module
-	assets      map[string]*source.File
+	// assets are what ReadAssets found, by name.
+	assets map[string]*source.File
 	// oddFiles says which files of an unknown extension are code.
 	oddFiles map[*source.File]bool
 	faults   []*source.Fault

@@ -6,12 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/server/toolinput"
 )
@@ -30,7 +26,7 @@ func (s Settings) Apply(declared []plugin.Setting, skipSecrets bool) error {
 		case s.lacks(setting):
 			s.Values[setting.Name] = setting.Default
 		case !skipSecrets || !s.hasSecret(value):
-			checked, err := check(setting, value)
+			checked, err := checkValue(setting, value)
 			if err != nil {
 				return s.errorAt(setting.Name, err)
 			}
@@ -46,7 +42,7 @@ func (s Settings) lacks(setting plugin.Setting) bool {
 	return value == nil || value == "" && (setting.Required || setting.Type != "string")
 }
 
-func check(setting plugin.Setting, value any) (any, error) {
+func checkValue(setting plugin.Setting, value any) (any, error) {
 	// Neither can fail: both came from JSON.
 	written, _ := json.Marshal(map[string]any{"type": "object", "properties": map[string]any{setting.Name: setting.Schema}})
 	input, _ := json.Marshal(map[string]any{setting.Name: value})
@@ -64,43 +60,18 @@ func check(setting plugin.Setting, value any) (any, error) {
 	return checked[setting.Name], err
 }
 
-// Missing returns the required settings that have no value, once Apply has added the defaults.
-func (s Settings) Missing(declared []plugin.Setting) []plugin.Setting {
-	return slices.DeleteFunc(slices.Clone(declared), func(setting plugin.Setting) bool { return !setting.Required || !s.lacks(setting) })
-}
-
-// Require returns an error that names each of the Missing settings.
+// Require returns an error that names each required setting without a value. Call it once Apply has added the defaults.
 func (s Settings) Require(name string, declared []plugin.Setting) error {
 	var keys []string
-	for _, setting := range s.Missing(declared) {
-		keys = append(keys, fmt.Sprintf("plugins.%s.%s (%s)", name, setting.Name, describe(setting)))
+	for _, setting := range declared {
+		if setting.Required && s.lacks(setting) {
+			keys = append(keys, fmt.Sprintf("plugins.%s.%s (%s)", name, setting.Name, describe(setting)))
+		}
 	}
 	if keys == nil {
 		return nil
 	}
 	return fmt.Errorf("%s needs settings that triggerfish.yaml does not give: %s", name, strings.Join(keys, ", "))
-}
-
-const maxDescriptionBytes = 300
-
-// Line returns a line of the config that gives a setting a value, with its description as a comment.
-func Line(setting plugin.Setting, value string) string {
-	line := Key(setting.Name) + ": " + value
-	if description := describe(setting); description != "" {
-		line += "  # " + description
-	}
-	return line
-}
-
-// Key quotes a valid name that YAML would take for another type, such as "no" or "null".
-func Key(name string) string {
-	key, _ := yaml.Marshal(name) // it cannot fail on a string
-	return strings.TrimSpace(string(key))
-}
-
-// describe returns a setting's description as one printable line, which cannot end a comment.
-func describe(setting plugin.Setting) string {
-	return plaintext.Line(plaintext.Cut(strings.Join(strings.Fields(setting.Description), " "), maxDescriptionBytes))
 }
 
 // Fill returns the endpoints with the values in their templates, and apart from them the templates that lack a value.
