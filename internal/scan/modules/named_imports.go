@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (p *Program) MissingExports(importers []*Module) (problems []plugin.Diagnos
 				} else if tree.Kind(part) != syntax.Identifier {
 					continue
 				}
-				if !p.mayExport(from, name, known, map[*Module]bool{}) {
+				if !mayBeType(importer, part) && !p.mayExport(from, name, known, map[*Module]bool{}) {
 					problems = append(problems, plugin.NewDiagnostic("import-name", importer.Span(part).Location(),
 						fmt.Sprintf("%s has no export %q", from.Name, name), "Correct the name. If it is a type, import it with `import type`."))
 				}
@@ -40,6 +41,12 @@ func (p *Program) MissingExports(importers []*Module) (problems []plugin.Diagnos
 		}
 	}
 	return problems
+}
+
+// mayBeType picks a name that a TypeScript file imports and never uses. It is in the tree only if the file's imports were all kept.
+func mayBeType(importer *Module, part syntax.ID) bool {
+	binding, _ := importer.Scopes.Lookup(cmp.Or(importer.Tree.Alias(part), part))
+	return binding.FirstUse == binding.LastUse && strings.Contains(source.Extension(importer.Name), "ts")
 }
 
 // moduleNamedBy returns nil unless an import or an export leads to a file that was read.

@@ -13,6 +13,14 @@ const (
 	keepImports      = `{"compilerOptions": {"verbatimModuleSyntax": true}}`
 )
 
+// keepingImports adds the option of keepImports to a dialect's.
+func keepingImports(tsconfig string) string {
+	if tsconfig == legacyDecorators {
+		return `{"compilerOptions": {"experimentalDecorators": true, "verbatimModuleSyntax": true}}`
+	}
+	return keepImports
+}
+
 // reading is a way in which esbuild accepts a file.
 type reading struct {
 	text    string

@@ -29,9 +29,21 @@ func Parse(name, text string) (*Tree, *source.Fault) {
 		r.options.Format = api.FormatESModule // which gives it a name
 		tree, err = r.compile()
 	}
-	if err != nil {
+	if err == nil {
+		tree, err = r.parse(tree, text)
+	}
+	if err != nil || !r.denoMayKeepImport(tree) {
+		return tree, err
+	}
+	r.options.TsconfigRaw = keepingImports(r.options.TsconfigRaw)
+	if tree, err = r.compile(); err != nil {
 		return nil, err
 	}
+	return r.parse(tree, text)
+}
+
+// parse gives nodes to a tree that has only its code. text is the author's.
+func (r reading) parse(tree *Tree, text string) (_ *Tree, err *source.Fault) {
 	var failure *parseFailure
 	tree.Nodes, failure = javaScriptGrammar().parseInPieces(maskImportPhases(tree.Code))
 	if failure != nil && !failure.tooDeep {
