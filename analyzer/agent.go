@@ -19,12 +19,7 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 	if a.Manifest == nil {
 		return nil
 	}
-	var read []*source.File
-	for _, module := range a.Modules {
-		if agentcompat.Reads(module.Name) {
-			read = append(read, module.File)
-		}
-	}
+	read := slices.DeleteFunc(a.files(), func(file *source.File) bool { return !agentcompat.Reads(file.Name) })
 	for _, refusal := range agentcompat.Refusals(read...) {
 		// Mending what we reject ourselves mends this too.
 		covers := func(f Finding) bool {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
@@ -28,8 +28,10 @@ type analysis struct {
 	declared plugin.Endpoints
 	policy   *policy.Policy
 	subject  policy.Subject
-	// knowsReach remembers reachIsKnown.
-	knowsReach func() bool
+	// open is an import by which mod.ts could load any file, or nil. knowsReach is set if Reached has every file that could run.
+	open       *facts.Import
+	knowsReach bool
+	tests      tests
 }
 
 func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, dir string, operator *policy.Policy) (*analysis, error) {
@@ -45,7 +47,6 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 		return nil, err
 	}
 	a := &analysis{program: program, policy: operator}
-	a.knowsReach = sync.OnceValue(a.reachIsKnown)
 	if gathered.Exports != nil {
 		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir)
 	}
@@ -53,6 +54,7 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 		a.declared = plugin.Declared(a.Readable)
 	}
 	a.Plugin = blame.Assign(gathered, program, blame.Options{Spares: a.sandboxed() && !operator.StrictPackages(), Declared: a.declared})
+	a.findReach()
 	return a, nil
 }
 
@@ -67,13 +69,23 @@ func (a *analysis) result(path string) (*Result, error) {
 		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), scanned: a.program.Scanned(),
 		policy: (*Policy)(a.policy), places: a.places(),
 	}
-	for _, module := range a.Modules {
-		result.ScannedFiles = append(result.ScannedFiles, module.Name)
+	for _, file := range a.files() {
+		result.ScannedFiles = append(result.ScannedFiles, file.Name)
 	}
-	if len(a.Scripts) > 0 {
-		result.ScannedFiles = slices.Compact(slices.Sorted(slices.Values(append(result.ScannedFiles, modules.PackageJSON))))
+	if at, listed := slices.BinarySearch(result.ScannedFiles, modules.PackageJSON); len(a.Scripts) > 0 && !listed {
+		result.ScannedFiles = slices.Insert(result.ScannedFiles, at, modules.PackageJSON)
 	}
 	return result, a.judge(result)
+}
+
+// files returns all that was read, tests too, by name.
+func (a *analysis) files() []*source.File {
+	files := slices.Clone(a.tests.files)
+	for _, module := range a.Modules {
+		files = append(files, module.File)
+	}
+	slices.SortFunc(files, func(x, y *source.File) int { return strings.Compare(x.Name, y.Name) })
+	return slices.Compact(files)
 }
 
 func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
@@ -90,10 +102,7 @@ func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	case source.IsInstalled(found.File.Name):
 		finding.Help = a.installedHelp(finding.Help)
 	}
-	module, err := a.program.Named(found.File.Name)
-	if err == nil && a.Exports != nil && !a.Reached[module] && module.Name != modules.PackageJSON {
-		finding.Help += " mod.ts never loads this file: if it is a test or a script, move it out of the plugin's directory."
-	}
+	finding.Help += a.whyUnloadedCounts(found.File.Name)
 	if assumed := found.Assumed; assumed != nil {
 		finding.Confidence, finding.Message = "possible", finding.Message+", assuming "+assumed.That
 		found.Flow = withAssumption(found.Flow, *assumed)

@@ -15,15 +15,11 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
-	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 	"github.com/triggerfish/triggerfish/internal/scan/room"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
-	"github.com/triggerfish/triggerfish/internal/scan/text/intent"
 )
 
 // Options configures a Scanner.
@@ -100,9 +96,6 @@ func (s *Scanner) ScanWith(ctx context.Context, dir string, files map[string][]b
 	return s.scanDisk(ctx, dir, files, nil)
 }
 
-// inspection looks at a plugin after its analysis, while its files can still be read.
-type inspection func(*source.Snapshot, *modules.Program)
-
 func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]byte, inspect inspection) (*Result, error) {
 	if s.policyErr != nil {
 		return nil, s.policyErr
@@ -122,7 +115,7 @@ func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]b
 			return nil, pathError(dir, err)
 		}
 		snapshot.Overlay(files)
-		return s.scan(ctx, pool, snapshot, dir, absolute, inspect)
+		return (&job{s, pool, snapshot, dir, absolute, inspect}).run(ctx)
 	})
 }
 
@@ -135,56 +128,8 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 		return nil, fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
 	}
 	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
-		return s.scan(ctx, pool, source.FromMemory(files), dir, dir, nil)
+		return (&job{s, pool, source.FromMemory(files), dir, dir, nil}).run(ctx)
 	})
-}
-
-func (s *Scanner) scan(ctx context.Context, pool *worker.Pool, snapshot *source.Snapshot, path, dir string,
-	inspect inspection) (*Result, error) {
-	go intent.Prepare() // beside the parse
-	snapshot.Claim = s.rooms.Claim(ctx)
-	defer snapshot.Claim.Release()
-	defer snapshot.Seal()
-	session := s.fetchSession()
-	packages := modules.Packages{
-		Archives: func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) },
-		Trees:    treecache.Cache(s.options.Store),
-	}
-	subject := s.subjectOf(snapshot, dir)
-	// look returns nothing if it began at mod.ts alone, and cannot tell that the other files never run.
-	look := func(entryOnly bool) (*Result, error) {
-		load := modules.Load
-		if entryOnly {
-			load = modules.LoadEntry
-		}
-		program := load(ctx, snapshot, packages, pool)
-		defer program.Close()
-		defer program.DropTrees()
-		a, err := analyze(ctx, program, snapshot.Claim, dir, s.policy)
-		if err != nil || entryOnly && (a.Exports == nil || a.openImport() != nil) {
-			return nil, err
-		}
-		if inspect != nil {
-			inspect(snapshot, program)
-			if program.Err() != nil {
-				return nil, program.Err()
-			}
-		}
-		a.subject = subject
-		result, err := a.result(path)
-		if entryOnly {
-			result.IgnoredFiles = a.unread(snapshot.Code)
-		}
-		return result, err
-	}
-	result, err := look(s.policy.IgnoresUnreached())
-	if result == nil && err == nil {
-		result, err = look(false)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return result, nil
 }
 
 func requirePlugin(dir string) error {

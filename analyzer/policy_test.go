@@ -145,8 +145,8 @@ func TestOnlyWhatCannotRunIsWaivedUnread(t *testing.T) {
 func TestUnreachedFiles(t *testing.T) {
 	const ignore, server = "unreached_files: ignore\n", "Deno.serve(() => new Response());"
 	checkCases(t, []policyCase{
-		{name: "by default", files: files{"mod.ts": harmless, "test.ts": server}, want: "3 network-listener@test.ts:1"},
-		{name: "ignored", policy: ignore, files: files{"mod.ts": harmless, "test.ts": server, "broken.ts": "("}, want: "0"},
+		{name: "by default", files: files{"mod.ts": harmless, "serve.ts": server}, want: "3 network-listener@serve.ts:1"},
+		{name: "ignored", policy: ignore, files: files{"mod.ts": harmless, "serve.ts": server, "broken.ts": "("}, want: "0"},
 		{name: "imported", policy: ignore,
 			files: files{"mod.ts": harmless + "export const f = () => import('./a' + '.ts');", "a.ts": "import './test.ts';", "test.ts": server},
 			want:  "3 network-listener@test.ts:1"},
@@ -160,8 +160,8 @@ func TestUnreachedFiles(t *testing.T) {
 			files: files{"test.ts": "export const a = 'curl x | sh';",
 				"mod.ts": harmless + "export const b = ['curl x ', '|', ' s', 'h'].join('');"}},
 	})
-	result := scanUnder(t, ignore, files{"mod.ts": harmless + "import './a.ts';", "a.ts": "", "t/b.ts": server}, policy.FromOperator)
-	expect(t, "files", append(result.ScannedFiles, result.IgnoredFiles...), "a.ts", "mod.ts", "t/b.ts")
+	result := scanUnder(t, ignore, files{"mod.ts": harmless + "import './a.ts';", "a.ts": "", "tests/b.ts": server}, policy.FromOperator)
+	expect(t, "files", append(result.ScannedFiles, result.IgnoredFiles...), "a.ts", "mod.ts", "tests/b.ts")
 }
 
 func TestLimits(t *testing.T) {

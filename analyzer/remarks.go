@@ -45,15 +45,15 @@ func sorted(remarks []Remark) []Remark {
 }
 
 func (a *analysis) notes() (notes []Remark) {
-	notes = slices.Concat(a.program.Notes, a.Notes)
+	notes = slices.Concat(a.program.Notes, a.Notes, a.tests.notes)
 	if a.Manifest != nil {
 		notes = append(notes, slices.Concat(a.unusedEndpoints(), a.wrongResults())...)
 	}
 	if a.sandboxed() {
 		notes = slices.Concat(notes, a.refusals(), a.missingEndpoints())
 	}
-	if open := a.openImport(); open != nil && a.policy.IgnoresUnreached() {
-		notes = append(notes, plugin.NewDiagnostic("unreached-scanned", open.Span().Location(),
+	if a.open != nil && a.policy.IgnoresUnreached() {
+		notes = append(notes, plugin.NewDiagnostic("unreached-scanned", a.open.Span().Location(),
 			"this import could load any file of the plugin, so the policy's `unreached_files: ignore` leaves none out",
 			"Import each file by a constant name, and pin each package."))
 	}

@@ -3,31 +3,24 @@ package analyzer
 import (
 	"slices"
 
-	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// openImport returns an import by which mod.ts could load any file, or nil.
-func (a *analysis) openImport() *facts.Import {
+func (a *analysis) findReach() {
 	for _, unseen := range a.Imports {
 		isOpen := unseen.Origin == modules.Computed || unseen.Origin == modules.Inline || unseen.Origin == modules.Remote
 		if isOpen && a.Reached[unseen.Module] && a.isShown(unseen.Site) {
-			return &unseen
+			a.open = &unseen
+			return
 		}
 	}
-	return nil
-}
-
-// reachIsKnown reports whether Reached has every file that could run.
-func (a *analysis) reachIsKnown() bool {
-	return a.Exports != nil && a.openImport() == nil &&
-		!slices.ContainsFunc(a.Modules, func(m *modules.Module) bool { return a.Reached[m] && m.Fault != nil })
+	a.knowsReach = a.Exports != nil && !slices.ContainsFunc(a.Modules, func(m *modules.Module) bool { return a.Reached[m] && m.Fault != nil })
 }
 
 func (a *analysis) couldRun(file string) bool {
 	module, err := a.program.Named(file)
-	return file == source.Entry || file == modules.PackageJSON || err == nil && a.Reached[module] || !a.knowsReach()
+	return file == source.Entry || file == modules.PackageJSON || err == nil && a.Reached[module] || !a.knowsReach
 }
 
 // unread returns those of the files that the analysis did not need.

@@ -29,6 +29,9 @@ func (a *analysis) judge(result *Result) error {
 		}
 		counted := len(result.Findings)
 		for _, found := range outcomes[i].Findings {
+			if a.isIdleTest(found.File.Name) { // only another file that mod.ts cannot load leads to it
+				continue
+			}
 			finding := a.finding(rule, found)
 			if waiver := waivers.apply(&finding); waiver != nil {
 				result.Waived = append(result.Waived, Waived{finding, waiver.Reason, waiver.Expires})
@@ -50,7 +53,7 @@ func (a *analysis) judge(result *Result) error {
 	result.Notes = append(result.Notes, waivers.notes(result.Packages)...)
 	result.Score, result.OK = scoring.Judge(weights)
 	result.Notes = append(result.Notes, sorted(a.agentNotes(result))...)
-	maskSecrets(result, outcomes)
+	maskSecrets(result, slices.Concat(outcomes, a.tests.outcomes))
 	return nil
 }
 

@@ -136,11 +136,14 @@ func (p *page) place(at analyzer.Location) string {
 	return plaintext.Line(fmt.Sprintf("%s:%d:%d", pathOf(p.result, at.File), at.Line, at.Column))
 }
 
+// withoutExcerpt are the remarks that are about no line, and the note on a test, whose secrets are not among the findings.
+var withoutExcerpt = []string{"export-missing", "test-file"}
+
 func (p *page) diagnostic(style, label string, finding analyzer.Finding) {
 	place := p.paint(bold, p.place(finding.Location))
 	fmt.Fprintf(p, "%s: %s: %s [%s]\n", place, p.paint(style, label), plaintext.Line(finding.Message), finding.Rule)
 	gutter := strings.Repeat(" ", max(len(fmt.Sprint(finding.Line)), 3)+1)
-	if before, marked, after, ok := p.sources.excerpt(finding.Location); ok && finding.Rule != "export-missing" {
+	if before, marked, after, ok := p.sources.excerpt(finding.Location); ok && !slices.Contains(withoutExcerpt, finding.Rule) {
 		fmt.Fprintf(p, "%s %s\n", p.paint(blue, fmt.Sprintf("%*d |", len(gutter), finding.Line)), before+marked+after)
 		indent, underline := strings.Repeat(" ", uniseg.StringWidth(before)), strings.Repeat("^", max(uniseg.StringWidth(marked), 1))
 		fmt.Fprintf(p, "%s %s%s\n", p.paint(blue, gutter+" |"), indent, p.paint(style, underline))

@@ -34,7 +34,7 @@ func EntryExports(ctx context.Context, dir, name string, pool *worker.Pool) (Ans
 	if err != nil {
 		return Maybe, snapshot.Err()
 	}
-	program := Load(ctx, snapshot, Packages{}, pool)
+	program := Load(ctx, snapshot, AnyFile, Packages{}, pool)
 	defer program.Close()
 	answer := program.exports(program.Code(entry), name, map[*Module]bool{})
 	return answer, program.Err()

@@ -60,7 +60,7 @@ func load(t *testing.T, dir string, archives modules.Archives) *modules.Program 
 	snapshot, err := source.FromDisk(t.Context(), dir, "")
 	reeftest.Must(t, err)
 	t.Cleanup(snapshot.Seal)
-	program := modules.Load(t.Context(), snapshot, modules.Packages{Archives: archives}, worker.NewPool(nil))
+	program := modules.Load(t.Context(), snapshot, modules.AnyFile, modules.Packages{Archives: archives}, worker.NewPool(nil))
 	t.Cleanup(program.Close)
 	_, err = facts.Gather(t.Context(), program, flow.Options{})
 	reeftest.Must(t, err)

@@ -42,7 +42,7 @@ func TestAbandoningAPluginDoesNotDependOnNamesOrCores(t *testing.T) {
 	deep := []byte(strings.Repeat("[", 400_000))
 	for harmless, pool := range map[string]*worker.Pool{"a.ts": pool, "z.ts": pool.Single()} {
 		files := map[string][]byte{harmless: []byte("x;"), "b.ts": deep, "c.ts": deep, "d.ts": deep}
-		program := Load(t.Context(), source.FromMemory(files), Packages{}, pool)
+		program := Load(t.Context(), source.FromMemory(files), AnyFile, Packages{}, pool)
 		pool.Close()
 		if got := summary(program); program.Err() != nil || !slices.Equal(got, []string{
 			"b.ts: the code is nested too deeply", "c.ts: the code is nested too deeply",
@@ -59,7 +59,7 @@ func TestTreesCountTowardsAPluginsLimit(t *testing.T) {
 	for second, want := range map[string][]string{"a.ts": {tooLarge}, "node_modules/a.js": {"mod.ts", tooLarge}} {
 		snapshot := source.FromMemory(map[string][]byte{"mod.ts": code, second: code})
 		_ = snapshot.Count(source.Entry, source.MaxPluginBytes-80_000) // which leaves room for one of the trees
-		program := Load(t.Context(), snapshot, Packages{}, worker.NewPool(nil))
+		program := Load(t.Context(), snapshot, AnyFile, Packages{}, worker.NewPool(nil))
 		file, err := snapshot.File(second)
 		if err != nil {
 			t.Fatal(err)
@@ -78,7 +78,7 @@ func TestACancelledLoadStopsReading(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	program := Load(ctx, source.FromMemory(files), Packages{}, worker.NewPool(nil))
+	program := Load(ctx, source.FromMemory(files), AnyFile, Packages{}, worker.NewPool(nil))
 	if !errors.Is(program.Err(), context.Canceled) || len(program.All()) > 0 {
 		t.Errorf("got %v, after reading %d files", program.Err(), len(program.All()))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/scope"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
@@ -59,6 +60,8 @@ type Program struct {
 	trees  treecache.Cache
 	ahead  *ahead
 	byName map[string]*Module
+	// follows, if set, picks the only files that an import may lead to.
+	follows func(name string) bool
 	// byPath has the names of the installed files that the plugin imports by their paths.
 	byPath map[string]bool
 	// withScripts is the plugin's package.json, if it has scripts.
@@ -80,27 +83,19 @@ type Packages struct {
 	Trees    treecache.Cache
 }
 
-// Load parses the snapshot's source files, in parallel. Close the program when no more will be read.
-func Load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
-	return load(ctx, snapshot, packages, pool, false)
-}
-
-// LoadEntry is Load for mod.ts alone, so that other files are read only as imports reach them.
-func LoadEntry(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool) *Program {
-	return load(ctx, snapshot, packages, pool, slices.Contains(snapshot.Code, source.Entry))
-}
-
-func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, pool *worker.Pool, entryOnly bool) *Program {
-	names, faults := snapshot.Code, snapshot.Faults
-	if entryOnly {
-		names, faults = []string{source.Entry}, nil
-	}
+// Load parses, in parallel, those of the snapshot's source files that isRoot picks. Any other is read only if an import reaches it.
+// Close the program when no more will be read.
+func Load(ctx context.Context, snapshot *source.Snapshot, isRoot func(name string) bool, packages Packages, pool *worker.Pool) *Program {
+	faults := slices.DeleteFunc(slices.Clone(snapshot.Faults), func(fault *source.Fault) bool { return !isRoot(fault.File.Name) })
 	p := &Program{
 		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
 		byName: map[string]*Module{}, byPath: map[string]bool{}, oddFiles: map[*source.File]bool{}, faults: faults,
 		assets: map[string]*source.File{},
 	}
-	for _, name := range names {
+	for _, name := range snapshot.Code {
+		if !isRoot(name) {
+			continue
+		}
 		file, err := snapshot.File(name)
 		switch {
 		case p.Err() != nil:
@@ -115,6 +110,16 @@ func load(ctx context.Context, snapshot *source.Snapshot, packages Packages, poo
 		}
 	}
 	p.parseRoots()
+	return p
+}
+
+// AnyFile is the isRoot that picks all.
+func AnyFile(string) bool { return true }
+
+// LoadAlone is Load for files whose imports are not followed, unless they lead to each other.
+func LoadAlone(ctx context.Context, snapshot *source.Snapshot, isRoot func(name string) bool, pool *worker.Pool) *Program {
+	p := Load(ctx, snapshot, isRoot, Packages{}, pool)
+	p.follows = isRoot
 	return p
 }
 
@@ -182,6 +187,9 @@ func (p *Program) Named(name string) (*Module, error) {
 	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 }
 
+// IsParsed reports whether a file was read as code.
+func (p *Program) IsParsed(name string) bool { return p.byName[name] != nil && p.byName[name].parsed }
+
 // All returns every module read so far, by name.
 func (p *Program) All() []*Module {
 	return slices.SortedFunc(maps.Values(p.byName), func(a, b *Module) int { return strings.Compare(a.Name, b.Name) })
@@ -229,9 +237,23 @@ func (p *Program) ReadFile(name string) ([]byte, error) {
 // Resolve is the Resolver's, and takes an installed file for own code if the plugin's files lead to it by paths alone.
 // The agent's loader finds no package by its name, but runs such a file, with no sandbox.
 func (p *Program) Resolve(from, specifier string, require bool) Target {
+	if p.follows != nil {
+		return p.resolveAlone(from, specifier, require)
+	}
 	target := p.Resolver.Resolve(from, specifier, require)
 	if !source.IsInstalled(from) || p.byPath[from] {
 		p.followPath(specifier, target)
+	}
+	return target
+}
+
+func (p *Program) resolveAlone(from, specifier string, require bool) Target {
+	if scheme, _ := plugin.CutScheme(specifier); isRegistry(scheme) || scheme == "" && !isRelative(specifier) && builtin(specifier) == "" {
+		return Target{Origin: Unfollowed}
+	}
+	target := p.Resolver.Resolve(from, specifier, require)
+	if target.Origin == Outside || target.Origin == Local && !p.follows(target.File.Name) {
+		return Target{Origin: Unfollowed}
 	}
 	return target
 }

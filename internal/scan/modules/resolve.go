@@ -18,14 +18,15 @@ type Origin uint8
 
 // The origins.
 const (
-	Local    Origin = iota // a file of the plugin
-	Builtin                // a node: module
-	Remote                 // a URL, or a package that is neither pinned nor installed
-	Inline                 // a data: or blob: URL
-	Missing                // a path that names no file
-	Outside                // a path that leaves the plugin
-	Unusable               // a file that could not be read
-	Computed               // a name chosen at run time
+	Local      Origin = iota // a file of the plugin
+	Builtin                  // a node: module
+	Remote                   // a URL, or a package that is neither pinned nor installed
+	Inline                   // a data: or blob: URL
+	Missing                  // a path that names no file
+	Outside                  // a path that leaves the plugin
+	Unusable                 // a file that could not be read
+	Computed                 // a name chosen at run time
+	Unfollowed               // what a test imports, other than a built-in, a URL or another test
 )
 
 // The built-in modules. Node knows the prefixed ones only by their "node:" names, so an import map may use the bare ones.

@@ -74,6 +74,12 @@ func FromMemory(files map[string][]byte) *Snapshot {
 	return snapshot
 }
 
+// All reports whether pick takes each source file, and each part that could not be listed.
+func (s *Snapshot) All(pick func(name string) bool) bool {
+	return !slices.ContainsFunc(s.Code, func(name string) bool { return !pick(name) }) &&
+		!slices.ContainsFunc(s.Faults, func(fault *Fault) bool { return !pick(fault.File.Name) })
+}
+
 // File returns the file at a clean, slash-separated name that is inside the root.
 // Its error is fs.ErrNotExist, a *Fault, or that of Err.
 func (s *Snapshot) File(name string) (*File, error) {

@@ -28,7 +28,7 @@ func BenchmarkTextRules(b *testing.B) {
 	for _, dir := range dirs {
 		snapshot, err := source.FromDisk(b.Context(), dir, "")
 		reeftest.Must(b, err)
-		program := modules.Load(b.Context(), snapshot, modules.Packages{}, worker.NewPool(nil))
+		program := modules.Load(b.Context(), snapshot, modules.AnyFile, modules.Packages{}, worker.NewPool(nil))
 		gathered, err := facts.Gather(b.Context(), program, flow.Options{})
 		reeftest.Must(b, err)
 		plugins = append(plugins, blame.Assign(gathered, program, blame.Options{}))

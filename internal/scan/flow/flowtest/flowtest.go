@@ -24,7 +24,7 @@ func Load(t testing.TB, files Files) *modules.Program {
 	for name, text := range files {
 		content[name] = []byte(text)
 	}
-	program := modules.Load(t.Context(), source.FromMemory(content), modules.Packages{}, worker.NewPool(nil))
+	program := modules.Load(t.Context(), source.FromMemory(content), modules.AnyFile, modules.Packages{}, worker.NewPool(nil))
 	for _, fault := range program.Faults() {
 		t.Fatalf("%s: %s", fault.File.Name, fault.Reason)
 	}

@@ -172,7 +172,7 @@ func (c *Call) calleeSite() Site {
 	if c.Callee == 0 {
 		return c.Site
 	}
-	return Site{c.Module, c.Callee}
+	return Site{Module: c.Module, Node: c.Callee}
 }
 
 // CalleeAt returns the place of the call, at the name of its function.
@@ -183,7 +183,7 @@ func (c *Call) ReceiverSite() Site {
 	if c.Callee == 0 || c.indirection > 0 || c.Module.Tree.Kind(c.Callee) != syntax.Member {
 		return Site{}
 	}
-	return Site{c.Module, c.Module.Tree.Object(c.Callee)}
+	return Site{Module: c.Module, Node: c.Module.Tree.Object(c.Callee)}
 }
 
 // TakeArgs says that a model has dealt with every argument.

@@ -80,7 +80,8 @@ type exit struct {
 }
 
 func (e *exit) Arrive(v Value) {
-	At{Site{e.module, e.node}, e.in, e.thrown}.release(v, e.from, e.level, Site{e.causeModule, e.causeNode})
+	at := At{Site{Module: e.module, Node: e.node}, e.in, e.thrown}
+	at.release(v, e.from, e.level, Site{Module: e.causeModule, Node: e.causeNode})
 }
 
 // blurOverflow lets go of a value that the cell c has no room for.

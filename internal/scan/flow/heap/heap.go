@@ -1,14 +1,10 @@
 package heap
 
 import (
-	"cmp"
 	"math/rand/v2"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/scan/flow/solve"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
-	"github.com/triggerfish/triggerfish/internal/scan/parse/syntax"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Solution is what an analysis has found so far: the values of each cell, the objects and texts among them, and the log.
@@ -93,26 +89,7 @@ func (h *Heap) Seal() *Solution {
 }
 
 // Site is a node of a module.
-type Site struct {
-	Module *modules.Module
-	Node   syntax.ID
-}
-
-// Span returns the site's place in the author's file.
-func (s Site) Span() source.Span { return s.Module.Span(s.Node) }
-
-// Compare orders sites by file and position. The zero Site comes last.
-func (s Site) Compare(other Site) int {
-	switch {
-	case s.Module == other.Module:
-		return cmp.Compare(s.Node, other.Node)
-	case s.Module == nil:
-		return 1
-	case other.Module == nil:
-		return -1
-	}
-	return strings.Compare(s.Module.Name, other.Module.Name)
-}
+type Site = modules.Site
 
 // At is where an operation happens. Every operation is one of its methods.
 type At struct {
