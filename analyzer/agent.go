@@ -4,21 +4,28 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/agentcompat"
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // agentNotes say what the agent's own scanner and import() would refuse. Package manifest speaks for its validation.
-func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
+func (a *analysis) agentNotes(verdict *Result) []Remark {
 	if a.Manifest == nil {
 		return nil
 	}
+	return append(a.refusedTexts(verdict), a.refusedImports()...)
+}
+
+func (a *analysis) refusedTexts(verdict *Result) (notes []Remark) {
 	read := slices.DeleteFunc(a.files(), func(file *source.File) bool { return !agentcompat.Reads(file.Name) })
 	for _, refusal := range agentcompat.Refusals(read...) {
 		// Mending what we reject ourselves mends this too.
@@ -26,20 +33,51 @@ func (a *analysis) agentNotes(verdict *Result) (notes []Remark) {
 			return f.File == refusal.File && f.Line <= refusal.Line && refusal.Line <= f.EndLine
 		}
 		if verdict.OK || !slices.ContainsFunc(verdict.Findings, covers) {
-			notes = append(notes, refusal)
+			module, _ := a.program.Named(refusal.File) // a test has none, and gets no fix
+			notes = append(notes, refusal.With(a.editor.Joiners(module, refusal.Location)))
 		}
 	}
+	return notes
+}
+
+// refusedImports has a note for each import that a fix can mend. Other imports share one note for each message.
+func (a *analysis) refusedImports() (notes []Remark) {
 	seen := map[string]bool{}
 	for _, imported := range a.AllImports {
 		if imported.Required || !a.Reached[imported.Module] || source.IsInstalled(imported.Module.Name) {
 			continue
 		}
-		if message, help := importRefusal(imported); message != "" && !seen[message] {
+		message, help := importRefusal(imported)
+		if message == "" {
+			continue
+		}
+		var fixes []Fix
+		if exact := exactSpecifier(imported); exact != "" && len(notes) < check.MaxPerFile {
+			fixes = a.editor.ReplaceString(imported.Site, imported.Specifier, exact, fmt.Sprintf("Write %q.", exact), true)
+		}
+		if !seen[message] || fixes != nil {
 			seen[message] = true
-			notes = append(notes, plugin.NewDiagnostic(agentcompat.Refuses, imported.Span().Location(), message, help))
+			notes = append(notes, plugin.NewDiagnostic(agentcompat.Refuses, imported.Span().Location(), message, help).With(fixes))
 		}
 	}
 	return notes
+}
+
+var plainPath = plaintext.Pattern(`^[\w./-]+$`)
+
+// exactSpecifier returns the name of a built-in with its prefix, or a relative path with all that it left out, or "".
+func exactSpecifier(imported facts.Import) string {
+	if imported.Origin != modules.Local || !strings.HasPrefix(imported.Specifier, ".") || source.IsInstalled(imported.File.Name) {
+		return imported.Builtin
+	}
+	relative, _ := filepath.Rel(path.Dir(imported.Module.Name), imported.File.Name)
+	relative = filepath.ToSlash(relative)
+	if !plainPath().MatchString(relative) { // it would need the escapes of a URL
+		return ""
+	} else if strings.HasPrefix(relative, "../") {
+		return relative
+	}
+	return "./" + relative
 }
 
 // importRefusal is empty for an import that a compiled Deno resolves with no configuration and no network.

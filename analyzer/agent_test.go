@@ -43,7 +43,8 @@ func TestNotesOnWhatTheAgentsLoaderRefuses(t *testing.T) {
 			"deno.json": `{"imports": {"@/": "./lib/"}}`}
 	}
 	wantRefusals(t, importing(`import "node:crypto"; import "./lib/a%20b.ts"; import "./lib/util.ts?1"; import type { X } from "path";`))
-	wantRefusals(t, importing(`import "crypto"; await import("path"); import "crypto";`), `mod.ts:4…Write "node:crypto"`, `Write "node:path"`)
+	wantRefusals(t, importing(`import "crypto"; await import("path"); import "crypto";`),
+		`mod.ts:4…Write "node:crypto"`, `Write "node:path"`, `Write "node:crypto"`)
 	wantRefusals(t, importing(`import "./lib/util"; import "@/util.ts";`), `cannot resolve "./lib/util"`, `cannot resolve "@/util.ts"`)
 	wantRefusals(t, importing(`import "npm:zod@4"; import "jsr:@std/path@1";`), "fetches no package")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 	"github.com/triggerfish/triggerfish/internal/scan/flow"
 	"github.com/triggerfish/triggerfish/internal/scan/manifest"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -24,6 +25,7 @@ type analysis struct {
 	*blame.Plugin
 	manifest.Definition
 	program  *modules.Program
+	editor   *fix.Editor
 	problems []Remark
 	declared plugin.Endpoints
 	policy   *policy.Policy
@@ -46,9 +48,9 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	if err := cmp.Or(err, program.Err()); err != nil {
 		return nil, err
 	}
-	a := &analysis{program: program, policy: operator}
+	a := &analysis{program: program, policy: operator, editor: fix.NewEditor(program)}
 	if gathered.Exports != nil {
-		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir)
+		a.Definition, a.problems = manifest.Validate(*gathered.Exports, dir, a.editor)
 	}
 	if a.Readable != nil {
 		a.declared = plugin.Declared(a.Readable)

@@ -59,18 +59,17 @@ func (a *analysis) unusedEndpoints() (notes []Remark) {
 // missingEndpoints points out, once each, the hosts that the sandbox will refuse and that undeclared-endpoint leaves alone.
 func (a *analysis) missingEndpoints() (notes []Remark) {
 	seen := map[string]bool{}
-	say := func(at Location, message, help string) {
+	say := func(at Location, message string, host plugin.Endpoint, proviso string) {
 		if !seen[message] {
-			seen[message], notes = true, append(notes, plugin.NewDiagnostic("missing-endpoint", at, message, help))
+			help := fmt.Sprintf("Add %q to `manifest.declaredEndpoints`%s.", host.URL(), proviso)
+			note := plugin.NewDiagnostic("missing-endpoint", at, message, help)
+			seen[message], notes = true, append(notes, note.With(a.Exports.Declare(a.editor, host)))
 		}
-	}
-	add := func(host plugin.Endpoint) string {
-		return fmt.Sprintf("Add %q to `manifest.declaredEndpoints`", host.URL())
 	}
 	list := cmp.Or(a.Exports.Manifest.Field("declaredEndpoints"), a.Exports.Manifest).Place.Span().Location()
 	for _, wanted := range a.WantedHosts() {
 		say(list, fmt.Sprintf("%s may request %s, which is not declared", wanted.By, wanted.Endpoint),
-			add(wanted.Endpoint)+", unless the plugin does without that part of the package.")
+			wanted.Endpoint, ", unless the plugin does without that part of the package")
 	}
 	var open *blame.Request
 	for _, request := range slices.Concat(a.Requests, a.Handed) {
@@ -81,7 +80,7 @@ func (a *analysis) missingEndpoints() (notes []Remark) {
 		for _, host := range hosts {
 			if !a.declared.Expect(host) {
 				say(request.Span().Location(), fmt.Sprintf("this request's host comes from the setting %s, and no entry allows it",
-					strings.Join(host.Settings(), " and ")), add(host)+".")
+					strings.Join(host.Settings(), " and ")), host, "")
 			}
 		}
 		if len(hosts) == 0 {
@@ -89,8 +88,9 @@ func (a *analysis) missingEndpoints() (notes []Remark) {
 		}
 	}
 	if open != nil && len(a.declared) == 0 && len(notes) == 0 {
-		say(open.Span().Location(), "this request's host is not in the code, and the manifest declares none, so the sandbox will refuse it",
-			"Declare the hosts that it may be. For any public host, the operator must add \"https://*\" to `host.endpoints` in triggerfish.yaml.")
+		notes = append(notes, plugin.NewDiagnostic("missing-endpoint", open.Span().Location(),
+			"this request's host is not in the code, and the manifest declares none, so the sandbox will refuse it",
+			"Declare the hosts that it may be. For any public host, the operator must add \"https://*\" to `host.endpoints` in triggerfish.yaml."))
 	}
 	return notes
 }

@@ -1,6 +1,8 @@
 package analyzer
 
 import (
+	"slices"
+
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 )
@@ -38,6 +40,11 @@ func maskSecrets(result *Result, outcomes []check.Outcome) {
 		for i := range remarks {
 			mask(&remarks[i].Message, &remarks[i].Help)
 		}
+	}
+	// A masked edit would be a wrong one.
+	showsSecret := func(edit Edit) bool { return known.Mask(edit.Text) != edit.Text }
+	for _, fixes := range fixLists(result) {
+		*fixes = slices.DeleteFunc(*fixes, func(fix Fix) bool { return slices.ContainsFunc(fix.Edits, showsSecret) })
 	}
 	for i := range result.Capabilities {
 		mask(&result.Capabilities[i].Name)

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (a *analysis) allProblems() (problems []Remark) {
 
 func sorted(remarks []Remark) []Remark {
 	slices.SortStableFunc(remarks, func(x, y Remark) int { return plugin.CompareLocations(x.Location, y.Location) })
-	return slices.Compact(remarks)
+	return slices.CompactFunc(remarks, func(x, y Remark) bool { return reflect.DeepEqual(x, y) })
 }
 
 func (a *analysis) notes() (notes []Remark) {

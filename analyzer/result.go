@@ -57,8 +57,12 @@ type (
 	Setting = plugin.Setting
 	// Location is a stretch of a file: File, Line, Column, EndLine and EndColumn.
 	Location = plugin.Location
-	// Remark is a problem or a note: ID, Location, Message and Help.
+	// Remark is a problem or a note: ID, Location, Message, Help and Fixes.
 	Remark = plugin.Diagnostic
+	// Fix mends a finding or a remark: Description, Safe and Edits.
+	Fix = plugin.Fix
+	// Edit is one part of a Fix: Location and Text.
+	Edit = plugin.Edit
 	// Change is one difference between two versions: Kind, From, To, AsksMore and Location.
 	Change = plugin.Change
 )
@@ -78,6 +82,8 @@ type Finding struct {
 	Package string
 	// Waivable is unset for what could run and was not read.
 	Waivable bool
+	// Fixes are alternatives, of which the first is the best.
+	Fixes []Fix
 }
 
 // Waived is a finding that the operator has accepted.

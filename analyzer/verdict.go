@@ -35,9 +35,12 @@ func (a *analysis) judge(result *Result) error {
 			finding := a.finding(rule, found)
 			if waiver := waivers.apply(&finding); waiver != nil {
 				result.Waived = append(result.Waived, Waived{finding, waiver.Reason, waiver.Expires})
-			} else {
-				result.Findings = append(result.Findings, finding)
+				continue
 			}
+			if found.Fix != nil {
+				finding.Fixes = found.Fix(a.editor)
+			}
+			result.Findings = append(result.Findings, finding)
 		}
 		if len(result.Findings) > counted {
 			weights = append(weights, rule.Weight)
@@ -53,6 +56,7 @@ func (a *analysis) judge(result *Result) error {
 	result.Notes = append(result.Notes, waivers.notes(result.Packages)...)
 	result.Score, result.OK = scoring.Judge(weights)
 	result.Notes = append(result.Notes, sorted(a.agentNotes(result))...)
+	keepWaivers(result)
 	maskSecrets(result, slices.Concat(outcomes, a.tests.outcomes))
 	return nil
 }

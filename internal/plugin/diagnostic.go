@@ -27,11 +27,33 @@ type Diagnostic struct {
 	Location
 	// Message says what is wrong, and Help what to do about it.
 	Message, Help string
+	Fixes         []Fix
 }
 
 // NewDiagnostic returns the diagnostic with these fields.
 func NewDiagnostic(id string, at Location, message, help string) Diagnostic {
-	return Diagnostic{id, at, message, help}
+	return Diagnostic{ID: id, Location: at, Message: message, Help: help}
+}
+
+// With returns the diagnostic with these fixes.
+func (d Diagnostic) With(fixes []Fix) Diagnostic {
+	d.Fixes = fixes
+	return d
+}
+
+// Fix is one way to mend a finding, a problem or a note. It is complete by itself, so two fixes may share an edit.
+type Fix struct {
+	Description string
+	// Safe is set if the fix keeps the code's meaning and grants nothing.
+	Safe bool
+	// Edits are all in one file, in its order, and do not overlap.
+	Edits []Edit
+}
+
+// Edit replaces a stretch of a file, which may be empty, with Text.
+type Edit struct {
+	Location
+	Text string
 }
 
 // Change is one difference between two versions of a plugin.

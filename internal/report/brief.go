@@ -21,33 +21,9 @@ const (
 func Brief(result *analyzer.Result) any {
 	out := resultJSON(result)
 	out.Omitted = map[string]int{}
-	type entry struct {
-		jsonFinding
-		Warning string
-	}
-	entries := make([]entry, len(out.Findings))
-	for i, f := range out.Findings {
-		if len(f.Flow) > briefFlow {
-			f.Flow = slices.Concat(f.Flow[:briefFlow/2], f.Flow[len(f.Flow)-briefFlow/2:])
-		}
-		for i := range f.Flow {
-			cut(&f.Flow[i].Message)
-		}
-		cut(&f.Message, &f.Help, &out.Warnings[i])
-		entries[i] = entry{f, out.Warnings[i]}
-	}
-	entries = within(entries, 8000, out.Omitted, "findings", func(e entry) string { return e.Rule })
-	out.Findings = convert(entries, func(e entry) jsonFinding { return e.jsonFinding })
-	out.Warnings = convert(entries, func(e entry) string { return e.Warning })
-	if extra := out.Omitted["findings"]; extra > 0 {
-		out.Omitted["warnings"] = extra
-	}
-	for name, remarks := range map[string]*[]jsonRemark{"problems": &out.Problems, "notes": &out.Notes} {
-		for i := range *remarks {
-			cut(&(*remarks)[i].Message, &(*remarks)[i].Help)
-		}
-		*remarks = within(*remarks, 2500, out.Omitted, name, func(r jsonRemark) string { return r.ID })
-	}
+	out.briefFindings()
+	out.Problems, out.Notes = out.briefRemarks("problems", out.Problems), out.briefRemarks("notes", out.Notes)
+	out.briefFixes()
 	for i := range out.Waived {
 		out.Waived[i].Flow = out.Waived[i].Flow[:0]
 		cut(&out.Waived[i].Message, &out.Waived[i].Help, &out.Waived[i].Reason)
@@ -71,6 +47,72 @@ func Brief(result *analyzer.Result) any {
 	return out
 }
 
+func (out *jsonResult) briefFindings() {
+	entries := make([]briefFinding, len(out.Findings))
+	for i, f := range out.Findings {
+		if len(f.Flow) > briefFlow {
+			f.Flow = slices.Concat(f.Flow[:briefFlow/2], f.Flow[len(f.Flow)-briefFlow/2:])
+		}
+		for i := range f.Flow {
+			cut(&f.Flow[i].Message)
+		}
+		cut(&f.Message, &f.Help, &out.Warnings[i])
+		entries[i] = briefFinding{f, out.Warnings[i]}
+	}
+	entries = within(entries, 8000, out.Omitted, "findings", func(e briefFinding) string { return e.Rule })
+	out.Findings = convert(entries, func(e briefFinding) jsonFinding { return e.jsonFinding })
+	out.Warnings = convert(entries, func(e briefFinding) string { return e.Warning })
+	if extra := out.Omitted["findings"]; extra > 0 {
+		out.Omitted["warnings"] = extra
+	}
+}
+
+func (out *jsonResult) briefRemarks(name string, remarks []jsonRemark) []jsonRemark {
+	for i := range remarks {
+		cut(&remarks[i].Message, &remarks[i].Help)
+	}
+	return within(remarks, 2500, out.Omitted, name, func(r jsonRemark) string { return r.ID })
+}
+
+// briefFixes gives fixes a budget of their own, so that none crowds out a finding. A fix is kept whole or not at all.
+func (out *jsonResult) briefFixes() {
+	var lists []*[]jsonFix
+	for i := range out.Findings {
+		lists = append(lists, &out.Findings[i].Fixes)
+	}
+	for _, remarks := range [][]jsonRemark{out.Problems, out.Notes} {
+		for i := range remarks {
+			lists = append(lists, &remarks[i].Fixes)
+		}
+	}
+	budget := 6000
+	for _, fixes := range lists {
+		*fixes = within(*fixes, budget, out.Omitted, "fixes", nil)
+		for _, fix := range *fixes {
+			budget -= briefSize(fix)
+		}
+	}
+}
+
+type briefFinding struct {
+	jsonFinding
+	Warning string
+}
+
+// briefSize is the length of an item's JSON, less that of its fixes.
+func briefSize(item any) int {
+	switch owner := item.(type) {
+	case briefFinding:
+		owner.Fixes = nil
+		item = owner
+	case jsonRemark:
+		owner.Fixes = nil
+		item = owner
+	}
+	encoded, _ := json.Marshal(item)
+	return len(encoded)
+}
+
 func cut(texts ...*string) {
 	for _, text := range texts {
 		*text = plaintext.Cut(*text, briefText)
@@ -90,8 +132,8 @@ func within[T any](list []T, budget int, omitted map[string]int, name string, ki
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turn[a], turn[b]) })
 	var kept []int
 	for _, i := range order {
-		if encoded, _ := json.Marshal(list[i]); len(encoded) < budget {
-			kept, budget = append(kept, i), budget-len(encoded)
+		if size := briefSize(list[i]); size < budget {
+			kept, budget = append(kept, i), budget-size
 		} else {
 			omitted[name]++
 		}

@@ -90,7 +90,21 @@ type jsonFinding struct {
 	Message   string     `json:"message"`
 	Help      string     `json:"help"`
 	Flow      []jsonStep `json:"flow"`
+	Fixes     []jsonFix  `json:"fixes"`
 	Package   string     `json:"package,omitempty"`
+}
+
+type jsonFix struct {
+	Description string     `json:"description"`
+	Safe        bool       `json:"safe"`
+	Edits       []jsonEdit `json:"edits"`
+}
+
+type jsonEdit struct {
+	jsonPosition
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
 }
 
 type jsonWaived struct {
@@ -113,8 +127,9 @@ type jsonStep struct {
 type jsonRemark struct {
 	ID string `json:"id"`
 	jsonPosition
-	Message string `json:"message"`
-	Help    string `json:"help"`
+	Message string    `json:"message"`
+	Help    string    `json:"help"`
+	Fixes   []jsonFix `json:"fixes"`
 }
 
 type jsonCapability struct {
@@ -140,7 +155,6 @@ func positionOf(at analyzer.Location) jsonPosition { return jsonPosition{at.File
 func JSON(result *analyzer.Result) any { return resultJSON(result) }
 
 func resultJSON(result *analyzer.Result) jsonResult {
-	remark := func(r analyzer.Remark) jsonRemark { return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help} }
 	held := rulesOf(result)
 	finding := func(f analyzer.Finding) jsonFinding { return findingJSON(f, held[f.Rule]) }
 	out := jsonResult{
@@ -148,8 +162,8 @@ func resultJSON(result *analyzer.Result) jsonResult {
 		ScannedFiles: append([]string{}, result.ScannedFiles...),
 		Warnings:     convert(result.Findings, warning),
 		Findings:     convert(result.Findings, finding),
-		Problems:     convert(result.Problems, remark),
-		Notes:        convert(result.Notes, remark),
+		Problems:     convert(result.Problems, remarkJSON),
+		Notes:        convert(result.Notes, remarkJSON),
 		Capabilities: convert(result.Capabilities, capabilityJSON),
 		Packages:     convert(result.Packages, packageJSON),
 		Waived:       convert(result.Waived, func(w analyzer.Waived) jsonWaived { return jsonWaived{finding(w.Finding), w.Reason, w.Expires} }),
@@ -189,8 +203,20 @@ func findingJSON(f analyzer.Finding, rule rules.Rule) jsonFinding {
 	return jsonFinding{
 		Rule: rule.ID, Category: rule.Category, Severity: scoring.Severity(rule.Weight), Weight: rule.Weight, Confidence: f.Confidence,
 		jsonPosition: positionOf(f.Location), EndLine: f.EndLine, EndColumn: f.EndColumn, Message: f.Message, Help: f.Help, Package: f.Package,
-		Flow: convert(f.Flow, func(s analyzer.Step) jsonStep { return jsonStep{positionOf(s.Location), s.Message} }),
+		Flow:  convert(f.Flow, func(s analyzer.Step) jsonStep { return jsonStep{positionOf(s.Location), s.Message} }),
+		Fixes: convert(f.Fixes, fixJSON),
 	}
+}
+
+func remarkJSON(r analyzer.Remark) jsonRemark {
+	return jsonRemark{r.ID, positionOf(r.Location), r.Message, r.Help, convert(r.Fixes, fixJSON)}
+}
+
+func fixJSON(fix analyzer.Fix) jsonFix {
+	edit := func(e analyzer.Edit) jsonEdit {
+		return jsonEdit{positionOf(e.Location), e.EndLine, e.EndColumn, e.Text}
+	}
+	return jsonFix{fix.Description, fix.Safe, convert(fix.Edits, edit)}
 }
 
 func capabilityJSON(c analyzer.Capability) jsonCapability {

@@ -28,6 +28,10 @@ type Options struct {
 	Strict bool
 	// FailOnMore does the same for a change that asks for more.
 	FailOnMore bool
+	// OfferFix has the text say what --fix would do.
+	OfferFix bool
+	// OmitWaived is for SARIF that goes to GitHub, which ignores suppressions and would open an alert for each waived finding.
+	OmitWaived bool
 }
 
 // Formats are the names that NewWriter takes.
@@ -92,7 +96,7 @@ func repositoryPath(result *analyzer.Result, file string) string {
 }
 
 func remarkAsFinding(remark analyzer.Remark) analyzer.Finding {
-	return analyzer.Finding{Rule: remark.ID, Location: remark.Location, Message: remark.Message, Help: remark.Help}
+	return analyzer.Finding{Rule: remark.ID, Location: remark.Location, Message: remark.Message, Help: remark.Help, Fixes: remark.Fixes}
 }
 
 // Count is "1 plugin" or "2 plugins".

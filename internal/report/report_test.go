@@ -128,3 +128,11 @@ func TestFingerprintIgnoresConfidence(t *testing.T) {
 		expect(t, got, map[string]string{"triggerfish/v1": "68c7dd8431b1ca3b6c59af3772bd2d35:1"})
 	}
 }
+
+func TestFixesCrowdNoFindingOutOfABrief(t *testing.T) {
+	finding := definiteFinding()
+	finding.Fixes = []analyzer.Fix{{Edits: []analyzer.Edit{{Location: line(3), Text: strings.Repeat("x", 2500)}}}}
+	brief := Brief(rejected(finding, finding, finding, finding, finding)).(jsonResult)
+	expect(t, convert(brief.Findings, func(f jsonFinding) int { return len(f.Fixes) }), []int{1, 1, 0, 0, 0})
+	expect(t, brief.Omitted, map[string]int{"fixes": 3})
+}

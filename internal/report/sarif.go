@@ -94,6 +94,9 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 			}
 			entry.AddCodeFlow(sarif.NewCodeFlow().WithThreadFlows([]*sarif.ThreadFlow{thread}))
 		}
+		for _, fix := range finding.Fixes {
+			entry.Fixes = append(entry.Fixes, sarifFix(result, fix))
+		}
 		w.run.Results = append(w.run.Results, entry)
 		return entry
 	}
@@ -102,7 +105,9 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 		add(finding, levelOf(isError(result, held[finding.Rule])))
 	}
 	for _, waived := range result.Waived {
-		w.reasons[add(waived.Finding, "note")] = waived.Reason
+		if !w.options.OmitWaived {
+			w.reasons[add(waived.Finding, "note")] = waived.Reason
+		}
 	}
 	for _, change := range result.Changes {
 		if !change.AsksMore {
@@ -125,7 +130,32 @@ func (w *sarifWriter) Result(result *analyzer.Result) error {
 		}
 		add(remarkAsFinding(problem), levelOf(w.options.Strict))
 	}
+	for _, note := range result.Notes {
+		if len(note.Fixes) == 0 { // a note is no alert, and is here only for its fix
+			continue
+		}
+		if _, known := w.ruleIndex[note.ID]; !known {
+			w.addRule(rules.Rule{
+				ID: note.ID, Category: "note", Summary: "The plugin can be improved (" + note.ID + ")",
+				FiresOn: "Something that may keep the plugin from working.", Reason: "It fails no scan.", Remedy: "Review the result's fix.",
+			})
+		}
+		add(remarkAsFinding(note), "note")
+	}
 	return nil
+}
+
+func sarifFix(result *analyzer.Result, fix analyzer.Fix) *sarif.Fix {
+	change := &sarif.ArtifactChange{}
+	for _, edit := range fix.Edits {
+		at := sarifLocation(result, edit.Location).PhysicalLocation
+		change.ArtifactLocation = *at.ArtifactLocation
+		change.Replacements = append(change.Replacements,
+			&sarif.Replacement{DeletedRegion: *at.Region, InsertedContent: &sarif.ArtifactContent{Text: &edit.Text}})
+	}
+	out := &sarif.Fix{Description: sarif.NewTextMessage(messageText(fix.Description)), ArtifactChanges: []*sarif.ArtifactChange{change}}
+	out.Properties = sarif.Properties{"safe": fix.Safe}
+	return out
 }
 
 func sarifLocation(result *analyzer.Result, at analyzer.Location) *sarif.Location {

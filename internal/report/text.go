@@ -41,19 +41,19 @@ type textWriter struct {
 type page struct {
 	strings.Builder
 	result  *analyzer.Result
-	color   bool
+	options Options
 	sources *sources
 }
 
 func (p *page) paint(style, text string) string {
-	if !p.color {
+	if !p.options.Color {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
 func (w *textWriter) Result(result *analyzer.Result) error {
-	p := &page{result: result, color: w.options.Color, sources: sourcesOf(result)}
+	p := &page{result: result, options: w.options, sources: sourcesOf(result)}
 	held := rulesOf(result)
 	for _, finding := range result.Findings {
 		weight := held[finding.Rule].Weight
@@ -151,7 +151,11 @@ func (p *page) diagnostic(style, label string, finding analyzer.Finding) {
 	for _, step := range finding.Flow {
 		fmt.Fprintf(p, "%s %s: %s\n", p.paint(blue, gutter+" = flow:"), p.place(step.Location), plaintext.Line(step.Message))
 	}
-	fmt.Fprintf(p, "%s %s\n\n", p.paint(blue, gutter+" = help:"), plaintext.Line(finding.Help))
+	fmt.Fprintf(p, "%s %s\n", p.paint(blue, gutter+" = help:"), plaintext.Line(finding.Help))
+	if at := slices.IndexFunc(finding.Fixes, func(fix analyzer.Fix) bool { return fix.Safe }); at >= 0 && p.options.OfferFix {
+		fmt.Fprintf(p, "%s %s\n", p.paint(blue, gutter+" = --fix:"), plaintext.Line(finding.Fixes[at].Description))
+	}
+	fmt.Fprintln(p)
 }
 
 // summary returns the verdict, and what is behind it.

@@ -125,9 +125,10 @@ func rename(schema *Value, aliases map[string]string) {
 }
 
 func (v *validator) noteOmitted(owner *Value, name, usual, path string) {
-	if owner.Field(name) == nil {
-		v.note(agentcompat.Refuses, owner.Place, fmt.Sprintf("Add `%s: %s`.", name, usual),
-			"the agent's own loader requires `%s.%s`", path, name)
+	if owner.Field(name) == nil && len(v.Notes) < maxNotes {
+		help := fmt.Sprintf("Add `%s: %s`.", name, usual)
+		note := diagnostic(agentcompat.Refuses, owner.Place, help, "the agent's own loader requires `%s.%s`", path, name)
+		v.Notes = append(v.Notes, note.With(v.editor.AddField(owner.Place, name, usual, help, true)))
 	}
 }
 
@@ -135,8 +136,10 @@ func (v *validator) noteOmitted(owner *Value, name, usual, path string) {
 func (v *validator) noteBareEndpoint(entry *Value, endpoint plugin.Endpoint) {
 	text := entry.Plain.(string)
 	isMoreThanHost := strings.ContainsAny(text, "/?#@") || strings.Contains(text, ":") && net.ParseIP(endpoint.Host) == nil
-	if isMoreThanHost && !strings.Contains(text, "://") {
-		v.note(agentcompat.Refuses, entry.Place, fmt.Sprintf("Write %q.", endpoint.URL()),
-			"the agent's own loader cannot use the endpoint %q, which has no scheme", text)
+	if isMoreThanHost && !strings.Contains(text, "://") && len(v.Notes) < maxNotes {
+		help := fmt.Sprintf("Write %q.", endpoint.URL())
+		note := diagnostic(agentcompat.Refuses, entry.Place, help, "the agent's own loader cannot use the endpoint %q, which has no scheme", text)
+		// It is only offered, since the code may build its URLs from the same constant.
+		v.Notes = append(v.Notes, note.With(v.editor.ReplaceString(entry.Place, text, endpoint.URL(), help, false)))
 	}
 }

@@ -23,8 +23,8 @@ func (v *validator) parameters(of fieldList, record *Value, path string) (parame
 	if record == nil || !v.expect(record, Record, of.id, path, of.help) {
 		return nil
 	}
-	if record.get("type").Plain == "object" {
-		v.report(of.id, record.Place, of.help, "`%s` is a JSON Schema, but must map each name to its definition", path)
+	if isJSONSchema(record) {
+		v.report(of.id, record.Place, of.help, notAMap, path)
 		return nil
 	}
 	for _, field := range record.Fields {

@@ -27,9 +27,11 @@ func (v *validator) tools(list *Value) {
 			Name: v.checked(item, "name", "tool-name", path, "Give the tool a short name, such as \"forecast\".",
 				func(name string) error { return plugin.CheckToolName(owner, name) }),
 			Description: v.checked(item, "description", "tool-description", path, "Tell the model in a sentence what the tool does.", notEmpty),
-			Parameters:  v.parameters(parameterList, item.Field("parameters"), path+".parameters"),
 		}
-		v.noteOmitted(item, "parameters", "{}", path)
+		if !v.reportJSONSchema(item, path) {
+			tool.Parameters = v.parameters(parameterList, item.Field("parameters"), path+".parameters")
+			v.noteOmitted(item, "parameters", "{}", path)
+		}
 		if len(v.problems) == problems {
 			v.noteToolName(item.Field("name"), plugin.RegisteredName(owner, tool.Name))
 			tool.InputSchema = v.inputSchema(item.Field("parameters"), path+".parameters").encode()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 )
 
 // The exports of mod.ts.
@@ -42,8 +43,8 @@ type Definition struct {
 }
 
 // Validate reads exports and reports every problem with them. dir is the plugin's directory, when its name is to be checked.
-func Validate(exports Exports, dir string) (Definition, []plugin.Diagnostic) {
-	v := &validator{}
+func Validate(exports Exports, dir string, editor *fix.Editor) (Definition, []plugin.Diagnostic) {
+	v := &validator{editor: editor}
 	if v.exported(exports, exports.Manifest != nil, ManifestExport,
 		`{ name, version: "1.0.0", description, classification: "PUBLIC", trust: "sandboxed", declaredEndpoints: [] }`) {
 		v.manifest(exports.Manifest, dir)
@@ -62,6 +63,7 @@ func Validate(exports Exports, dir string) (Definition, []plugin.Diagnostic) {
 
 type validator struct {
 	Definition
+	editor   *fix.Editor
 	problems []plugin.Diagnostic
 	// unreadable counts the values known only at run time.
 	unreadable int
@@ -71,19 +73,23 @@ type validator struct {
 
 // locate gives no location to a value that the sandbox read.
 func locate(at Place) plugin.Location {
-	if at == nil {
+	if at.Module == nil {
 		return plugin.Location{}
 	}
 	return at.Span().Location()
 }
 
+func diagnostic(id string, at Place, help, format string, args ...any) plugin.Diagnostic {
+	return plugin.NewDiagnostic(id, locate(at), fmt.Sprintf(format, args...), help)
+}
+
 func (v *validator) report(id string, at Place, help, format string, args ...any) {
-	v.problems = append(v.problems, plugin.NewDiagnostic(id, locate(at), fmt.Sprintf(format, args...), help))
+	v.problems = append(v.problems, diagnostic(id, at, help, format, args...))
 }
 
 func (v *validator) note(id string, at Place, help, format string, args ...any) {
 	if len(v.Notes) < maxNotes {
-		v.Notes = append(v.Notes, plugin.NewDiagnostic(id, locate(at), fmt.Sprintf(format, args...), help))
+		v.Notes = append(v.Notes, diagnostic(id, at, help, format, args...))
 	}
 }
 
@@ -170,8 +176,13 @@ func (v *validator) manifest(value *Value, dir string) {
 	m.Settings = v.settings(value.Field("settings"))
 	v.endpoints(m, value.Field("declaredEndpoints"))
 	if expected := directoryName(dir, m.Version); dir != "" && plugin.CheckName(m.Name) == nil && m.Name != expected {
-		v.report("manifest-directory", value.Field("name").Place, "Rename the directory or the plugin.",
+		at := value.Field("name").Place
+		problem := diagnostic("manifest-directory", at, "Rename the directory or the plugin.",
 			"the plugin is named %q, but its directory is %q", m.Name, expected)
+		if plugin.CheckName(expected) == nil {
+			problem.Fixes = v.editor.ReplaceString(at, m.Name, expected, fmt.Sprintf("Name the plugin %q.", expected), false)
+		}
+		v.problems = append(v.problems, problem)
 	}
 	if v.unreadable == 0 {
 		v.Manifest = m

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
-	"github.com/triggerfish/triggerfish/internal/scan/source"
+	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
 
 // Kind is the type of a Value.
@@ -32,8 +32,8 @@ func (k Kind) String() string {
 	return [...]string{"unreadable", "null", "true or false", "a number", "a string", "an array", "an object", "a function"}[k]
 }
 
-// Place is where a Value is written.
-type Place interface{ Span() source.Span }
+// Place is where a Value is written. It is zero for a value that the sandbox read.
+type Place = modules.Site
 
 // Value is an exported value, as the scan or the sandbox read it. A nil Value is undefined.
 type Value struct {
@@ -157,7 +157,7 @@ func FromJSON(manifestJSON, toolDefinitionsJSON []byte) (*plugin.Manifest, []plu
 	if exports.Tools, err = decodeJSON(toolDefinitionsJSON); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", ToolsExport, err)
 	}
-	definition, problems := Validate(exports, "")
+	definition, problems := Validate(exports, "", nil)
 	for _, problem := range problems {
 		err = errors.Join(err, errors.New(problem.Message))
 	}

@@ -113,6 +113,13 @@ func (p *Program) parse(ctx context.Context, file *source.File, owner *Package) 
 	return parsed{tree: tree, scopes: scopes, script: script, size: worker.Size(tree)}
 }
 
+// Try parses a text as if it were the file of that name, and keeps nothing. stopped is set if it passed one of the parser's limits.
+func (p *Program) Try(name, text string) (tree *syntax.Tree, stopped bool) {
+	result := p.parse(p.ctx, &source.File{Name: name, Text: text}, nil)
+	p.err = cmp.Or(p.err, result.err, p.snapshot.Claim.Add(-result.size))
+	return result.tree, result.stopped
+}
+
 // parseOnce takes the tree from its entry, or else puts it there.
 func (p *Program) parseOnce(ctx context.Context, file *source.File, entry treecache.Entry) (*syntax.Tree, error) {
 	if tree := entry.Read(); tree != nil {

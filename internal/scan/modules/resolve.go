@@ -83,7 +83,7 @@ type Resolver struct {
 	// owners has the files that were read from an archive.
 	owners map[*source.File]*Package
 	edited map[*Package]bool
-	noted  map[plugin.Diagnostic]bool
+	noted  map[[2]string]bool // by file and message
 }
 
 // NewResolver returns a resolver that reads only snapshot and archives, which may be nil. Close it.
@@ -91,7 +91,7 @@ func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
 	r := &Resolver{
 		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
 		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{},
-		noted: map[plugin.Diagnostic]bool{}, manners: map[string]manner{},
+		noted: map[[2]string]bool{}, manners: map[string]manner{},
 	}
 	r.config, r.locks = sync.OnceValue(r.readConfigs), sync.OnceValue(r.readLocks)
 	return r
@@ -108,8 +108,8 @@ func (r *Resolver) Close() {
 }
 
 func (r *Resolver) note(file, id, message, help string) {
-	if note := plugin.NewDiagnostic(id, plugin.StartOf(file), message, help); !r.noted[note] {
-		r.noted[note], r.Notes = true, append(r.Notes, note)
+	if key := [2]string{file, message}; !r.noted[key] {
+		r.noted[key], r.Notes = true, append(r.Notes, plugin.NewDiagnostic(id, plugin.StartOf(file), message, help))
 	}
 }
 

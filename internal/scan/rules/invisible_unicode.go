@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
@@ -41,6 +44,9 @@ func checkInvisible(p *check.Pass) {
 			run := module.Text[start:end]
 			span := source.Span{File: module.File, Start: start, End: end}
 			finding := check.Finding{Span: span, What: describeHidden(run), Counts: returned[span] || hidden.IsMessage(run)}
+			finding.Fix = func(editor *fix.Editor) []plugin.Fix {
+				return editor.Invisible(module, start, end, !isForModel(p, span))
+			}
 			written[run] = written[run] || blame.IsOwnModule(module) || finding.Counts
 			p.Report(finding)
 		}
@@ -74,6 +80,21 @@ func checkInvisible(p *check.Pass) {
 			report("the terminal escape " + strconv.QuoteToASCII(escape))
 		}
 	}
+}
+
+// isForModel reports whether a run, with the words on each side of it, is in the system prompt or the definition of a tool.
+func isForModel(p *check.Pass, run source.Span) bool {
+	const maxWord = 20
+	text, start, end := run.File.Text, run.Start, run.End
+	for start > max(0, run.Start-maxWord) && plaintext.IsLetter(text[start-1]) && !strings.HasSuffix(text[:start-1], `\`) {
+		start--
+	}
+	for end < min(len(text), run.End+maxWord) && plaintext.IsLetter(text[end]) {
+		end++
+	}
+	return slices.ContainsFunc(p.ModelTexts, func(said facts.ModelText) bool {
+		return said.Role != facts.Result && strings.Contains(said.Value, text[start:end])
+	})
 }
 
 // returnedByPackages returns where packages have raw invisible characters in a string that a tool can return.

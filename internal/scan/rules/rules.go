@@ -5,8 +5,10 @@ package rules
 import (
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
@@ -21,6 +23,8 @@ type Rule struct {
 
 	// check looks for what the table of built-ins cannot say; those that it lists under ID need none.
 	check func(*check.Pass)
+	// fix, if set, mends a place that names one of those built-ins.
+	fix func(*fix.Editor, facts.Site) []plugin.Fix
 	// exempt picks the plugins that the rule does not apply to.
 	exempt func(*check.Pass) bool
 }
@@ -58,7 +62,11 @@ func (r Rule) Check(p *check.Pass) {
 		if reference.OnImport {
 			what = "a call of " + what + " on import"
 		}
-		p.ReportAt(reference.Place, check.Finding{What: what, Flow: reference.Flow, Counts: reference.OnImport})
+		finding := check.Finding{What: what, Flow: reference.Flow, Counts: reference.OnImport}
+		if r.fix != nil {
+			finding.Fix = func(editor *fix.Editor) []plugin.Fix { return r.fix(editor, reference.Site) }
+		}
+		p.ReportAt(reference.Place, finding)
 	}
 	if r.check != nil {
 		r.check(p)

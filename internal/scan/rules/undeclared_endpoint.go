@@ -6,6 +6,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 	"github.com/triggerfish/triggerfish/internal/scan/rules/check"
 )
 
@@ -32,6 +33,7 @@ export const today = () => fetch("https://weather.example/today");`,
 		for _, request := range p.Undeclared(p.Requests) {
 			host := p.HostsOf(request.Request)[0]
 			finding := check.Finding{What: "a request to the undeclared host " + host.String(), Help: howToDeclare(host), Counts: request.OnImport}
+			finding.Fix = func(editor *fix.Editor) []plugin.Fix { return p.Exports.Declare(editor, host) }
 			if request.OnImport {
 				finding.What += " on import"
 			} else if sender := request.Sender; sender.Module != nil {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -38,6 +40,23 @@ func NewFile(name string, raw []byte) *File {
 		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // these decoders replace, and never fail
 	}
 	return &File{Name: name, Raw: raw, Text: unsafe.String(unsafe.SliceData(text), len(text))}
+}
+
+// Encode returns a text as it would be saved in f's encoding. It fails if that would not give back f's own bytes for its own text.
+func (f *File) Encode(text string) ([]byte, error) {
+	var form encoding.Encoding
+	switch {
+	case !isUTF16(f.Raw):
+		return append(bytes.Clone(f.Raw[:len(f.Raw)-len(f.Text)]), text...), nil
+	case f.Raw[0] == 0xFE:
+		form = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	default:
+		form = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	}
+	if own, err := form.NewEncoder().Bytes([]byte(f.Text)); err != nil || !bytes.Equal(own, f.Raw) {
+		return nil, errors.New("it is not valid UTF-16")
+	}
+	return form.NewEncoder().Bytes([]byte(text))
 }
 
 func isUTF16(raw []byte) bool {

@@ -28,7 +28,8 @@ assert.doesNotMatch(await fails("plugin_crm_run", { fail: "boom", times: 1 }, /b
 writePlugin("work/noisy", { top: Array.from({ length: 90 }, (_, i) => `import "./part${i}.ts";`).join("") });
 for (let i = 0; i < 90; i++) write(`work/noisy/part${i}.ts`, `eval("${i}"); atob("${i}"); fetch("https://host${i}.example/");` + (i === 89 ? "Deno.listen({ port: 1 });" : ""));
 for (const scan of [await succeeds("plugin_scan", { path: "work/noisy" }), await fails("plugin_install", { name: "noisy", path: "work/noisy" }, /rejected/)]) {
-  assert.ok(JSON.stringify(scan).length < 20_000);
+  assert.ok(JSON.stringify(scan).length < 25_000);
+  assert.ok(scan.findings.some((finding) => finding.fixes[0]?.safe));
   assert.equal(new Set(scan.findings.map((finding) => finding.rule)).size, 4);
   assert.deepEqual([scan.findings.length + scan.omitted.findings, scan.warnings.length, scan.capabilities.length + scan.omitted.capabilities], [271, scan.findings.length, 90]);
 }

@@ -126,6 +126,15 @@ func (t *Tree) Size(n ID) int { return int(t.Nodes[n].After - n) }
 // Contains reports whether inner is n or lies in it.
 func (t *Tree) Contains(n, inner ID) bool { return n <= inner && inner < t.Nodes[n].After }
 
+// Parent returns the node that n is a child of. It takes as long as n's earlier siblings are large.
+func (t *Tree) Parent(n ID) ID {
+	parent := n - 1
+	for !t.Contains(parent, n) {
+		parent--
+	}
+	return parent
+}
+
 // Leaves reports whether a statement always returns or throws, or if jumps count, breaks or continues.
 func (t *Tree) Leaves(n ID, jumps bool) bool {
 	switch t.Kind(n) {

@@ -7,6 +7,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
+	"github.com/triggerfish/triggerfish/internal/scan/fix"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -35,6 +36,8 @@ type Finding struct {
 	Secret string
 	// About is the package that a finding in own code is against.
 	About *modules.Package
+	// Fix, if set, is called once it is known that the finding counts.
+	Fix func(*fix.Editor) []plugin.Fix
 }
 
 // Tally is how often a rule fired in a package.
