@@ -96,12 +96,14 @@ func (r *reefRun) policyName() string {
 	return (*policy.Policy)(r.scannerOptions.Policy).Name()
 }
 
-func (r *reefRun) addRegistryFlags() {
-	flags := r.command.Flags()
-	flags.StringVar(&r.options.Registry, "registry", "",
+func (r *reefRun) addRegistryFlags() { addRegistryFlags(r.command, &r.options) }
+
+func addRegistryFlags(command *cobra.Command, options *reef.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.Registry, "registry", "",
 		"the registry's `URL` or directory (default $TRIGGERFISH_REEF_URL, else https://reef.trigger.fish)")
-	addPolicyFlag(r.command) // it says which registries may be used
-	flags.BoolVar(&r.options.Refresh, "refresh", false, "fetch the catalog even if the cached one is under an hour old")
+	addPolicyFlag(command) // it says which registries may be used
+	flags.BoolVar(&options.Refresh, "refresh", false, "fetch the catalog even if the cached one is under an hour old")
 }
 
 // open returns the registry at location or, if that is empty, the registry of the flag or the environment.

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -16,28 +15,33 @@ import (
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/report"
+	"github.com/triggerfish/triggerfish/reef"
 )
 
 type scanFlags struct {
-	format, output, sarifFile string
-	base                      filledFlag
-	json, strict, failOnMore  bool
-	find                      analyzer.FindOptions
+	format, output, sarifFile     string
+	base                          filledFlag
+	json, strict, failOnMore, fix bool
+	reef                          reef.Options
+	find                          analyzer.FindOptions
 }
 
 func newScanCommand() *cobra.Command {
 	var flags scanFlags
 	command := &cobra.Command{
-		Use:   "scan PATH...",
+		Use:   "scan PATH|NAME@VERSION...",
 		Short: "Decide, without running them, whether plugins are safe to load",
 		Long: `Decide, without running them, whether plugins are safe to load.
 
 A PATH is a plugin's directory, a directory with plugins below it, or a file of a plugin.
+NAME@VERSION is a plugin in the Reef, which is downloaded and not installed.
 
 Exit status: 0 if every plugin passed, 1 if one was rejected, and 2 for wrong
 usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure of the machine.`,
 		Example: `  triggerfish plugin scan ./weather
   triggerfish plugin scan --strict --json ./weather
+  triggerfish plugin scan --fix ./weather
+  triggerfish plugin scan weather@1.0.0
   triggerfish plugin scan --base origin/main --fail-on-more plugins/
   triggerfish plugin scan --format sarif --output scan.sarif plugins/`,
 		Args: func(_ *cobra.Command, paths []string) error {
@@ -56,6 +60,9 @@ usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure o
 			if flags.failOnMore && flags.base == "" {
 				return usageError("--fail-on-more needs --base, to compare with")
 			}
+			if at := slices.IndexFunc(paths, flags.isPublished); at >= 0 && flags.fix {
+				return usageError("--fix needs a plugin's directory, and %s is not one", paths[at])
+			}
 			return runScan(command, paths, flags)
 		},
 	}
@@ -65,11 +72,12 @@ usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure o
 	set.StringVarP(&flags.output, "output", "o", "", "write the report to `FILE` instead of standard output")
 	set.StringVar(&flags.sarifFile, "sarif-file", "", "also write SARIF to `FILE`")
 	set.BoolVar(&flags.strict, "strict", false, "also fail a plugin whose manifest or exports have problems")
+	set.BoolVar(&flags.fix, "fix", false, "first apply the fixes that keep the code's meaning and grant nothing")
 	set.BoolVar(&flags.find.SkipNonPlugins, "skip-non-plugins", false,
 		"ignore paths outside any plugin, and a mod.ts that exports no manifest")
 	set.Var(&flags.base, "base", "show what has changed since the git revision `REF`, and read a policy in the repository from there")
 	set.BoolVar(&flags.failOnMore, "fail-on-more", false, "with --base, also fail a plugin that asks for more than it did")
-	addPolicyFlag(command)
+	addRegistryFlags(command, &flags.reef)
 	addOfflineFlag(command)
 	addRootFlag(command)
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp))
@@ -77,14 +85,7 @@ usage, a wrong policy, a PATH that is missing or holds no plugin, or a failure o
 }
 
 func runScan(command *cobra.Command, paths []string, flags scanFlags) error {
-	reports := &scanReports{options: report.Options{Strict: flags.strict, FailOnMore: flags.failOnMore}}
-	err := reports.open(flags.format, flags.output, command.OutOrStdout())
-	if err == nil && flags.sarifFile != "" {
-		err = reports.open("sarif", flags.sarifFile, nil)
-	}
-	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); err == nil && summary != "" && flags.format == "github" && flags.base != "" {
-		err = reports.openSummary(summary)
-	}
+	reports, err := openReports(command.OutOrStdout(), flags)
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -118,14 +119,22 @@ func scanPaths(command *cobra.Command, paths []string, flags scanFlags, reports 
 	}
 	scanner := analyzer.New(options)
 	defer func() { _ = scanner.Close() }()
-	found, scan := scanner.Find(ctx, paths, flags.find), scanner.Scan
+	progress, done := newProgress(command.ErrOrStderr()), 0
+	flags.reef.Scanner = scanner
+	found, scan := withPublished(&reefRun{command: command, options: flags.reef, progress: progress}, paths, flags)
+	for i, plugin := range found {
+		if flags.fix && plugin.Err == nil {
+			if err := applyFixes(command, scanner, plugin.Path); err != nil {
+				found[i].Err = fmt.Errorf("fixing %s: %w", plugin.Path, err)
+			}
+		}
+	}
 	if flags.base != "" {
 		base.options, scan = options, base.comparing(scan)
 		if found, err = base.pair(ctx, found, paths, flags.find); err != nil {
 			return 0, err
 		}
 	}
-	progress, done := newProgress(command.ErrOrStderr()), 0
 	showCount := func() { progress.update("scanned %d of %d plugins", done, len(found)) }
 	for await := range scanInOrder(ctx, scan, found) {
 		var outcome scanOutcome
@@ -140,7 +149,11 @@ func scanPaths(command *cobra.Command, paths []string, flags scanFlags, reports 
 		}
 		reports.write(outcome)
 		if outcome.err == nil && flags.format == "text" {
-			offerWaiver(command, asPath(outcome.path), outcome.result)
+			target := outcome.path
+			if !flags.isPublished(target) {
+				target = asPath(target)
+			}
+			offerWaiver(command, target, outcome.result)
 		}
 	}
 	return code, nil
@@ -172,63 +185,4 @@ func scanInOrder(ctx context.Context, scan scanFunc, found []analyzer.Found) <-c
 		}
 	}()
 	return ordered
-}
-
-// scanReports sends each outcome to every report, and keeps the first error.
-type scanReports struct {
-	options report.Options
-	writers []report.Writer
-	files   []*os.File
-	err     error
-}
-
-func (r *scanReports) open(format, path string, stdout io.Writer) error {
-	// A wrong format must not cost the user the file's old contents.
-	if _, err := report.NewWriter(format, io.Discard, r.options); err != nil {
-		return err
-	}
-	out := stdout
-	if path != "" {
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		out, r.files = file, append(r.files, file)
-	}
-	options := r.options
-	options.Color = useColor(out)
-	writer, err := report.NewWriter(format, out, options)
-	r.writers = append(r.writers, writer)
-	return err
-}
-
-// openSummary adds to a GitHub job summary, which the step's other commands may write to as well.
-func (r *scanReports) openSummary(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err == nil {
-		r.files, r.writers = append(r.files, file), append(r.writers, report.NewSummaryWriter(file, r.options))
-	}
-	return err
-}
-
-func (r *scanReports) write(outcome scanOutcome) {
-	for _, writer := range r.writers {
-		switch {
-		case r.err != nil:
-		case outcome.err != nil:
-			r.err = writer.Failure(outcome.path, outcome.err)
-		default:
-			r.err = writer.Result(outcome.result)
-		}
-	}
-}
-
-func (r *scanReports) close() error {
-	for _, writer := range r.writers {
-		r.err = errors.Join(r.err, writer.Close())
-	}
-	for _, file := range r.files {
-		r.err = errors.Join(r.err, file.Close())
-	}
-	return r.err
 }

@@ -137,8 +137,8 @@ func (b *baseline) previous(ctx context.Context, pair gitbase.Pair, now *analyze
 		return now, nil
 	case pair.Was == "" && now.Manifest == nil:
 		return &analyzer.Result{}, nil
-	case pair.Was == "": // a new plugin is compared with a plugin that asks for nothing
-		return &analyzer.Result{Manifest: &analyzer.Manifest{Trust: plugin.Sandboxed, Classification: plugin.Public.String()}}, nil
+	case pair.Was == "":
+		return asksForNothing(), nil
 	}
 	scanner, dir, err := b.copy(pair.Was)
 	if err != nil {
@@ -149,4 +149,9 @@ func (b *baseline) previous(ctx context.Context, pair gitbase.Pair, now *analyze
 		return &analyzer.Result{}, nil // nothing is taken as granted to what cannot be scanned
 	}
 	return previous, err
+}
+
+// asksForNothing is what a new plugin is compared with.
+func asksForNothing() *analyzer.Result {
+	return &analyzer.Result{Manifest: &analyzer.Manifest{Trust: plugin.Sandboxed, Classification: plugin.Public.String()}}
 }
