@@ -63,6 +63,9 @@ type Options struct {
 
 	// Logger gets each decision, and what plugins log or print. By default nothing is logged.
 	Logger *slog.Logger
+	// LogRequests also gives Logger the method, URL, status and time of each request of sandboxed code. Secrets are hidden,
+	// but a URL may hold classified data.
+	LogRequests bool
 }
 
 // Plugin describes a loaded plugin.

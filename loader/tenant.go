@@ -83,6 +83,9 @@ func (l *Loader) newTenant(ctx context.Context, asked claim, from origin, howToD
 			".host.endpoints of triggerfish.yaml, where the user can add the host"
 	}
 	t.guardSecrets()
+	if l.options.LogRequests {
+		t.logRequests()
+	}
 	return t, nil
 }
 

@@ -56,6 +56,18 @@ type Policy struct {
 	Getenv func(string) string
 	// ProxyByName gives a proxy the name of a host in place of its address.
 	ProxyByName bool
+	// Observe, if set, is told how each request and each redirect ended.
+	Observe func(Hop)
+}
+
+// Hop is one request or redirect. Its URL is as it was given, so it may hold secrets.
+type Hop struct {
+	Method, URL string
+	// Status is 0 if there is an Err.
+	Status int
+	Err    error
+	// Time ends with the response's headers.
+	Time time.Duration
 }
 
 // Client makes requests under one Policy.
@@ -151,13 +163,17 @@ type Response struct {
 func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 	at, err := parseTarget(request.URL)
 	if err != nil {
-		return Response{}, fmt.Errorf("the URL is not valid: %w", err)
+		err = fmt.Errorf("the URL is not valid: %w", err)
+		c.observe(Hop{Method: request.Method, URL: request.URL, Err: err}, nil)
+		return Response{}, err
 	}
 	if request.Resolve == nil {
 		request.Resolve = resolveURL
 	}
 	for hop := 0; ; hop++ {
+		start := time.Now()
 		response, err := c.send(ctx, at, request)
+		c.observe(Hop{Method: request.Method, URL: at.given, Err: err, Time: time.Since(start)}, response)
 		if err != nil {
 			verb := "request"
 			if hop > 0 {
@@ -183,6 +199,15 @@ func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
 		}
 		request.follow(response.StatusCode, *next.origin == *at.origin)
 		at = next
+	}
+}
+
+func (c *Client) observe(hop Hop, response *http.Response) {
+	if response != nil {
+		hop.Status = response.StatusCode
+	}
+	if c.policy.Observe != nil {
+		c.policy.Observe(hop)
 	}
 }
 

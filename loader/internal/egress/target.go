@@ -15,6 +15,8 @@ type target struct {
 	origin *url.URL
 	// user and query keep their spelling, and query its "?".
 	user, path, query string
+	// given still has the fragment. Without it, a secret with a "#" in it could not be recognised.
+	given string
 }
 
 func parseTarget(text string) (target, error) {
@@ -30,7 +32,7 @@ func parseTarget(text string) (target, error) {
 	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == 0x7f }) || strings.HasPrefix(parts.Path, `\`) {
 		return target{}, errors.New("it has a space, a backslash or a control character")
 	}
-	return target{origin: origin, user: parts.User, path: parts.Path, query: parts.Query}, nil
+	return target{origin: origin, user: parts.User, path: parts.Path, query: parts.Query, given: text}, nil
 }
 
 func (t target) String() string {

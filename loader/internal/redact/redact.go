@@ -62,10 +62,15 @@ func (r *Redactor) Redact(text string) string {
 
 // redactUpTo redacts the text before limit. It goes on to the end of a secret that starts there, and returns where it stopped.
 func redactUpTo(patterns []pattern, text string, limit int) (redacted string, end int) {
-	found := find(patterns, text)
+	return replace(find(patterns, text), text, limit)
+}
+
+// replace goes from left to right. Of two occurrences that start together, it names the longer, or else the earlier in found.
+func replace(found []occurrence, text string, limit int) (redacted string, end int) {
 	if len(found) == 0 {
 		return text[:limit], limit
 	}
+	slices.SortStableFunc(found, func(a, b occurrence) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out strings.Builder
 	for _, o := range found {
 		if o.start >= max(limit, end) {
@@ -83,7 +88,6 @@ type occurrence struct {
 	replacement string
 }
 
-// find returns the occurrences from left to right, the longest first.
 func find(patterns []pattern, text string) (found []occurrence) {
 	lower := sync.OnceValue(func() string { return lowerASCII(text) })
 	for _, p := range patterns {
@@ -103,7 +107,6 @@ func find(patterns []pattern, text string) (found []occurrence) {
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b occurrence) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	return found
 }
 
