@@ -42,6 +42,7 @@ runs:
         SCAN_POLICY: ${{ inputs.policy }}
         SCAN_FAIL_ON_MORE: ${{ inputs.fail-on-more }}
         SCAN_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        SCAN_PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         SCAN_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         paths=()
@@ -54,6 +55,12 @@ runs:
         flags=(--format github --sarif-file="$sarif_file" --strict="$SCAN_STRICT")
         read -r policy <<<"$SCAN_POLICY"
         if [[ -n $policy ]]; then flags+=(--policy="$policy"); fi
+        # The event's base can be older than the one that GitHub merged with. In any merge but GitHub's, the author chose the parents.
+        if [[ -n $SCAN_PULL_REQUEST_HEAD && $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
+          # A shallow clone hides the parents from all but cat-file. The header ends at the first empty line.
+          read -r first others <<<"$(git cat-file -p HEAD | LC_ALL=C sed -n '1,/^$/s/^parent //p' | xargs)"
+          if [[ $others == "$SCAN_PULL_REQUEST_HEAD" ]]; then SCAN_BASE=$first; fi
+        fi
         if [[ -n $SCAN_BASE ]]; then
           # The diff has a partial clone fetch the files that differ, which the scanner will not.
           has_base() { git diff --shortstat --end-of-options "$SCAN_BASE" HEAD -- >/dev/null 2>&1; }

@@ -20,6 +20,8 @@ type action struct {
 			Env map[string]string
 		}
 	}
+	// sha and head are the event's $GITHUB_SHA and its pull request's head.
+	sha, head string
 }
 
 func readAction(t *testing.T) (scan action) {
@@ -29,7 +31,10 @@ func readAction(t *testing.T) (scan action) {
 
 // run does what GitHub's runner does with the action's scripts. base is that of a pull request, or empty.
 func (a action) run(t *testing.T, workspace, temp string, inputs map[string]string, base string) (log string, code int) {
-	expressions := []string{"${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}", base}
+	expressions := []string{
+		"${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}", base,
+		"${{ github.event.pull_request.head.sha }}", a.head,
+	}
 	for name, input := range a.Inputs {
 		if value, given := inputs[name]; given {
 			input.Default = value
@@ -41,7 +46,7 @@ func (a action) run(t *testing.T, workspace, temp string, inputs map[string]stri
 			t.Fatalf("a script interpolates an expression:\n%s", step.Run)
 		}
 		env := []string{
-			"GITHUB_ACTION_PATH=" + testtools.Root(), "RUNNER_TEMP=" + temp,
+			"GITHUB_ACTION_PATH=" + testtools.Root(), "RUNNER_TEMP=" + temp, "GITHUB_SHA=" + a.sha,
 			"GITHUB_OUTPUT=" + filepath.Join(temp, "outputs"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary"), "TRIGGERFISH_DATA_DIR=",
 		}
 		if len(step.Env) > 0 { // the scan needs no home, and the build needs its caches
@@ -80,6 +85,50 @@ func TestAction(t *testing.T) {
 		if code != sample.code || !strings.Contains(log, sample.log) || !strings.Contains(string(sarif), `"version":"2.1.0"`) ||
 			!strings.HasSuffix(string(outputs), "sarif-file="+sample.sarif+"\n") {
 			t.Errorf("%q: exit status %d, %d bytes of SARIF, outputs %q\n%s", sample.inputs, code, len(sarif), outputs, log)
+		}
+	}
+}
+
+func TestTheActionTakesItsBaseOnlyFromGitHubsMerge(t *testing.T) {
+	t.Parallel()
+	reaching := func(hosts ...string) map[string]string {
+		return map[string]string{"weather/mod.ts": reeftest.Plugin{Endpoints: hosts}.Source()}
+	}
+	origin, temp := newRepository(t, reaching()), t.TempDir()
+	commit := func(files map[string]string) string {
+		origin.commit(files)
+		return origin.git("rev-parse", "HEAD")
+	}
+	stale := origin.git("rev-parse", "HEAD")
+	approved := commit(reaching("approved.example"))
+	origin.git("checkout", "-b", "feature", stale)
+	head := commit(map[string]string{"README.md": "Hello."})
+	unapproved := commit(reaching("unapproved.example"))
+	merge := func(tree, message string, parents ...string) string {
+		args := []string{"commit-tree", tree + "^{tree}", "-m", message}
+		for _, parent := range parents {
+			args = append(args, "-p", parent)
+		}
+		return origin.git(args...)
+	}
+	githubs, authors := merge(approved, "Merge", approved, head), merge(unapproved, "Merge", unapproved, head)
+	ofAuthors := merge(unapproved, "Merge", approved, authors)
+	octopus, forged := merge(unapproved, "Merge", unapproved, head, stale), merge(unapproved, "parent "+head, unapproved)
+	for _, sample := range []struct{ name, checkedOut, sha, head, newHost string }{
+		{"GitHub's merge", githubs, githubs, head, ""},
+		{"GitHub's merge of the author's", ofAuthors, ofAuthors, authors, "unapproved.example"},
+		{"the author's merge", authors, authors, authors, "unapproved.example"},
+		{"a merge that the workflow checked out", authors, githubs, head, "unapproved.example"},
+		{"three parents", octopus, octopus, head, "unapproved.example"},
+		{"a parent in the message", forged, forged, head, "unapproved.example"},
+		{"a merge queue", forged, forged, "", "unapproved.example"},
+	} {
+		origin.git("checkout", "-B", "checked-out", sample.checkedOut)
+		scan := readAction(t)
+		scan.sha, scan.head = sample.sha, sample.head
+		log, code := scan.run(t, origin.clone("--depth=1").dir, temp, map[string]string{"fail-on-more": "true"}, stale)
+		if sample.newHost == "" && code != 0 || sample.newHost != "" && (code != 1 || !strings.Contains(log, "+ host "+sample.newHost)) {
+			t.Errorf("%s: exit %d\n%s", sample.name, code, log)
 		}
 	}
 }
