@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
@@ -11,9 +13,12 @@ import (
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
+// githubWriter holds its lines until Close, since GitHub shows only a step's first ten annotations of each level.
 type githubWriter struct {
 	out     io.Writer
 	options Options
+
+	askingMore, failures, ofChangedPlugins, otherErrors, others, verdicts []string
 }
 
 func escapeMessage(text string) string { return strings.ReplaceAll(plaintext.Line(text), "%", "%25") }
@@ -34,29 +39,39 @@ func levelOf(isError bool) string {
 	return "warning"
 }
 
-func (w githubWriter) Result(result *analyzer.Result) error {
-	var page strings.Builder
+func annotation(level string, result *analyzer.Result, f analyzer.Finding) string {
+	var line strings.Builder
+	fmt.Fprintf(&line, "::%s file=%s,line=%d,endLine=%d,", level, escapeProperty(repositoryPath(result, f.File)), f.Line, f.EndLine)
+	if f.Line == f.EndLine { // GitHub takes columns only within one line
+		fmt.Fprintf(&line, "col=%d,endColumn=%d,", f.Column, f.EndColumn)
+	}
+	fmt.Fprintf(&line, "title=%s::%s%%0A%s", escapeProperty(withConfidence(f.Rule, f)), escapeMessage(f.Message), escapeMessage(f.Help))
+	for _, step := range f.Flow {
+		fmt.Fprintf(&line, "%%0A%s", escapeMessage(fmt.Sprintf("%s:%d: %s", step.File, step.Line, step.Message)))
+	}
+	return line.String()
+}
+
+func (w *githubWriter) Result(result *analyzer.Result) error {
 	annotate := func(level string, f analyzer.Finding) {
-		fmt.Fprintf(&page, "::%s file=%s,line=%d,endLine=%d,", level, escapeProperty(repositoryPath(result, f.File)), f.Line, f.EndLine)
-		if f.Line == f.EndLine { // GitHub takes columns only within one line
-			fmt.Fprintf(&page, "col=%d,endColumn=%d,", f.Column, f.EndColumn)
+		group := &w.others
+		if len(result.Changes) > 0 {
+			group = &w.ofChangedPlugins
+		} else if level == "error" {
+			group = &w.otherErrors
 		}
-		fmt.Fprintf(&page, "title=%s::%s%%0A%s", escapeProperty(withConfidence(f.Rule, f)), escapeMessage(f.Message), escapeMessage(f.Help))
-		for _, step := range f.Flow {
-			fmt.Fprintf(&page, "%%0A%s", escapeMessage(fmt.Sprintf("%s:%d: %s", step.File, step.Line, step.Message)))
-		}
-		page.WriteByte('\n')
+		*group = append(*group, annotation(level, result, f))
 	}
 	held := rulesOf(result)
 	for _, finding := range result.Findings {
 		annotate(levelOf(isError(result, held[finding.Rule])), finding)
 	}
 	for _, change := range result.Changes {
-		level := "notice"
 		if change.AsksMore {
-			level = levelOf(w.options.FailOnMore)
+			w.askingMore = append(w.askingMore, annotation(levelOf(w.options.FailOnMore), result, changeAsFinding(change)))
+		} else {
+			annotate("notice", changeAsFinding(change))
 		}
-		annotate(level, changeAsFinding(change))
 	}
 	for _, problem := range result.Problems {
 		annotate(levelOf(w.options.Strict), remarkAsFinding(problem))
@@ -65,17 +80,22 @@ func (w githubWriter) Result(result *analyzer.Result) error {
 		annotate("notice", remarkAsFinding(note))
 	}
 	verdict, reason := summary(result, w.options)
-	fmt.Fprintln(&page, plaintext.Line(result.Path+": "+verdict+", "+reason))
-	_, err := io.WriteString(w.out, page.String())
-	return err
+	w.verdicts = append(w.verdicts, plaintext.Line(result.Path+": "+verdict+", "+reason))
+	return nil
 }
 
-func (w githubWriter) Failure(_ string, cause error) error {
-	_, err := fmt.Fprintf(w.out, "::error title=triggerfish::%s\n", escapeMessage(cause.Error()))
-	return err
+func (w *githubWriter) Failure(_ string, cause error) error {
+	w.failures = append(w.failures, "::error title=triggerfish::"+escapeMessage(cause.Error()))
+	return nil
 }
 
-func (githubWriter) Close() error { return nil }
+func (w *githubWriter) Close() error {
+	page := bufio.NewWriter(w.out)
+	for _, line := range slices.Concat(w.askingMore, w.failures, w.ofChangedPlugins, w.otherErrors, w.others, w.verdicts) {
+		fmt.Fprintln(page, line)
+	}
+	return page.Flush()
+}
 
 // maxSummaryBytes leaves room within the 1 MiB that GitHub allows a step.
 const maxSummaryBytes = 900 << 10

@@ -47,7 +47,7 @@ func NewWriter(format string, out io.Writer, options Options) (Writer, error) {
 	case "sarif":
 		return newSARIFWriter(out, options), nil
 	case "github":
-		return githubWriter{out, options}, nil
+		return &githubWriter{out: out, options: options}, nil
 	}
 	return nil, fmt.Errorf("unknown format %q: use text, json, sarif or github", format)
 }
