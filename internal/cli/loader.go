@@ -62,7 +62,7 @@ A bare name means the installed plugin, if there is one; write ./NAME for a dire
 	input := command.Flags().String("input", "{}", "the tool's input, as a `JSON` object")
 	asJSON := command.Flags().Bool("json", false, "print the exact result and the final taint as JSON")
 	flags := addSessionFlags(command)
-	command.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "also log each decision and request, and all that the plugin logs or prints")
+	command.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "also log each decision and request, and what the plugin logs or prints")
 	addRootFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := json.Unmarshal([]byte(*input), &map[string]any{}); err != nil {
