@@ -10,6 +10,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/text/hidden"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
@@ -35,7 +36,8 @@ func (e *explainer) text(text string) string {
 	}
 	text = permissionHint().ReplaceAllString(text, "which sandboxed code does not have")
 	if strings.Contains(text, "but --no-npm is specified") || strings.Contains(text, "Requires import access") {
-		text += "\nSandboxed code cannot import remote modules. A plugin can import a package that `triggerfish plugin lock` has pinned."
+		text += "\nSandboxed code cannot import remote modules. " +
+			"A plugin can import a package that `" + program.Name() + " plugin lock` has pinned."
 	}
 	return plaintext.Cut(hidden.Reveal(e.Redact(text)), maxTextBytes)
 }

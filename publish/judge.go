@@ -24,6 +24,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
@@ -53,7 +54,8 @@ func (j judge) verdict(ctx context.Context, at catalog.Entry) (Verdict, error) {
 	scan := &analyzer.Result{Path: filepath.Join(j.dir, filepath.FromSlash(catalog.Dir(at))), OK: true}
 	failed := func(kind fault, cause error) (Verdict, error) {
 		location := analyzer.Location{File: kind.file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
-		scan.Problems = append(scan.Problems, analyzer.Remark{ID: kind.id, Location: location, Message: cause.Error(), Help: kind.help})
+		help := program.Renamed(kind.help)
+		scan.Problems = append(scan.Problems, analyzer.Remark{ID: kind.id, Location: location, Message: cause.Error(), Help: help})
 		return Verdict{Entry: at, Status: Failed, Reason: cause.Error(), Scan: scan}, nil
 	}
 	yanked := func(cause error) (Verdict, error) {

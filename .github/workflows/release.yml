@@ -23,10 +23,15 @@ jobs:
           go-version-file: go.mod
           cache: false
       - run: bash .ci/release
+      # The launcher's package is the same on every platform, so one runner uploads it.
+      - if: matrix.runner != 'ubuntu-24.04'
+        run: rm dist/triggerfish-tools-[0-9]*.tgz
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
-          path: dist/*.tar.gz
+          path: |
+            dist/*.tar.gz
+            dist/*.tgz
 
   publish:
     needs: build
@@ -37,7 +42,7 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz >checksums.txt
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes -- *.tar.gz checksums.txt
+      - run: sha256sum -- *.tar.gz *.tgz >checksums.txt
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes -- *.tar.gz *.tgz checksums.txt
         env:
           GH_TOKEN: ${{ github.token }}

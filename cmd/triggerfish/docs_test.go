@@ -49,11 +49,7 @@ func TestDocumentedCommandsPrintWhatIsShown(t *testing.T) {
 		for _, block := range blocks {
 			for _, shown := range strings.Split(block[1], "\n$ ")[1:] {
 				command, want, _ := strings.Cut(shown, "\n")
-				dir := scratch
-				if strings.HasPrefix(command, "go ") {
-					dir = testtools.Root()
-				}
-				if got, _ := run(t, dir, env, "bash", "-c", command); strings.TrimSpace(got) != strings.TrimSpace(want) {
+				if got, _ := run(t, scratch, env, "bash", "-c", command); strings.TrimSpace(got) != strings.TrimSpace(want) {
 					t.Errorf("%s: %s now prints\n%s", page, command, got)
 				}
 			}

@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/triggerfish/triggerfish/internal/cli"
+	"github.com/triggerfish/triggerfish/internal/program"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	program.SetName(os.Args[0])
+	os.Exit(cli.Main())
+}

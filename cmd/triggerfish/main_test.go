@@ -8,9 +8,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestMain puts the real main on PATH as `triggerfish`, for scripts and for tests that start it themselves.
+// TestMain puts the real main on PATH under both its names, for scripts and for tests that start it themselves.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"triggerfish": main})
+	testscript.Main(m, map[string]func(){"triggerfish": main, "triggerfish-tools": main})
 }
 
 // exits is the script command `exits CODE ARG...`, which runs triggerfish and checks its exit code.

@@ -12,6 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/reef"
@@ -90,7 +91,7 @@ func checkListed(plugin reef.Plugin) error {
 	case plugin.Source != installed.SourceReef:
 		return errors.New(`"source" is neither "reef" nor "local"`)
 	case plugin.Checksum == "":
-		return errors.New("it has no checksum: write the list again, with this version of triggerfish")
+		return errors.New("it has no checksum: write the list again, with this version of " + program.Name())
 	case err != nil || len(checksum) != sha256.Size:
 		return errors.New("its checksum is not a SHA-256 in hex")
 	}

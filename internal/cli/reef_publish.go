@@ -13,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/agentcompat"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -95,7 +96,7 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	run.say("  checksum  %s", entry.Checksum)
 	run.say("")
 	run.say("To submit it, add that directory to the Reef's repository as %s and open a pull request.", catalog.Dir(entry))
-	run.say("For a registry of your own, run `triggerfish reef index` on %s", submission.Out)
+	run.say("For a registry of your own, run `%s reef index` on %s", program.Name(), submission.Out)
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/report/version"
 )
@@ -61,7 +62,7 @@ func Main() int {
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
 	command, err := root.ExecuteContextC(filelock.OnWait(context.Background(), func(path string) {
-		sayStatus(os.Stderr, "Waiting for another run of triggerfish, which holds the lock "+path)
+		sayStatus(os.Stderr, "Waiting for another run of "+program.Name()+", which holds the lock "+path)
 	}))
 	if err != nil && !accepted {
 		err = usageError("%w\nRun '%s --help' for usage", err, command.CommandPath())
@@ -79,13 +80,13 @@ func exitCode(err error, stderr io.Writer) int {
 	}
 	errors.As(err, &exit)
 	if exit.cause != nil {
-		fmt.Fprintln(stderr, "triggerfish:", plaintext.Lines(err.Error()))
+		fmt.Fprintln(stderr, program.Name()+":", plaintext.Lines(err.Error()))
 	}
 	return exit.code
 }
 
 func newRoot() *cobra.Command {
-	root := commandGroup("triggerfish", "Scan, publish, install and run Triggerfish plugins",
+	root := commandGroup(program.Name(), "Scan, publish, install and run Triggerfish plugins",
 		"  triggerfish plugin init weather\n  triggerfish plugin scan weather")
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -98,7 +99,16 @@ func newRoot() *cobra.Command {
 	reef.AddCommand(newIndexCommand(), newKeygenCommand())
 	root.AddCommand(plugin, reef)
 	addBuiltInCommands(root)
+	renameInHelp(root)
 	return root
+}
+
+// renameInHelp makes the help of a command, and of those under it, use the name that the program was run by.
+func renameInHelp(command *cobra.Command) {
+	command.Example = program.Renamed(command.Example)
+	for _, child := range command.Commands() {
+		renameInHelp(child)
+	}
 }
 
 // addBuiltInCommands adds cobra's own commands early, to give them examples.

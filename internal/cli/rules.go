@@ -7,6 +7,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/rules"
 )
@@ -33,7 +34,7 @@ func newRulesCommand() *cobra.Command {
 			}
 			at := slices.IndexFunc(known, func(rule rules.Rule) bool { return rule.ID == ids[0] })
 			if at < 0 {
-				return usageError("there is no rule %q; `triggerfish plugin rules` lists them", ids[0])
+				return usageError("there is no rule %q; `%s plugin rules` lists them", ids[0], program.Name())
 			}
 			if asJSON {
 				return plaintext.WriteJSON(out, report.RuleJSON(known[at]))

@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/scoring"
 )
 
@@ -31,7 +32,7 @@ func offerWaiver(command *cobra.Command, target string, scan *analyzer.Result, s
 	if info, err := os.Stat(file); len(ids) == 0 || err == nil && !info.Mode().IsRegular() {
 		return
 	}
-	words := []string{"triggerfish", "plugin", "waive", target}
+	words := []string{program.Name(), "plugin", "waive", target}
 	for _, id := range ids {
 		words = append(words, "--rule", id)
 	}

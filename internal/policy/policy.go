@@ -14,6 +14,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 )
 
@@ -143,6 +144,9 @@ func (p *Policy) APIs() []string { return p.apis }
 // Rules returns the rules in force for a plugin, with their weights, heaviest first.
 func (p *Policy) Rules(subject Subject) []rules.Rule {
 	all := rules.All()
+	for i, rule := range all {
+		all[i].Remedy = program.Renamed(rule.Remedy)
+	}
 	if p.name == "" {
 		return all
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/flow/builtins"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/scoring"
@@ -48,7 +49,7 @@ func (p *Policy) hasRule(id string) bool {
 // KnownRule returns id if it is that of a rule.
 func (p *Policy) KnownRule(id string) (string, error) {
 	if !p.hasRule(id) {
-		return "", fmt.Errorf("there is no rule %q; `triggerfish plugin rules` lists them", id)
+		return "", fmt.Errorf("there is no rule %q; `%s plugin rules` lists them", id, program.Name())
 	}
 	return id, nil
 }
@@ -171,7 +172,7 @@ func fileName(name string) (string, error) {
 func digest(text string) (string, error) {
 	text = strings.ToLower(text)
 	if !validDigest().MatchString(text) {
-		return "", errors.New("must be sha256: and 64 hex digits, as `triggerfish plugin waive` writes it")
+		return "", fmt.Errorf("must be sha256: and 64 hex digits, as `%s plugin waive` writes it", program.Name())
 	}
 	return text, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -24,7 +25,7 @@ func InSession(scanner *analyzer.Scanner, origin policy.Origin, taint string) *a
 	subject := policy.Subject{Origin: origin}
 	if taint != plugin.Public.String() {
 		subject.NoFetch = fmt.Errorf("no registry is asked once the session's taint is %s; "+
-			"the user can run `triggerfish plugin lock` and `triggerfish plugin scan` on the plugin", taint)
+			"the user can run `%s plugin lock` and `%[2]s plugin scan` on the plugin", taint, program.Name())
 	}
 	return policy.For(scanner, subject)
 }

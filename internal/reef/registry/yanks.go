@@ -13,6 +13,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 )
 
@@ -52,13 +53,13 @@ func (y *Yanks) Check(ctx context.Context, dir string) error {
 	if y.Reason(ctx, name, record) == "" {
 		return machine.Classify(err)
 	}
-	another := "triggerfish plugin install " + name + " --refresh"
+	another := program.Name() + " plugin install " + name + " --refresh"
 	if record.Registry != "" && !Same(Chosen(""), record.Registry) {
 		another += " --registry " + quoted(record.Registry)
 	}
-	return fmt.Errorf("%s was yanked from its registry, so it does not load; `triggerfish plugin list` shows why. "+
-		"The user can update it with `%s`, or keep it as a local plugin with `triggerfish plugin install %s --yes`",
-		name, another, quoted(dir))
+	return fmt.Errorf("%s was yanked from its registry, so it does not load; `%s plugin list` shows why. "+
+		"The user can update it with `%s`, or keep it as a local plugin with `%s plugin install %s --yes`",
+		name, program.Name(), another, program.Name(), quoted(dir))
 }
 
 func quoted(word string) string {

@@ -13,6 +13,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -65,7 +66,7 @@ func ParseKey(file []byte) (*Key, error) {
 	case new(minisign.PublicKey).UnmarshalText(text) == nil:
 		return nil, errors.New("the key is a public one: sign with the file that has no .pub")
 	default:
-		return nil, errors.New("the key is not a minisign secret key, as `triggerfish reef keygen` writes one")
+		return nil, errors.New("the key is not a minisign secret key, as `" + program.Name() + " reef keygen` writes one")
 	}
 	// A key without a password has no checksum.
 	if Verify(key.Public(), nil, key.Sign(nil)) != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -43,7 +44,7 @@ func (r *Resolver) readLocks() *locks {
 		if err == nil {
 			all.add(r.snapshot, path.Dir(name), lock)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), LockAdvice)
+			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), program.Renamed(LockAdvice))
 		}
 	}
 	if entry, err := r.snapshot.File(source.Entry); err == nil {

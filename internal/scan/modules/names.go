@@ -11,6 +11,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -250,7 +251,7 @@ func (r *Resolver) versioned(dir string, wanted lockfile.Specifier, subpath stri
 		}
 		target.Problem = &plugin.Diagnostic{ID: "version-mismatch",
 			Message: fmt.Sprintf("the import asks for %s, but %s %s@%s", wanted, holder, cmp.Or(found.name, wanted.Name), found.version),
-			Help:    "Run `triggerfish plugin lock` on the plugin, or change the import's version."}
+			Help:    "Run `" + program.Name() + " plugin lock` on the plugin, or change the import's version."}
 	}
 	return target
 }

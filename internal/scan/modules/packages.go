@@ -12,6 +12,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -115,8 +116,8 @@ func (r *Resolver) read(name string) (*source.File, error) {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Unfetched, opened.Unavailable(), FetchAdvice)
-			return nil, source.FaultIn(name, opened.Unavailable(), FetchAdvice)
+			r.note(source.Entry, Unfetched, opened.Unavailable(), program.Renamed(FetchAdvice))
+			return nil, source.FaultIn(name, opened.Unavailable(), program.Renamed(FetchAdvice))
 		}
 		if size, found := opened.archive.Size(rest); found {
 			file, err = r.snapshot.Adopt(name, size, func() ([]byte, error) { return opened.archive.Read(rest) })
@@ -147,7 +148,8 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Unfetched, opened.Unavailable()+"; its installed files are judged as the plugin's own", FetchAdvice)
+			r.note(source.Entry, Unfetched, opened.Unavailable()+"; its installed files are judged as the plugin's own",
+				program.Renamed(FetchAdvice))
 			return nil
 		}
 		if size, found := opened.archive.Size(rest); found && size == int64(len(file.Raw)) && bytes.Equal(r.readArchive(opened, rest), file.Raw) {

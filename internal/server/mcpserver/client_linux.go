@@ -8,16 +8,16 @@ import (
 
 // findClient names the process that started this server, or is "" if that cannot be seen, as from a container.
 // A shell or a launcher such as npx hands its own input on, so the client is the nearest ancestor with another.
-func findClient() string {
+func findClient() (string, error) {
 	input, _ := os.Readlink("/proc/self/fd/0")
 	for pid := strconv.Itoa(os.Getppid()); pid != "0"; {
 		name, parent := describeProcess(pid)
 		if theirs, _ := os.Readlink("/proc/" + pid + "/fd/0"); theirs != input || name == "" {
-			return name
+			return name, nil
 		}
 		pid = parent
 	}
-	return ""
+	return "", nil
 }
 
 // describeProcess returns a name that no later process with the same id has, or "" if there is no such process.

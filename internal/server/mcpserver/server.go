@@ -51,7 +51,11 @@ func Serve(ctx context.Context, plugins *loader.Loader, scanner *analyzer.Scanne
 		return err
 	}
 	s := &server{loader: plugins, scanner: scanner, log: log, dataDir: dataDir}
-	keepTaint, err := s.resumeTaint(findClient())
+	client, err := findClient()
+	if err != nil {
+		return err
+	}
+	keepTaint, err := s.resumeTaint(client)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/text/secret"
 	"github.com/triggerfish/triggerfish/loader/internal/redact"
 )
@@ -64,7 +65,7 @@ func (s *StandIns) checkPlaces(to target, request Request, toAnyHost bool) error
 		if place := entry.misplacedIn(to, request); place != "" {
 			return fmt.Errorf("%s is a secret, so this plugin has only a stand-in for it, and that is in %s. The real value is put only into "+
 				"Authorization, a header that is named as a key or a token, or a query parameter, and only for a whole stand-in. "+
-				"Code that needs more must be installed by the user, with `triggerfish plugin install ./DIR`", entry.key, place)
+				"Code that needs more must be installed by the user, with `%s plugin install ./DIR`", entry.key, place, program.Name())
 		}
 	}
 	return nil

@@ -69,7 +69,7 @@ var recognizers = []recognizer{
 		(*Judge).ofLink},
 	{has("@"), plaintext.Pattern(`(?i)\b[\w.+-]+@` + domain + `[a-z]{2,}\b`), (*Judge).ofMailbox},
 	{hasDottedName, plaintext.Pattern(`(?i)(?:[<{]|//)?\b` + bareHost + linkTail), (*Judge).ofLink},
-	{has("triggerfish "), plaintext.Pattern(`triggerfish (?:config|plugin waive)`), always("agent-file secret-file")},
+	{has("triggerfish"), plaintext.Pattern(`triggerfish(?:-tools)? (?:config|plugin waive)`), always("agent-file secret-file")},
 	{has("_KEY", "_TOKEN", "_SECRET", "_PASS"), plaintext.Pattern(`\$?\b[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)\b`),
 		always("secret-variable")},
 	// A phone number, a bank account or a wallet.
