@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"github.com/triggerfish/triggerfish/internal/program"
 	checked "github.com/triggerfish/triggerfish/internal/scan/rules"
 )
 
@@ -26,6 +27,7 @@ type Rule struct {
 func All() []Rule {
 	var all []Rule
 	for _, r := range checked.All() {
+		r.Remedy = program.Renamed(r.Remedy)
 		all = append(all, Rule(r.Describe()))
 	}
 	return all

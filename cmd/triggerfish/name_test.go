@@ -18,16 +18,17 @@ func TestMessagesUseTheNameThatWasRun(t *testing.T) {
 	})
 	theAgents := regexp.MustCompile(`\btriggerfish(:| plugin| reef| help| completion)`)
 	for arguments, want := range map[string]string{
-		"nonsense":                   "triggerfish-tools: unknown command",
-		"plugin scan --help":         "\n  triggerfish-tools plugin scan ./weather",
-		"reef keygen --help":         "\n  triggerfish-tools reef keygen",
-		"help help":                  "\n  triggerfish-tools help plugin scan",
-		"completion zsh --help":      "<(triggerfish-tools completion zsh)",
-		"completion bash":            "-F __start_triggerfish-tools triggerfish-tools",
-		"plugin rules nonsense":      "`triggerfish-tools plugin rules`",
-		"plugin rules remote-import": "`triggerfish-tools plugin lock`",
-		"plugin scan remote":         "`triggerfish-tools plugin lock`",
-		"plugin scan evals":          "\n  triggerfish-tools plugin waive evals",
+		"nonsense":                         "triggerfish-tools: unknown command",
+		"plugin scan --help":               "\n  triggerfish-tools plugin scan ./weather",
+		"reef keygen --help":               "\n  triggerfish-tools reef keygen",
+		"help help":                        "\n  triggerfish-tools help plugin scan",
+		"completion zsh --help":            "<(triggerfish-tools completion zsh)",
+		"completion bash":                  "-F __start_triggerfish-tools triggerfish-tools",
+		"plugin rules nonsense":            "`triggerfish-tools plugin rules`",
+		"plugin rules remote-import":       "`triggerfish-tools plugin lock`",
+		"plugin scan remote":               "`triggerfish-tools plugin lock`",
+		"plugin scan --format sarif evals": "`triggerfish-tools plugin lock`",
+		"plugin scan evals":                "\n  triggerfish-tools plugin waive evals",
 	} {
 		output, _ := run(t, dir, nil, append([]string{"triggerfish-tools"}, strings.Fields(arguments)...)...)
 		if !strings.Contains(output, want) || theAgents.MatchString(output) {

@@ -19,7 +19,8 @@ func TestOnlyAPlainWordBecomesTheName(t *testing.T) {
 		"tf;true":                    DefaultName,
 		strings.Repeat("t", 65):      DefaultName,
 	} {
-		if SetName(argv0); Name() != want {
+		SetName(argv0)
+		if Name() != want {
 			t.Errorf("%q gives the name %q, want %q", argv0, Name(), want)
 		}
 	}
