@@ -1,7 +1,8 @@
 package cli
 
 import (
-	_ "embed"
+	"bytes"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,17 +16,13 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-var (
-	//go:embed starter/mod.ts
-	starter string
-	//go:embed starter/triggerfish.d.ts
-	starterTypes []byte
-)
+//go:embed starter
+var starter embed.FS
 
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init NAME",
-		Short:   "Create a small plugin in ./NAME to start from",
+		Short:   "Create a small plugin in ./NAME, with a test, to start from",
 		Example: "  triggerfish plugin init greeter\n  triggerfish plugin call ./greeter greet --input '{\"name\": \"Ada\"}'",
 		Args: func(_ *cobra.Command, names []string) error {
 			if len(names) != 1 {
@@ -42,18 +39,35 @@ func newInitCommand() *cobra.Command {
 				}
 				return err
 			}
-			if err := os.WriteFile(filepath.Join(name, "triggerfish.d.ts"), starterTypes, 0o666); err != nil {
+			if err := writeStarter(name); err != nil {
 				return err
 			}
-			entry := filepath.Join(name, source.Entry)
-			if err := os.WriteFile(entry, []byte(strings.Replace(starter, "PLUGIN_NAME", name, 1)), 0o666); err != nil {
-				return err
-			}
-			_, err := fmt.Fprintf(command.OutOrStdout(),
-				"Created %s. Next:\n  triggerfish plugin scan --strict ./%s\n  triggerfish plugin call ./%[2]s greet\n", entry, name)
+			_, err := fmt.Fprintf(command.OutOrStdout(), `Created %s and its test. Next:
+  deno test ./%s
+  triggerfish plugin scan --strict ./%[2]s
+  triggerfish plugin call ./%[2]s greet
+`, filepath.Join(name, source.Entry), name)
 			return err
 		},
 	}
+}
+
+// writeStarter fills the directory that has the plugin's name.
+func writeStarter(name string) error {
+	return fs.WalkDir(starter, "starter", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		target := filepath.Join(name, strings.TrimPrefix(path, "starter"))
+		if entry.IsDir() {
+			return os.MkdirAll(target, 0o777)
+		}
+		content, err := starter.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(target, bytes.ReplaceAll(content, []byte("PLUGIN_NAME"), []byte(name)), 0o666)
+	})
 }
 
 func isEmptyDir(dir string) bool {
