@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/sync/semaphore"
@@ -107,7 +106,7 @@ func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]b
 		absolute = dir
 	}
 	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
-		if err := requirePlugin(dir); err != nil {
+		if err := CheckDir(dir); err != nil {
 			return nil, err
 		}
 		snapshot, err := source.FromDisk(ctx, dir, s.options.Root)
@@ -125,36 +124,11 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 	if s.policyErr != nil {
 		return nil, s.policyErr
 	} else if _, ok := files[source.Entry]; !ok {
-		return nil, fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
+		return nil, notAPlugin(dir, "no mod.ts, so it is not a plugin")
 	}
 	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
 		return (&job{s, pool, source.FromMemory(files), dir, dir, nil}).run(ctx)
 	})
-}
-
-func requirePlugin(dir string) error {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return pathError(dir, err)
-	}
-	if !info.IsDir() {
-		return fmt.Errorf("%s: it is a file, not a plugin's directory", dir)
-	}
-	if found, err := hasEntry(dir); err != nil {
-		return pathError(dir, err)
-	} else if !found {
-		return fmt.Errorf("%s: no %s, so it is not a plugin", dir, source.Entry)
-	}
-	return nil
-}
-
-// hasEntry counts a broken link or a pipe named mod.ts, so that the scan reports it.
-func hasEntry(dir string) (bool, error) {
-	info, err := os.Lstat(filepath.Join(dir, source.Entry))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil && !info.IsDir(), err
 }
 
 func pathError(path string, err error) error {

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,10 +29,10 @@ type Found struct {
 // A directory without a mod.ts stands for every plugin below it. A file stands
 // for the nearest directory above it whose mod.ts exports a manifest, or else
 // the outermost that has a mod.ts, up to the root of its repository.
+// An archive is an error, but with SkipNonPlugins it is a file like any other.
 func (s *Scanner) Find(ctx context.Context, paths []string, options FindOptions) []Found {
 	f := &finder{ctx: ctx, scanner: s, options: options, listed: map[string]bool{}, manifests: map[string]modules.Answer{}}
 	for _, path := range paths {
-		matches := 0
 		info, err := os.Stat(path)
 		if link, linkErr := os.Lstat(path); err != nil && linkErr == nil {
 			info, err = link, nil // a broken link is a file of its plugin
@@ -41,15 +40,15 @@ func (s *Scanner) Find(ctx context.Context, paths []string, options FindOptions)
 		switch {
 		case err != nil:
 			f.found = append(f.found, Found{path, pathError(path, err)})
-			continue
+		case isArchive(path, info) && !options.SkipNonPlugins:
+			// To scan the plugin around it would seem to pass what is in it.
+			f.found = append(f.found, Found{path, archiveError(path)})
 		case info.IsDir():
-			matches = f.below(filepath.Clean(path), map[string]bool{})
-			err = fmt.Errorf("%s: no %s in it or below it, so it holds no plugin", path, source.Entry)
-		default:
-			matches = f.owner(path)
-			err = fmt.Errorf("%s: no directory above it has a %s, so it belongs to no plugin", path, source.Entry)
-		}
-		if matches == 0 && !options.SkipNonPlugins {
+			if f.below(filepath.Clean(path), map[string]bool{}) == 0 && !options.SkipNonPlugins {
+				f.found = append(f.found, Found{path, noEntryError(path, path, "no mod.ts in it or below it, so it holds no plugin")})
+			}
+		case f.owner(path) == 0 && !options.SkipNonPlugins:
+			err := noEntryError(path, filepath.Dir(path), "no directory above it has a mod.ts, so it belongs to no plugin")
 			f.found = append(f.found, Found{path, err})
 		}
 	}

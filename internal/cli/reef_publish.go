@@ -50,8 +50,8 @@ is never overwritten, and a file that would hold a secret is never written.`,
 }
 
 func requirePluginDir(dir string) error {
-	if _, err := os.Lstat(filepath.Join(dir, catalog.ModFile)); err != nil {
-		return usageError("%s is not a plugin's directory, with a mod.ts: %w", dir, errors.Unwrap(err))
+	if err := analyzer.CheckDir(dir); err != nil {
+		return usageError("%w", err)
 	}
 	return nil
 }
