@@ -15,7 +15,7 @@ func TestTheAgentLoadsEveryManifestThatWeShow(t *testing.T) {
 	t.Parallel()
 	var examples []string
 	for page, pattern := range map[string]string{
-		"docs/writing-plugins.md":              "(?s)```ts\n(.*?)```",
+		"docs/writing-plugins.md":              "(?s)```ts\n([^`]*?export const manifest.*?)```",
 		"docs/rules.md":                        "(?s)```ts\n(export const manifest.*?)```",
 		"internal/server/mcpserver/manage.go":  `(?s)(export const manifest.*?)\nIt can`,
 		"testdata/plugins/weather/mod.ts":      `(?s)(.+)`,
