@@ -8,14 +8,21 @@ import (
 )
 
 func (a *analysis) findReach() {
+	unpinned := false
 	for _, unseen := range a.Imports {
 		isOpen := unseen.Origin == modules.Computed || unseen.Origin == modules.Inline || unseen.Origin == modules.Remote
-		if isOpen && a.Reached[unseen.Module] && a.isShown(unseen.Site) {
+		switch {
+		case !isOpen || !a.Reached[unseen.Module] || !a.isShown(unseen.Site):
+		case unseen.Origin == modules.Remote && unseen.Wanted.Registry != "":
+			// A package that awaits `plugin lock` is a finding already, and no reason to count the tests or to lock what they import.
+			unpinned = true
+		default:
 			a.open = &unseen
 			return
 		}
 	}
-	a.knowsReach = a.Exports != nil && !slices.ContainsFunc(a.Modules, func(m *modules.Module) bool { return a.Reached[m] && m.Fault != nil })
+	a.knowsReach = a.Exports != nil && !unpinned &&
+		!slices.ContainsFunc(a.Modules, func(m *modules.Module) bool { return a.Reached[m] && m.Fault != nil })
 }
 
 func (a *analysis) couldRun(file string) bool {
