@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -63,7 +64,7 @@ func hasEntry(dir string) (bool, error) {
 }
 
 func notAPlugin(path, reason string) error {
-	return fmt.Errorf("%s: %s. %s", path, reason, whatAPluginIs)
+	return fmt.Errorf("%s: %s. %s", path, reason, program.Renamed(whatAPluginIs))
 }
 
 func isArchive(path string, info fs.FileInfo) bool {

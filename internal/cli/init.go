@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
@@ -44,9 +45,9 @@ func newInitCommand() *cobra.Command {
 			}
 			_, err := fmt.Fprintf(command.OutOrStdout(), `Created %s and its test. Next:
   deno test ./%s
-  triggerfish plugin scan --strict ./%[2]s
-  triggerfish plugin call ./%[2]s greet
-`, filepath.Join(name, source.Entry), name)
+  %s plugin scan --strict ./%[2]s
+  %[3]s plugin call ./%[2]s greet
+`, filepath.Join(name, source.Entry), name, program.Name())
 			return err
 		},
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
@@ -114,6 +115,9 @@ func pluginToCall(argument string) (string, error) {
 		if _, err := os.Lstat(filepath.Join(dir, "mod.ts")); err == nil {
 			return dir, nil
 		}
+	}
+	if _, err := os.Stat(argument); err == nil {
+		return "", usageError("%w", analyzer.CheckDir(argument))
 	}
 	return "", usageError("no plugin found: there is no mod.ts in %s", strings.Join(dirs, " or "))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/cli/gitbase"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/policy"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/reef"
 )
@@ -142,7 +143,7 @@ func scanPaths(command *cobra.Command, paths []string, flags scanFlags, reports 
 		progress.during(func() { outcome = await() }, showCount)
 		done++
 		if outcome.err != nil {
-			fmt.Fprintln(command.ErrOrStderr(), "triggerfish:", plaintext.Line(outcome.err.Error()))
+			fmt.Fprintln(command.ErrOrStderr(), program.Name()+":", plaintext.Line(outcome.err.Error()))
 			code = exitUsage
 		} else if !reports.options.Passes(outcome.result) {
 			code = max(code, exitFailed)

@@ -53,6 +53,9 @@ func Validate(exports Exports, dir string, editor *fix.Editor) (Definition, []pl
 		v.tools(exports.Tools)
 	}
 	v.exported(exports, exports.HasExecutor, ExecutorExport, "(context) => async (toolName, input) => …")
+	if exports.Manifest == nil && exports.Tools == nil && !exports.HasExecutor {
+		v.problems[0].Help += " With none of its three exports, this is not a Triggerfish plugin: an MCP server or a script cannot be loaded."
+	}
 	// A prompt that is built at run time is allowed: the text rules have seen its constant parts.
 	if prompt := exports.Prompt; prompt != nil && prompt.Kind != Unreadable &&
 		v.expect(prompt, String, "export-system-prompt", PromptExport, "Export a string, or remove the export.") {
