@@ -42,7 +42,7 @@ func (a *analysis) refusedTexts(verdict *Result) (notes []Remark) {
 
 // refusedImports has a note for each import that a fix can mend. Other imports share one note for each message.
 func (a *analysis) refusedImports() (notes []Remark) {
-	seen := map[string]bool{}
+	seen, offered := map[string]bool{}, map[*modules.Module]int{}
 	for _, imported := range a.AllImports {
 		if imported.Required || !a.Reached[imported.Module] || source.IsInstalled(imported.Module.Name) {
 			continue
@@ -52,7 +52,8 @@ func (a *analysis) refusedImports() (notes []Remark) {
 			continue
 		}
 		var fixes []Fix
-		if exact := exactSpecifier(imported); exact != "" && len(notes) < check.MaxPerFile {
+		if exact := exactSpecifier(imported); exact != "" && offered[imported.Module] < check.MaxPerFile {
+			offered[imported.Module]++
 			fixes = a.editor.ReplaceString(imported.Site, imported.Specifier, exact, fmt.Sprintf("Write %q.", exact), true)
 		}
 		if !seen[message] || fixes != nil {

@@ -211,6 +211,21 @@ func TestFixesGoPastTheLimitOnFindings(t *testing.T) {
 	}
 }
 
+// Each further round of --fix is a whole scan.
+func TestOneScanOffersTheFixesOfEveryFile(t *testing.T) {
+	const count = 150
+	content := files{"mod.ts": `import "./m0";` + exportLines, fmt.Sprintf("m%d.ts", count): ""}
+	for i := range count {
+		content[fmt.Sprintf("m%d.ts", i)] = fmt.Sprintf(`import "./m%d";`, i+1)
+	}
+	notes := slices.DeleteFunc(scan(t, content).Notes, func(note analyzer.Remark) bool {
+		return len(note.Fixes) == 0 || !strings.Contains(note.Message, "cannot resolve")
+	})
+	if len(notes) != count+1 {
+		t.Errorf("%d of %d imports have a fix", len(notes), count+1)
+	}
+}
+
 func TestNoFixShowsASecret(t *testing.T) {
 	token := "ghp_" + "Zk3v9QwX7pL2mN8rT4yB6cD1eF5gH0jK9aSd"
 	tool := `{ name: "t", description: "T", inputSchema: { type: "object", properties: { k: { type: "string", default: "` + token + `" } } } }`
