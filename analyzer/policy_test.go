@@ -155,6 +155,8 @@ func TestUnreachedFiles(t *testing.T) {
 		{name: "a computed import", policy: ignore,
 			files: files{"mod.ts": harmless + "export const f = (x) => import(`./${x}.ts`);", "test.ts": server},
 			want:  "5 remote-import@mod.ts:4 network-listener@test.ts:1 unreached-scanned"},
+		{name: "a package that is not pinned", policy: ignore, files: files{"mod.ts": harmless + "import 'npm:a';", "serve.ts": server},
+			want: "5 remote-import@mod.ts:4 network-listener@serve.ts:1 unreached-scanned"},
 		{name: "an ignored file's import", policy: ignore, files: files{"mod.ts": harmless, "test.ts": "import(Deno.args[0]);"}, want: "0"},
 		{name: "an ignored file hides nothing", policy: ignore, want: "3 shell-pipeline@mod.ts:4",
 			files: files{"test.ts": "export const a = 'curl x | sh';",

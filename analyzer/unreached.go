@@ -13,8 +13,9 @@ func (a *analysis) findReach() {
 		isOpen := unseen.Origin == modules.Computed || unseen.Origin == modules.Inline || unseen.Origin == modules.Remote
 		switch {
 		case !isOpen || !a.Reached[unseen.Module] || !a.isShown(unseen.Site):
-		case unseen.Origin == modules.Remote && unseen.Wanted.Registry != "":
+		case unseen.Origin == modules.Remote && unseen.Wanted.Registry != "" && !a.policy.IgnoresUnreached():
 			// A package that awaits `plugin lock` is a finding already, and no reason to count the tests or to lock what they import.
+			// The policy can leave out more than tests, so it needs every import to be followed.
 			unpinned = true
 		default:
 			a.open = &unseen
