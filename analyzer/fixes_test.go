@@ -1,6 +1,7 @@
 package analyzer_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -232,5 +233,10 @@ func TestNoFixShowsASecret(t *testing.T) {
 	result := scan(t, files{"mod.ts": manifestLine + executorLine + "export const toolDefinitions = [" + tool + "];"})
 	if len(result.Problems) != 1 || slices.ContainsFunc(result.Problems, func(p analyzer.Remark) bool { return len(p.Fixes) > 0 }) {
 		t.Errorf("got %+v", result.Problems)
+	}
+	encoded := base64.StdEncoding.EncodeToString([]byte(token))
+	after := fixed(t, files{"mod.ts": exportLines + `export const key = atob("` + encoded + `");`})["mod.ts"]
+	if !strings.Contains(after, `decodeBase64("`+encoded) {
+		t.Errorf("got %s", after)
 	}
 }
