@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/policy"
-	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
@@ -90,7 +89,6 @@ func (a *analysis) installedHelp(remedy string) string {
 	if slices.ContainsFunc(a.program.Notes, func(note Remark) bool { return strings.HasPrefix(note.ID, "package-") }) {
 		return "This file is in no verified archive, so it is judged as the plugin's own: see the notes. " + remedy
 	}
-	return "No lockfile pins this file, so it is judged as the plugin's own, and not as a package. " +
-		program.Renamed(modules.LockAdvice) +
+	return "No lockfile pins this file, so it is judged as the plugin's own, and not as a package. " + modules.LockAdvice() +
 		" If it is your own: " + remedy
 }

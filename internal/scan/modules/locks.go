@@ -44,7 +44,7 @@ func (r *Resolver) readLocks() *locks {
 		if err == nil {
 			all.add(r.snapshot, path.Dir(name), lock)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), program.Renamed(LockAdvice))
+			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), LockAdvice())
 		}
 	}
 	if entry, err := r.snapshot.File(source.Entry); err == nil {
@@ -69,7 +69,9 @@ func (r *Resolver) readLocks() *locks {
 }
 
 // LockAdvice says how to pin a plugin's packages.
-const LockAdvice = "Run `triggerfish plugin lock` on the plugin, which pins its packages in deno.lock."
+func LockAdvice() string {
+	return "Run `" + program.Name() + " plugin lock` on the plugin, which pins its packages in deno.lock."
+}
 
 // add keeps what an earlier lockfile says.
 func (l *locks) add(snapshot *source.Snapshot, dir string, lock *lockfile.Lock) {

@@ -74,9 +74,11 @@ func (p *Package) Unavailable() string { return fmt.Sprintf("%s could not be had
 // Unfetched is the ID of the note for a package that could not be had.
 const Unfetched = "package-unavailable"
 
-// FetchAdvice is the help for a package that could not be had.
-const FetchAdvice = "Scan again where the registry can be reached, and without `--offline`. " +
-	"If the lockfile is at fault, delete it and run `triggerfish plugin lock`."
+// fetchAdvice is the help for a package that could not be had.
+func fetchAdvice() string {
+	return "Scan again where the registry can be reached, and without `--offline`. " +
+		"If the lockfile is at fault, delete it and run `" + program.Name() + " plugin lock`."
+}
 
 // roots yields each directory above name that could be a package's, the innermost first, with the rest of the name.
 func roots(name string) iter.Seq2[string, string] {
@@ -116,8 +118,8 @@ func (r *Resolver) read(name string) (*source.File, error) {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Unfetched, opened.Unavailable(), program.Renamed(FetchAdvice))
-			return nil, source.FaultIn(name, opened.Unavailable(), program.Renamed(FetchAdvice))
+			r.note(source.Entry, Unfetched, opened.Unavailable(), fetchAdvice())
+			return nil, source.FaultIn(name, opened.Unavailable(), fetchAdvice())
 		}
 		if size, found := opened.archive.Size(rest); found {
 			file, err = r.snapshot.Adopt(name, size, func() ([]byte, error) { return opened.archive.Read(rest) })
@@ -148,8 +150,7 @@ func (r *Resolver) packageOf(file *source.File) *Package {
 		}
 		opened := r.open(locked)
 		if opened.Err != nil {
-			r.note(source.Entry, Unfetched, opened.Unavailable()+"; its installed files are judged as the plugin's own",
-				program.Renamed(FetchAdvice))
+			r.note(source.Entry, Unfetched, opened.Unavailable()+"; its installed files are judged as the plugin's own", fetchAdvice())
 			return nil
 		}
 		if size, found := opened.archive.Size(rest); found && size == int64(len(file.Raw)) && bytes.Equal(r.readArchive(opened, rest), file.Raw) {

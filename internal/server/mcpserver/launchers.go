@@ -3,12 +3,13 @@ package mcpserver
 import (
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
+
+	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
 // A launcher, such as npx or a shell, has our arguments on its own command line, perhaps quoted or with flags between.
-var launcherCommand = regexp.MustCompile(`\splugin\s(.*\s)?serve\b`)
+var launcherCommand = plaintext.Pattern(`\splugin\s(.*\s)?serve\b`)
 
 // firstNonLauncher walks up from a process to the client, where there is no /proc to compare their inputs.
 // To mistake the client for a launcher only shares its taint with its siblings. To guess where ps fails could lose it.
@@ -19,7 +20,7 @@ func firstNonLauncher(pid string) (string, error) {
 			return "", fmt.Errorf("finding the client, whose taint a restart must keep: ps: %w", err)
 		}
 		parent, command, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
-		if parent == "0" || !launcherCommand.MatchString(strings.NewReplacer(`"`, "", `'`, "").Replace(command)) {
+		if parent == "0" || !launcherCommand().MatchString(strings.NewReplacer(`"`, "", `'`, "").Replace(command)) {
 			return pid, nil
 		}
 		pid = parent
