@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
@@ -108,40 +107,4 @@ func (s scratch) writeImports(specifiers []string) error {
 		code = fmt.Appendf(code, "import %s;\n", quoted)
 	}
 	return s.write(importsFile, code)
-}
-
-// Lock has Deno choose versions for the wanted packages, and keep those of earlier where it can. Deno sees nothing but the names.
-// modules are the jsr: modules that are imported, which tell what their packages need.
-func (s *Session) Lock(ctx context.Context, wanted []lockfile.Specifier, modules []string, earlier *lockfile.Deno) (*lockfile.Deno, error) {
-	if err := s.checkAllowed(); err != nil {
-		return nil, err
-	}
-	imports := map[string]string{}
-	for i, specifier := range wanted {
-		if !specifier.Valid() {
-			return nil, fmt.Errorf("%q is not the name and version of a package", specifier)
-		}
-		imports[fmt.Sprint("p", i)] = specifier.String()
-	}
-	dir, err := newScratch()
-	if err != nil {
-		return nil, err
-	}
-	defer dir.remove()
-	config := map[string]any{"imports": imports, "nodeModulesDir": "none"}
-	err = cmp.Or(dir.writeImports(modules), dir.writeJSON("deno.json", config), dir.writeJSON("deno.lock", earlier))
-	if err == nil {
-		_, err = dir.deno(ctx, "install", "--lockfile-only")
-	}
-	if err == nil && len(modules) > 0 {
-		_, err = dir.deno(ctx, "install", "--lockfile-only", "--entrypoint", importsFile)
-	}
-	if err != nil {
-		return nil, err
-	}
-	text, err := os.ReadFile(dir.path("deno.lock"))
-	if err != nil {
-		return nil, machine.Failure(err)
-	}
-	return lockfile.ParseDeno(string(text))
 }
