@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/packages/advisory"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
@@ -30,6 +31,7 @@ type analysis struct {
 	declared plugin.Endpoints
 	policy   *policy.Policy
 	subject  policy.Subject
+	malware  map[advisory.Release]advisory.Advisory
 	// open is an import by which mod.ts could load any file, or nil. knowsReach is set if Reached has every file that could run.
 	open       *facts.Import
 	knowsReach bool
@@ -43,6 +45,7 @@ func analyze(ctx context.Context, program *modules.Program, claim *room.Claim, d
 	gathered, err := facts.Gather(ctx, program, flow.Options{Claim: claim, Sought: operator.APIs()})
 	if err == nil {
 		program.ReadAssets()
+		program.ReadCredits()
 	}
 	// The analysis reads the files that only an import reaches.
 	if err := cmp.Or(err, program.Err()); err != nil {
@@ -69,7 +72,7 @@ func (a *analysis) result(path string) (*Result, error) {
 	result := &Result{
 		Path: path, Manifest: a.Manifest, Tools: a.Tools, SystemPrompt: a.SystemPrompt, Policy: a.policy.Name(),
 		Problems: a.allProblems(), Notes: a.notes(), Capabilities: a.capabilities(), scanned: a.program.Scanned(),
-		policy: (*Policy)(a.policy), places: a.places(),
+		policy: (*Policy)(a.policy), places: a.places(), malware: a.malware,
 	}
 	for _, file := range a.files() {
 		result.ScannedFiles = append(result.ScannedFiles, file.Name)
@@ -96,8 +99,8 @@ func (a *analysis) finding(rule rules.Rule, found check.Finding) Finding {
 	switch owner := a.PackageOf(found.File); {
 	case owner != nil:
 		finding.Package, finding.Help = owner.String(), a.packageHelp(rule.ID, owner, found)
-	case found.About != nil:
-		finding.Package = found.About.String()
+	case found.About != "":
+		finding.Package = found.About
 	case a.program.IsImportedByPath(found.File.Name):
 		finding.Help = "A path leads to this file, so it is judged as the plugin's own. Import the package by its name. If it is your own: " +
 			finding.Help

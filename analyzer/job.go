@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/triggerfish/triggerfish/internal/packages/advisory"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -62,6 +63,9 @@ func (j *job) scanFrom(ctx context.Context, isRoot func(name string) bool, packa
 		return nil, err
 	}
 	a.subject = subject
+	if a.malware, err = advisory.Memory(j.options.Store).Malware(); err != nil {
+		return nil, err
+	}
 	if j.inspect != nil {
 		j.inspect(j.snapshot, program)
 	}

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"github.com/triggerfish/triggerfish/internal/packages/advisory"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -38,6 +39,8 @@ type Result struct {
 	scanned
 	policy *Policy
 	places things
+	// malware is what the scan knew of.
+	malware map[advisory.Release]advisory.Advisory
 }
 
 type scanned = modules.Scanned
@@ -78,7 +81,7 @@ type Finding struct {
 	Flow []Step
 	// Confidence is "definite", or "possible" when the scan had to assume a step. Both count the same.
 	Confidence string
-	// Package is the name@version of the package that it is in, or that the policy denies.
+	// Package is the name@version of the package that it is in, or that it is against.
 	Package string
 	// Waivable is unset for what could run and was not read.
 	Waivable bool

@@ -66,7 +66,7 @@ func (a *analysis) runRules(all []rules.Rule, waivers *waivers) []check.Outcome 
 	var checks sync.WaitGroup
 	for i, rule := range all {
 		options := check.Options{
-			Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools,
+			Manifest: a.Manifest, Readable: a.Readable, Tools: a.Tools, Malware: a.malware,
 			Unreached: func(file string) bool { return !a.couldRun(file) }, Waived: waivers.forRule(rule.ID),
 		}
 		run := func() { outcomes[i] = check.Run(rule.Check, a.Plugin, options) }
@@ -171,7 +171,7 @@ func (w *waivers) notes(packages []Package) (notes []Remark) {
 		which := fmt.Sprintf("the waiver of %s, on line %d of the policy,", waiver.Target, waiver.Line)
 		if waiver.HasExpired() {
 			notes = append(notes, noteOnPlugin("waiver-expired", which+" expired after "+waiver.Expires, "The operator can remove it."))
-		} else if !w.used[waiver.Line] {
+		} else if !w.used[waiver.Line] && waiver.Rule != rules.KnownMalware { // this machine may not have asked yet
 			notes = append(notes, noteOnPlugin("waiver-unused", which+" matches no finding here",
 				"The operator can remove it, unless another version or plugin needs it."))
 		}

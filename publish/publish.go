@@ -23,6 +23,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/agentcompat"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/gate"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
@@ -105,6 +106,11 @@ func warningsOf(file *singlefile.File, sources *analyzer.Result) (warnings []str
 	if keepsImports {
 		warnings = append(warnings, "its packages stay imports, which the client fetches: "+
 			"it needs this release of triggerfish or a later one, and the agent's own client cannot load it")
+	}
+	if file.Scan.Score > sources.Score {
+		warnings = append(warnings, fmt.Sprintf("as one file it scores %d, not %d (%s), since a package that is inlined is judged as own code. "+
+			"A package stays an import only if the plugin loads it with import, not require",
+			file.Scan.Score, sources.Score, strings.Join(gate.FiredRules(file.Scan), ", ")))
 	}
 	if slices.ContainsFunc(sources.Waived, func(w analyzer.Waived) bool {
 		return w.File == catalog.ModFile || slices.Contains(file.Bundled, w.File) || w.Package != ""

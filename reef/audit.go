@@ -9,6 +9,8 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/gate"
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
+	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/server/config"
@@ -18,6 +20,8 @@ import (
 type Audited struct {
 	Plugin
 	Scan *analyzer.Result
+	// Advisories is what the user's npm registry holds against its packages. Only malware is a fault.
+	Advisories analyzer.Advisories
 	// Faults is empty if it passed.
 	Faults []Fault
 }
@@ -31,11 +35,11 @@ type Fault struct {
 
 // AuditOptions configures Audit.
 type AuditOptions struct {
-	// Offline asks no site, so a yank there goes unseen unless the cached catalog has it.
+	// Offline asks no site, so a new advisory goes unseen, and so does a yank unless the cached catalog has it.
 	Offline bool
 }
 
-// Audit holds the installed plugins to today's rules and policy, to their records, and to a fresh catalog:
+// Audit holds the installed plugins to today's rules and policy, to their records, to the advisories, and to a fresh catalog:
 // that of Options.Registry if it is set, and otherwise of the registry that each came from.
 func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []Audited, warnings []string, err error) {
 	a := &auditor{offline: audit.Offline, clients: map[string]opened{}}
@@ -46,7 +50,7 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := survey(ctx, a.options, file, func(one surveyed) surveyed { return one })
+	found, advisories, err := a.survey(ctx, file)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,7 +59,7 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 		if one.state.fromRegistry() {
 			faults = append(faults, a.askRegistry(ctx, &one.Plugin, one.state)...)
 		}
-		plugins = append(plugins, Audited{Plugin: one.withYank(), Scan: one.scan, Faults: faults})
+		plugins = append(plugins, Audited{Plugin: one.withYank(), Scan: one.scan, Advisories: advisories[one.Name], Faults: faults})
 	}
 	for _, name := range file.Enabled() {
 		if !slices.ContainsFunc(found, func(one surveyed) bool { return one.Name == name }) {
@@ -63,6 +67,35 @@ func Audit(ctx context.Context, options Options, audit AuditOptions) (plugins []
 		}
 	}
 	return plugins, a.warnings, ctx.Err()
+}
+
+// survey returns the advisories by plugin, and scans that know of the malware among them.
+func (a *auditor) survey(ctx context.Context, file *config.File) ([]surveyed, map[string]analyzer.Advisories, error) {
+	whole := func(one surveyed) surveyed { return one }
+	found, err := survey(ctx, a.options, file, whole)
+	if err != nil {
+		return nil, nil, err
+	}
+	scans := make([]*analyzer.Result, len(found))
+	for i, one := range found {
+		scans[i] = one.scan
+	}
+	scanner := a.options.Scanner
+	if a.offline {
+		scanner = policy.For(scanner, policy.Subject{Origin: policy.FromOperator, NoFetch: fetch.ErrOffline})
+	}
+	answers, err := scanner.Advisories(ctx, scans...)
+	if err != nil {
+		return nil, nil, err
+	}
+	byName := map[string]analyzer.Advisories{}
+	for i, answer := range answers {
+		byName[found[i].Name] = answer
+	}
+	if slices.ContainsFunc(answers, func(answer analyzer.Advisories) bool { return answer.Rescan }) {
+		found, err = survey(ctx, a.options, file, whole)
+	}
+	return found, byName, err
 }
 
 func localFaults(one surveyed, file *config.File) (faults []Fault) {

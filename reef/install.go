@@ -37,6 +37,8 @@ type Installation struct {
 	Dir string
 	// Scan is the scan of the mod.ts that is installed.
 	Scan *analyzer.Result
+	// Advisories is what the user's npm registry holds against its packages. Malware is also a finding in Scan.
+	Advisories analyzer.Advisories
 	// Previous is the version that was installed. It is empty if none was, or it cannot be told.
 	Previous string
 	// Changes are the differences from the plugin that was installed, if one was.
@@ -52,7 +54,7 @@ type Installation struct {
 
 // RefusedError is an install that a guard stopped. If it needs neither Yes
 // nor Force, the plugin failed the scan, which only a waiver overrides.
-// A directory that failed has only Installation.Scan.
+// A directory that failed has only Installation.Scan and Advisories.
 type RefusedError struct {
 	Installation         Installation
 	NeedsYes, NeedsForce bool
@@ -71,12 +73,12 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	if err != nil {
 		return nil, err
 	}
-	scan, err := gate.ScanMod(ctx, c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}, entry.Name, modTS)
+	scan, advisories, err := gate.Advised(ctx, c.options.Scanner, func() (*analyzer.Result, error) { return c.scan(ctx, entry, modTS) })
 	if err != nil {
 		return nil, err
 	}
 	next := &candidate{
-		Installation: Installation{Entry: entry, Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan},
+		Installation: Installation{Entry: entry, Dir: installed.Dir(c.options.DataDir, entry.Name), Scan: scan, Advisories: advisories},
 		record:       installed.Record{Source: installed.SourceReef, Registry: c.registry.String(), Key: c.registry.Key()},
 		modTS:        modTS, wanted: options, yanked: c.listing.Yanked,
 	}
@@ -89,12 +91,16 @@ func (c *Client) Install(ctx context.Context, name string, options InstallOption
 	return next.place(ctx, c.options)
 }
 
-// Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing.
+// Scan downloads a version, or the newest if that is empty, and scans it as Install would. It installs nothing, and asks for no advisories.
 func (c *Client) Scan(ctx context.Context, name, version string) (*analyzer.Result, error) {
 	entry, modTS, err := c.download(ctx, name, InstallOptions{Version: version})
 	if err != nil {
 		return nil, err
 	}
+	return c.scan(ctx, entry, modTS)
+}
+
+func (c *Client) scan(ctx context.Context, entry catalog.Entry, modTS []byte) (*analyzer.Result, error) {
 	return gate.ScanMod(ctx, c.options.Scanner, policy.Subject{Origin: policy.FromRegistry}, entry.Name, modTS)
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // InstallDir scans the plugin in dir, bundles it as publishing would, and installs it with the guards of Client.Install.
-// It asks no registry. If dir is the installed plugin's own directory, its files stay, and it becomes a local plugin.
+// It opens no Reef. If dir is the installed plugin's own directory, its files stay, and it becomes a local plugin.
 //
 // Waivers for the sources let it be installed, but the installed file needs its own: until then, Installation.Scan is not OK.
 func InstallDir(ctx context.Context, dir string, options Options, wanted InstallOptions) (*Installation, error) {
@@ -26,13 +26,13 @@ func InstallDir(ctx context.Context, dir string, options Options, wanted Install
 	if err != nil {
 		return nil, err
 	}
-	sources, err := options.Scanner.Scan(ctx, dir)
+	sources, advisories, err := gate.Advised(ctx, options.Scanner, func() (*analyzer.Result, error) { return options.Scanner.Scan(ctx, dir) })
 	if err != nil {
 		return nil, err
 	}
 	next, err := localCandidate(ctx, sources, options)
 	if rejected, ok := errors.AsType[*singlefile.RejectedError](err); ok {
-		return nil, &RefusedError{Installation: Installation{Scan: rejected.Scan}, subject: dir, reason: err.Error()}
+		return nil, &RefusedError{Installation: Installation{Scan: rejected.Scan, Advisories: advisories}, subject: dir, reason: err.Error()}
 	} else if err != nil {
 		return nil, fmt.Errorf("%s was not installed: %w", dir, err)
 	}
@@ -40,7 +40,7 @@ func InstallDir(ctx context.Context, dir string, options Options, wanted Install
 	if otherVersion || wanted.Checksum != "" && !strings.EqualFold(wanted.Checksum, next.Entry.Checksum) {
 		return nil, fmt.Errorf("%s was not installed: its version is %s, and its checksum %s", dir, next.Entry.Version, next.Entry.Checksum)
 	}
-	next.wanted = wanted
+	next.wanted, next.Advisories = wanted, advisories
 	return next.place(ctx, options)
 }
 

@@ -116,7 +116,9 @@ func TestRulesPageIsCurrent(t *testing.T) {
 	for _, rule := range rules.All() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s. Category `%s`, %s, weight %d.\n\n**Fires on:** %s\n\n**Reason:** %s\n\n**Remedy:** %s\n\n",
 			rule.ID, rule.Summary, rule.Category, scoring.Severity(rule.Weight), rule.Weight, rule.FiresOn, rule.Reason, rule.Remedy)
-		fmt.Fprintf(&page, "Before:\n\n```ts\n%s\n```\n\nAfter:\n\n```ts\n%s\n```\n", rule.Before, rule.After)
+		if rule.Before != "" {
+			fmt.Fprintf(&page, "Before:\n\n```ts\n%s\n```\n\nAfter:\n\n```ts\n%s\n```\n", rule.Before, rule.After)
+		}
 	}
 	expectGenerated(t, "docs/rules.md", page.String())
 }

@@ -44,6 +44,14 @@ func TestPackageScripts(t *testing.T) {
 					ts.Fatalf("the registry was asked for %q", paths)
 				}
 			},
+			// advisories [FILE] sets what npm audit is told. Without a file, it gets 405.
+			"advisories": func(ts *testscript.TestScript, _ bool, args []string) {
+				var content []byte
+				for _, file := range args {
+					content = []byte(ts.ReadFile(file))
+				}
+				ts.Value("registry").(*packagetest.Registry).Serve(packagetest.AdvisoriesPath, content)
+			},
 			// refuse makes the registry answer 401.
 			"refuse": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Value("registry").(*packagetest.Registry).Instead(reeftest.Status(http.StatusUnauthorized))

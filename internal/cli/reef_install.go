@@ -23,7 +23,8 @@ func newInstallCommand() *cobra.Command {
 		Short: "Scan and install plugins, from the Reef or from a directory",
 		Long: `Download each plugin, check it against its checksum, the scan and its catalog
 entry, and put it in the data directory. None of its code runs. One that fails
-doesn't stop the others.
+doesn't stop the others. Your npm registry is asked for advisories against its
+packages: malware stops the install, and any other advisory is listed.
 
 Without a VERSION, the newest release is installed. Over an installed plugin
 this is an update, with the guards of "plugin update --apply".
@@ -166,11 +167,12 @@ func (r *reefRun) install(o order) (*reef.Installation, map[string]any, error) {
 	fields := map[string]any{
 		"name": cmp.Or(entry.Name, o.name), "version": entry.Version, "previousVersion": installation.Previous, "path": installation.Dir,
 		"checksum": entry.Checksum, "changes": append([]analyzer.Change{}, installation.Changes...), "scan": report.JSON(installation.Scan),
-		"inherits": append([]string{}, installation.Inherits...),
+		"inherits": append([]string{}, installation.Inherits...), "advisories": installation.Advisories,
 	}
 	if scan := installation.Scan; len(scan.Findings)+len(scan.Problems)+len(scan.Waived) > 0 && !installation.Kept {
 		err = errors.Join(err, r.sayFindings(scan))
 	}
+	r.sayAdvisories(cmp.Or(entry.Name, o.name), installation.Advisories)
 	switch {
 	case refused && !refusal.NeedsYes && !refusal.NeedsForce:
 		fields["status"] = "rejected"

@@ -20,6 +20,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
+	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -86,6 +87,14 @@ func waive(run *reefRun, argument string, flags waiveFlags) error {
 	subject, err := run.toReview(argument)
 	if err != nil {
 		return err
+	}
+	if slices.Contains(flags.rules, rules.KnownMalware) { // this machine may not have asked yet
+		scan := func() (*analyzer.Result, error) { return subject.scan(run.options.Scanner) }
+		_, advisories, err := gate.Advised(ctx, run.options.Scanner, scan)
+		if err != nil {
+			return err
+		}
+		run.sayAdvisories(argument, advisories)
 	}
 	added, scan, err := subject.waive(run.scannerOptions, nil, flags)
 	if err != nil {

@@ -56,6 +56,23 @@ func ScanMod(ctx context.Context, scanner *analyzer.Scanner, subject policy.Subj
 	return policy.For(scanner, subject).ScanFiles(ctx, dir, map[string][]byte{source.Entry: modTS})
 }
 
+// Advised scans a plugin and asks for the advisories against its packages. If they change the verdict, it scans again.
+func Advised(
+	ctx context.Context, scanner *analyzer.Scanner, scan func() (*analyzer.Result, error),
+) (*analyzer.Result, analyzer.Advisories, error) {
+	result, err := scan()
+	if err != nil {
+		return nil, analyzer.Advisories{}, err
+	}
+	answers, err := scanner.Advisories(ctx, result)
+	if err != nil {
+		return nil, analyzer.Advisories{}, err
+	} else if answers[0].Rescan {
+		result, err = scan()
+	}
+	return result, answers[0], err
+}
+
 // DefaultScanner is for a caller that brings none. It has the store and the policy of a data directory.
 func DefaultScanner(dataDir string) (*analyzer.Scanner, error) {
 	operator, err := policy.Load("", dataDir)

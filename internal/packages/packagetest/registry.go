@@ -171,6 +171,7 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch {
 	case instead != nil:
 		instead(w, request)
+	case advise(w, request, content):
 	case content == nil:
 		http.NotFound(w, request)
 	default:

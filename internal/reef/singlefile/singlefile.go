@@ -49,20 +49,28 @@ type RejectedError struct {
 
 func (e *RejectedError) Error() string { return e.Cause.Error() }
 
-// Make joins the files of a plugin that has passed gate.Check. Packages are inlined unless keepImports is set, or the result would
-// not pass. Its errors are worded to follow "the plugin was not published: ".
+// Make joins the files of a plugin that has passed gate.Check. Packages are inlined unless keepImports is set, or they would make
+// the verdict worse. Its errors are worded to follow "the plugin was not published: ".
 func Make(ctx context.Context, scanner *analyzer.Scanner, sources *analyzer.Result, keepImports bool) (*File, error) {
 	if i := slices.IndexFunc(sources.Capabilities, isComputedImport); i >= 0 && slices.ContainsFunc(sources.ScannedFiles, isOtherModule) {
 		return nil, fmt.Errorf("%s:%d imports a computed name, so the files that it needs would be left out; import each by a constant name",
 			sources.Capabilities[i].File, sources.Capabilities[i].Line)
 	}
-	hasPackages := len(sources.Packages) > 0
-	if !hasPackages || !keepImports && mayInline(sources) {
-		if file, err := joined(ctx, scanner, sources, false); err == nil || !hasPackages || machine.Failed(err) {
-			return file, err
-		}
+	if len(sources.Packages) == 0 {
+		return joined(ctx, scanner, sources, false)
+	} else if keepImports || !mayInline(sources) {
+		return joined(ctx, scanner, sources, true)
 	}
-	return joined(ctx, scanner, sources, true)
+	inlined, err := joined(ctx, scanner, sources, false)
+	if machine.Failed(err) || err == nil && inlined.Scan.Score <= sources.Score {
+		return inlined, err
+	}
+	kept, err := joined(ctx, scanner, sources, true)
+	// What the plugin loads with require cannot stay an import.
+	if inlined != nil && !machine.Failed(err) && (err != nil || kept.Scan.Score >= inlined.Scan.Score) {
+		return inlined, nil
+	}
+	return kept, err
 }
 
 // mayInline spares the scan of a bundle in which a package's uses, once they are own code, are sure to be rejected.

@@ -7,14 +7,14 @@ import (
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
-// Dependency is a package that is imported, whether or not it is pinned or can be had.
+// Dependency is a package that is inlined or imported, whether or not it is pinned or can be had.
 type Dependency struct {
-	// Place is the import, outside node_modules, that leads to it, and Through what that names if it is another package.
-	facts.Place
+	// Span finds the import, outside node_modules, that leads to it. Through is what that names, if it is another package.
+	Span    func() source.Span
 	Through string
 	lockfile.Specifier
-	// Pinned is nil unless it is package code.
-	Pinned *modules.Package
+	// ID is its name@version, if it is package code or inlined.
+	ID string
 }
 
 // Dependencies returns each once for each file, outside node_modules, that imports it or is the first to lead to it.
@@ -37,12 +37,14 @@ func (p *Plugin) Dependencies() (list []Dependency) {
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		record, first := pending[0].record, pending[0].first
-		found := Dependency{Place: facts.Place{Site: first.Site}}
+		found := Dependency{Span: first.Site.Span}
 		if record.Site != first.Site {
 			found.Through = first.Specifier
 		}
 		if record.Loaded != nil {
-			found.Pinned = record.Loaded.Package
+			if pinned := record.Loaded.Package; pinned != nil {
+				found.ID = pinned.String()
+			}
 			for _, next := range imports[record.Loaded] {
 				pending = append(pending, step{next, first})
 			}
@@ -54,5 +56,15 @@ func (p *Plugin) Dependencies() (list []Dependency) {
 			}
 		}
 	}
+	for _, inlined := range p.program.Inlined() {
+		span := func() source.Span { return inlined.Span }
+		list = append(list, Dependency{Span: span, Specifier: inlined.Specifier, ID: inlined.Name + "@" + inlined.Range})
+	}
 	return list
 }
+
+// Inventory returns every package that the plugin has a known version of.
+func (p *Plugin) Inventory() []modules.Held { return p.program.Inventory() }
+
+// Entry returns mod.ts, or nil when it could not be read.
+func (p *Plugin) Entry() *modules.Module { return p.program.Entry() }

@@ -77,6 +77,9 @@ func (p *Program) Bundle(options BundleOptions) (*Bundle, error) {
 		wanted.ASCII = true
 		code, sourceMap, err = syntax.Bundle(entry, b.answer, wanted)
 	}
+	if !options.ToRun {
+		code = append(code, p.inlinedComments(files)...)
+	}
 	if err == nil && len(b.kept) > 0 {
 		var comment string
 		comment, err = p.lockComment(b.kept)

@@ -68,6 +68,8 @@ type Program struct {
 	withScripts *Module
 	// assets are what ReadAssets found, by name.
 	assets map[string]*source.File
+	// credits are what ReadCredits found, by the package's directory.
+	credits map[string]*credit
 	// oddFiles says which files of an unknown extension are code.
 	oddFiles map[*source.File]bool
 	faults   []*source.Fault

@@ -93,6 +93,9 @@ func TestBundleFiresTheRulesOfItsSources(t *testing.T) {
 
 func TestDocumentedExamples(t *testing.T) {
 	for _, rule := range rules.All() {
+		if rule.ID == "known-malware" { // no code shows it: see advisories.txtar
+			continue
+		}
 		if got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(rule.Before)})); !slices.Contains(got, rule.ID) {
 			t.Errorf("%s: Before fires %q", rule.ID, got)
 		}

@@ -110,8 +110,8 @@ func (l Limits) checkPackages(p *check.Pass) {
 			continue
 		}
 		name, help := entry, "Use another package."
-		if dependency.Pinned != nil {
-			name = dependency.Pinned.String()
+		if dependency.ID != "" {
+			name = dependency.ID
 		}
 		if entry != dependency.Name {
 			help = "Pin another version of it, or use another package."
@@ -119,7 +119,8 @@ func (l Limits) checkPackages(p *check.Pass) {
 		if dependency.Through != "" {
 			help = fmt.Sprintf("It comes with %s: use another version of that, or another package.", quote(dependency.Through))
 		}
-		p.ReportAt(dependency.Place,
-			check.Finding{What: "the package " + name + ", in the policy's `deny_packages`,", Help: help, About: dependency.Pinned})
+		p.Report(check.Finding{
+			Span: dependency.Span(), What: "the package " + name + ", in the policy's `deny_packages`,", Help: help, About: dependency.ID,
+		})
 	}
 }

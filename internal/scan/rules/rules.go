@@ -46,7 +46,7 @@ func (r Rule) Describe() Description {
 func All() []Rule {
 	return []Rule{
 		evalRule, functionConstructor, atob, promptInjection, subprocess, invisibleUnicode, networkListener, rawSocket,
-		nativeCode, shellPipeline, opaqueAccess, secretExfiltration, credentialTheft, tampering, globalPatch, unscannable,
+		nativeCode, shellPipeline, opaqueAccess, secretExfiltration, credentialTheft, tampering, globalPatch, knownMalware, unscannable,
 		environment, filesystem, remoteImport, rot13, base64Rule, undeclaredEndpoint,
 		persistence, systemInfo, wasm, hardcodedSecret,
 	}

@@ -4,6 +4,7 @@ package check
 import (
 	"cmp"
 
+	"github.com/triggerfish/triggerfish/internal/packages/advisory"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/blame"
 	"github.com/triggerfish/triggerfish/internal/scan/facts"
@@ -34,8 +35,8 @@ type Finding struct {
 	InPackageHelp string
 	// Secret is a value that no message may show.
 	Secret string
-	// About is the package that a finding in own code is against.
-	About *modules.Package
+	// About is the name@version of the package that a finding in own code is against.
+	About string
 	// Fix, if set, is called once it is known that the finding counts.
 	Fix func(*fix.Editor) []plugin.Fix
 }
@@ -63,6 +64,8 @@ type Options struct {
 	// Readable is as much of it as can be read, and nil when it is missing.
 	Readable *plugin.Manifest
 	Tools    []plugin.Tool
+	// Malware is what the user's registry has called so.
+	Malware map[advisory.Release]advisory.Advisory
 	// Unreached reports whether mod.ts can never load a file. It may be nil.
 	Unreached func(file string) bool
 	// Waived reports whether the rule's findings in a file will be waived, so that they cannot stand for others. It may be nil.
@@ -135,9 +138,9 @@ func (p *Pass) Report(finding Finding) {
 		if p.outcome.Findings[index].Assumed != nil && finding.Assumed == nil {
 			p.outcome.Findings[index] = finding
 		}
-	} else if finding.About != nil || !p.Full(finding.File) {
+	} else if finding.About != "" || !p.Full(finding.File) {
 		p.reported[key] = len(p.outcome.Findings)
-		if finding.About == nil { // it has a waiver of its own, so it neither takes nor needs the file's room
+		if finding.About == "" { // it has a waiver of its own, so it neither takes nor needs the file's room
 			p.perFile[finding.File]++
 		}
 		p.perPackage[owner]++
@@ -178,7 +181,7 @@ func (p *Pass) Advise(at facts.Place, what, help string) {
 func (p *Pass) ReportAt(at facts.Place, finding Finding) {
 	if owner := blame.PackageAt(at.Site); p.Spares(owner) && !finding.Counts {
 		p.tally(owner, place{at.Module.File, int(at.Node), finding.What}, at.Span)
-	} else if finding.About != nil || !p.Full(at.Module.File) {
+	} else if finding.About != "" || !p.Full(at.Module.File) {
 		finding.Span, finding.Assumed = at.Span(), cmp.Or(finding.Assumed, at.Assumed)
 		p.Report(finding)
 	}
