@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -76,29 +75,31 @@ func (s *Scanner) Advisories(ctx context.Context, scans ...*Result) ([]Advisorie
 type inventory struct {
 	// reached has each of npm's, and tells whether it is loaded.
 	reached map[advisory.Release]bool
-	fromJSR int
+	// gap says which of its packages npm audit cannot be asked about.
+	gap string
 }
 
 func inventoryOf(scan *Result) inventory {
 	held := inventory{reached: map[advisory.Release]bool{}}
 	for _, one := range modules.Of(scan).Inventory() {
 		if one.Registry == lockfile.JSR {
-			held.fromJSR++
+			held.gap = "its packages from JSR could not be checked for advisories: npm audit does not cover them"
 		} else {
 			held.reached[advisory.Release{Name: one.Name, Version: one.Range}] = one.Reached
 		}
+	}
+	if modules.Of(scan).HidesPackages() {
+		held.gap = "the packages that are inlined in it could not be checked for advisories: its bundle does not list them"
 	}
 	return held
 }
 
 // answer picks a plugin's part of what was found. before is the malware that its scan knew of.
 func (held inventory) answer(found []advisory.Advisory, failure error, before map[advisory.Release]advisory.Advisory) Advisories {
-	answer, malware := Advisories{Found: []Advisory{}}, map[advisory.Release]bool{}
+	answer, malware := Advisories{Found: []Advisory{}, Unchecked: held.gap}, map[advisory.Release]bool{}
 	if failure != nil && len(held.reached) > 0 {
 		answer.Unchecked = "its packages could not be checked for advisories: " + failure.Error()
 		return answer
-	} else if held.fromJSR > 0 {
-		answer.Unchecked = fmt.Sprintf("its packages from JSR (%d) could not be checked for advisories: npm audit does not cover them", held.fromJSR)
 	}
 	for _, one := range found {
 		if reached, isHeld := held.reached[one.Release]; isHeld {

@@ -29,9 +29,10 @@ func newPublishCommand() *cobra.Command {
 mod.ts and metadata.json. None of its code runs, and nothing is uploaded.
 
 A single file is copied byte for byte. A plugin with local imports is bundled
-into one readable mod.ts, which is scanned again. Packages are inlined if the
-result passes, and otherwise stay imports of exact versions. An existing version
-is never overwritten, and a file that would hold a secret is never written.`,
+into one readable mod.ts, which is scanned again. Packages are inlined, with their
+licence notices, unless that would worsen the verdict: then they stay imports of
+exact versions. An existing version is never overwritten, and a file that would
+hold a secret is never written.`,
 		Example: "  triggerfish plugin publish ./weather\n" +
 			"  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
 		Args: expecting("one plugin's directory", cobra.ExactArgs(1)),

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -47,4 +48,13 @@ func (p *Program) Inlined() (list []Inlined) {
 		}
 	}
 	return list
+}
+
+var bundledFile = plaintext.Pattern(`(?m)^// (.*[:/])?node_modules/\S+\s*$`) // esbuild names each file that goes in
+
+// HidesPackages reports whether one of the plugin's own files is a bundle that does not say which packages are in it.
+func (p *Program) HidesPackages() bool {
+	return p != nil && slices.ContainsFunc(p.All(), func(module *Module) bool {
+		return !source.IsInstalled(module.Name) && !strings.Contains(module.Text, inlinedMark) && bundledFile().MatchString(module.Text)
+	})
 }
