@@ -158,6 +158,7 @@ func snapshotPlugin(entry Answer, resolve func(Request) (Answer, error), careful
 		default:
 			file.Content = withoutMapComments(file.Content)
 		}
+		file.Content, _ = regroup(file.Content, api.TransformOptions{Loader: loader})
 		return api.OnLoadResult{Contents: &file.Content, Loader: loader, PluginData: cmp.Or(file.From, file.Name)}, nil
 	}
 	return api.Plugin{Name: "snapshot", Setup: func(build api.PluginBuild) {

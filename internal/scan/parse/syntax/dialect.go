@@ -85,7 +85,7 @@ func (r reading) differsAsTypeScript() bool {
 		return false
 	}
 	as := func(loader api.Loader) api.TransformResult {
-		return api.Transform(r.text, api.TransformOptions{Loader: loader, TsconfigRaw: keepImports, MinifyWhitespace: true})
+		return transform(r.text, api.TransformOptions{Loader: loader, TsconfigRaw: keepImports, MinifyWhitespace: true})
 	}
 	typeScript := as(api.LoaderTS)
 	return len(typeScript.Errors) == 0 && string(typeScript.Code) != string(as(api.LoaderJS).Code)
@@ -93,7 +93,7 @@ func (r reading) differsAsTypeScript() bool {
 
 // compileMending is compile, after mending r.text where esbuild refuses what Deno accepts.
 func (r *reading) compileMending(mend mender) (*Tree, *source.Fault) {
-	result := api.Transform(r.text, r.options)
+	result := transform(r.text, r.options)
 	if len(result.Errors) > 0 {
 		if mended := mend.apply(*r, result.Errors); mended != r.text {
 			r.text = mended
@@ -103,7 +103,7 @@ func (r *reading) compileMending(mend mender) (*Tree, *source.Fault) {
 	return r.outcome(result)
 }
 
-func (r reading) compile() (*Tree, *source.Fault) { return r.outcome(api.Transform(r.text, r.options)) }
+func (r reading) compile() (*Tree, *source.Fault) { return r.outcome(transform(r.text, r.options)) }
 
 func (r reading) outcome(result api.TransformResult) (*Tree, *source.Fault) {
 	if len(result.Errors) > 0 {
