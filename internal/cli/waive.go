@@ -116,16 +116,22 @@ func waive(run *reefRun, argument string, flags waiveFlags) error {
 		}
 	}
 	if len(added) > 0 {
-		dataDir, err := datadir.Default()
-		if err == nil {
-			err = policy.AddWaivers(ctx, before.Name(), dataDir, added)
-		}
-		if err != nil {
+		if err := addWaivers(ctx, before.Name(), added); err != nil {
 			return fmt.Errorf("nothing was waived: %w", err)
 		}
 	}
 	run.sayWaived(argument, scan, len(added), flags)
 	return nil
+}
+
+// addWaivers makes the data directory first if the policy is to be in it, since that must be private.
+func addWaivers(ctx context.Context, path string, waivers []policy.Waiver) error {
+	if dataDir, err := datadir.Default(); err == nil && filepath.Dir(path) == filepath.Clean(dataDir) {
+		if err := datadir.Make(dataDir); err != nil {
+			return err
+		}
+	}
+	return policy.AddWaivers(ctx, path, waivers)
 }
 
 func (r *reefRun) sayWaived(argument string, scan *analyzer.Result, added int, flags waiveFlags) {

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
 	"github.com/triggerfish/triggerfish/internal/datadir/yamlfile"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
@@ -38,16 +38,25 @@ func (p *Policy) With(waivers []Waiver) *Policy {
 	return &next
 }
 
-// AddWaivers adds to the policy at path, in one step. The lock is kept in the data directory, to leave nothing in a repository.
-func AddWaivers(ctx context.Context, path, dataDir string, waivers []Waiver) error {
-	lock, err := datadir.Lock(ctx, dataDir, ".policy.lock")
-	if err != nil {
-		return err
+// AddWaivers adds to the policy at path, in one step, the waivers that it does not have by then.
+func AddWaivers(ctx context.Context, path string, waivers []Waiver) error {
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
 	}
-	defer func() { _ = lock.Close() }()
+	unlock, err := lockBeside(ctx, target)
+	if err != nil {
+		return fmt.Errorf("locking the policy %s: %w", path, err)
+	}
+	defer unlock()
 	before, content, err := Draft(path)
 	if err != nil {
 		return err
+	}
+	present := entriesOf(before.waivers)
+	waivers = slices.DeleteFunc(slices.Clone(waivers), func(w Waiver) bool { return slices.Contains(present, w.entry()) })
+	if len(waivers) == 0 {
+		return nil
 	}
 	text, err := withEntries(before, source.NewFile(path, content).Text, waivers)
 	if err != nil {
@@ -56,16 +65,22 @@ func AddWaivers(ctx context.Context, path, dataDir string, waivers []Waiver) err
 	if bytes.HasPrefix(content, []byte("\uFEFF")) {
 		text = "\uFEFF" + text
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
 	// Replacing a file does not ask whether it may be written.
 	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
 		_ = file.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return atomicfile.Write(path, []byte(text))
+	return atomicfile.Write(target, []byte(text))
+}
+
+// lockBeside locks in the one place that all who write a file have in common. The file itself will not do, since it is replaced.
+func lockBeside(ctx context.Context, file string) (unlock func(), err error) {
+	dir, name := filepath.Split(file)
+	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
+		return nil, err
+	}
+	return filelock.TakeTemporary(ctx, dir+"."+name+".lock")
 }
 
 // withEntries returns text with more waivers, if that reads back as it should.

@@ -42,7 +42,7 @@ func TestAWaiverIsAddedAndTheRestIsKept(t *testing.T) {
 	} {
 		dir, fill := t.TempDir(), strings.NewReplacer("NEW", newEntry, "OLD", oldEntry).Replace
 		reeftest.Write(t, dir, map[string]string{"policy.yaml": fill(before)})
-		reeftest.Must(t, AddWaivers(t.Context(), filepath.Join(dir, "policy.yaml"), t.TempDir(), []Waiver{added}))
+		reeftest.Must(t, AddWaivers(t.Context(), filepath.Join(dir, "policy.yaml"), []Waiver{added}))
 		if got := reeftest.Files(t, dir); len(got) != 1 || got["policy.yaml"] != fill(want) {
 			t.Errorf("%q became %q", before, got)
 		}
@@ -71,22 +71,27 @@ func TestALinkAndPermissionsAreKept(t *testing.T) {
 	file, link := filepath.Join(dir, "file.yaml"), filepath.Join(dir, "link.yaml")
 	reeftest.Must(t, os.WriteFile(file, nil, 0o640))
 	reeftest.Must(t, os.Symlink("file.yaml", link))
-	reeftest.Must(t, AddWaivers(t.Context(), link, t.TempDir(), []Waiver{added}))
+	reeftest.Must(t, AddWaivers(t.Context(), link, []Waiver{added}))
 	if info, _ := os.Lstat(file); info.Mode() != 0o640 || info.Size() == 0 {
 		t.Errorf("the file has the mode %s and %d bytes", info.Mode(), info.Size())
 	}
 }
 
 func TestWaiversAddedAtOnceAreAllKept(t *testing.T) {
-	path, dataDir := filepath.Join(t.TempDir(), "new", "policy.yaml"), t.TempDir()
-	var group errgroup.Group
-	for i := range 12 {
-		waiver := added
-		waiver.File = fmt.Sprint(i, ".ts")
-		group.Go(func() error { return AddWaivers(t.Context(), path, dataDir, []Waiver{waiver}) })
+	dir := t.TempDir()
+	path, link := filepath.Join(dir, "new", "policy.yaml"), filepath.Join(t.TempDir(), "link.yaml")
+	reeftest.Must(t, os.Symlink(path, link))
+	// The link leads nowhere at first. In the second round, two writers bring each waiver.
+	for round, names := range [][]string{{path}, {path, link}} {
+		var group errgroup.Group
+		for i := range 12 * len(names) {
+			waiver := added
+			waiver.File = fmt.Sprint(round, "-", i/len(names), ".ts")
+			group.Go(func() error { return AddWaivers(t.Context(), names[i%len(names)], []Waiver{waiver}) })
+		}
+		reeftest.Must(t, group.Wait())
 	}
-	reeftest.Must(t, group.Wait())
-	if p, err := Load(path, ""); err != nil || len(p.waivers) != 12 {
-		t.Errorf("%v: %+v", err, p)
+	if p, err := Load(path, ""); err != nil || len(p.waivers) != 24 || len(reeftest.Files(t, dir)) != 1 {
+		t.Errorf("%v: %q", err, reeftest.Files(t, dir))
 	}
 }
