@@ -26,3 +26,16 @@ func TestDenoIsFoundAgainAfterAnUpgrade(t *testing.T) {
 	s.install(source{name: "late", body: `return "ok";`})
 	s.wantResult("late", "", "ok")
 }
+
+func TestAnOldDenoIsNamed(t *testing.T) {
+	for version, want := range map[string]string{
+		"2.5.7":  "is Deno 2.5.7, and 2.9.0 or later is needed: install it with `npm install --global deno@",
+		"2.10.0": "starting the sandbox: the Deno process ended",
+	} {
+		deno := filepath.Join(t.TempDir(), "deno")
+		writeFile(t, deno, "#!/bin/sh\ncase $1 in eval) echo \"$0\";; -V) echo deno "+version+";; *) exit 1;; esac\n")
+		must(t, os.Chmod(deno, 0o700))
+		_, err := newSession(t, "", loader.Options{Deno: deno}).snippet("ts", "return 1;")
+		wantError(t, err, want)
+	}
+}

@@ -9,8 +9,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/triggerfish/triggerfish/internal/datadir"
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
+	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/loader/internal/sandbox"
 )
 
@@ -61,11 +65,26 @@ func (l *Loader) findPyodide() (*pyodide, error) {
 		}
 		p.makers = append(p.makers, content...)
 	}
+	advice := fmt.Sprintf("install it with `npm install --prefix %q pyodide@314.0.8`, or set TRIGGERFISH_PYODIDE to its directory",
+		filepath.Join(l.options.DataDir, "runtime"))
 	if err != nil {
-		return nil, fmt.Errorf("running Python needs Pyodide (%w): install it with `npm install --prefix %q pyodide@314.0.8`, "+
-			"or set TRIGGERFISH_PYODIDE to its directory", err, filepath.Join(l.options.DataDir, "runtime"))
+		return nil, fmt.Errorf("running Python needs Pyodide (%w): %s", err, advice)
+	}
+	if found := p.version(); found != nil && found.Major() < oldestPyodide {
+		return nil, machine.Failure(fmt.Errorf("%s is Pyodide %s, and %d or later is needed: %s", p.dir, found, oldestPyodide, advice))
 	}
 	return p, nil
+}
+
+// oldestPyodide is the first that starts in the sandbox. The version before it is 0.29.
+const oldestPyodide = 314
+
+// version is nil if it cannot be told.
+func (p *pyodide) version() *semver.Version {
+	var described struct{ Version string }
+	_ = jsonfile.Read(filepath.Join(p.dir, "package.json"), &described)
+	version, _ := semver.NewVersion(described.Version)
+	return version
 }
 
 // trailer is what follows a snapshot in the file.

@@ -52,3 +52,12 @@ func TestMissingPyodideSaysHowToInstallIt(t *testing.T) {
 	_, err := newSession(t, "", loader.Options{Pyodide: t.TempDir()}).snippet("py", "1")
 	wantError(t, err, "npm install --prefix", "pyodide@314.0.8")
 }
+
+func TestAnOldPyodideIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"pyodide.mjs", "python_stdlib.zip", "package.json"} {
+		writeFile(t, filepath.Join(dir, name), `{"version": "0.27.8"}`)
+	}
+	_, err := newSession(t, "", loader.Options{Pyodide: dir}).snippet("py", "1")
+	wantError(t, err, "is Pyodide 0.27.8, and 314 or later is needed", "npm install --prefix", "pyodide@314.0.8")
+}

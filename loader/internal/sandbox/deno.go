@@ -11,22 +11,31 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/machine/denoversion"
 	"github.com/triggerfish/triggerfish/internal/machine/token"
 )
 
 // minNativeSize tells Deno itself, at about 90 MB, from a script or a shim of the same name.
 const minNativeSize = 40 << 20
 
-// FindDeno returns the native binary behind command. A wrapper, such as npm's or a version
-// manager's, needs an environment, and would take the limits and the kill that are meant for Deno.
+// FindDeno returns the native binary behind command, if it is new enough.
 func FindDeno(ctx context.Context, command string) (string, error) {
+	native, err := findNative(ctx, command)
+	if err != nil {
+		return "", err
+	}
+	return native, denoversion.Check(ctx, native)
+}
+
+// findNative sees through a wrapper, such as npm's or a version manager's. That needs an
+// environment, and would take the limits and the kill that are meant for Deno.
+func findNative(ctx context.Context, command string) (string, error) {
 	found, err := exec.LookPath(command)
 	if err == nil {
 		found, err = filepath.Abs(found)
 	}
 	if err != nil {
-		return "", fmt.Errorf("running a plugin needs Deno (%w): install it with `npm install --global deno@2.9.6`, "+
-			"or set TRIGGERFISH_DENO to its path", err)
+		return "", fmt.Errorf("running a plugin needs Deno (%w): %s", err, denoversion.Advice)
 	}
 	if target, err := filepath.EvalSymlinks(found); err == nil && strings.TrimSuffix(filepath.Base(target), ".exe") == "deno" {
 		if info, err := os.Stat(target); err == nil && info.Size() >= minNativeSize {

@@ -109,7 +109,7 @@ func Start(ctx context.Context, config Config) (*Process, error) {
 	}
 	if err != nil {
 		p.Stop()
-		return nil, fmt.Errorf("starting the sandbox, which needs Deno 2.9 or later: %w", err)
+		return nil, fmt.Errorf("starting the sandbox: %w", err)
 	}
 	return p, nil
 }
