@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
@@ -16,6 +17,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
+	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // onDisk is what an installed plugin's files say of it, short of a scan.
@@ -49,7 +51,9 @@ func inspectOnce(dir string) (onDisk, error) {
 		var modTS []byte
 		modTS, modErr = registry.ReadFile(dir, catalog.ModFile, catalog.MaxModSize)
 		state.record = *record
-		if modErr != nil || !record.Matches(modTS) {
+		if errors.Is(modErr, fs.ErrNotExist) {
+			state.mismatch = "mod.ts is missing"
+		} else if modErr != nil || !record.Matches(modTS) {
 			state.mismatch = "mod.ts no longer matches its recorded hash" + plugin.ChecksumHint(modTS, state.record.ContentHash)
 		}
 	}
@@ -70,7 +74,7 @@ func (s *onDisk) findWork(files []fs.DirEntry) {
 			name += "/"
 		}
 		// File managers leave the last two in any folder they show.
-		if slices.Contains([]string{installed.RecordFile, ".DS_Store", "Thumbs.db"}, name) {
+		if slices.Contains([]string{installed.RecordFile, ".DS_Store", "Thumbs.db"}, name) || s.isAppleDouble(name) {
 			continue
 		}
 		if name != catalog.ModFile {
@@ -96,6 +100,15 @@ func (s *onDisk) findWork(files []fs.DirEntry) {
 	default:
 		s.localWork = "did not come from a registry"
 	}
+}
+
+// isAppleDouble goes by the contents too, so that the name hides no code and no work.
+func (s onDisk) isAppleDouble(name string) bool {
+	if !strings.HasPrefix(name, "._") {
+		return false
+	}
+	content, err := registry.ReadFile(s.dir, name, catalog.MaxModSize)
+	return err == nil && source.NewFile(name, content).IsAppleDouble()
 }
 
 func (s onDisk) hasRecord() bool { return s.record != installed.Record{} }

@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/installed"
+	"github.com/triggerfish/triggerfish/internal/plugin"
+	"github.com/triggerfish/triggerfish/internal/program"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
+	"github.com/triggerfish/triggerfish/internal/reef/registry"
 )
 
 // Update compares an installed plugin with the catalog.
@@ -21,6 +25,7 @@ type Update struct {
 	// LocalWork, if set, says why that needs InstallOptions.Force, as in "did not come from a registry".
 	LocalWork string
 	// Warning, if set, tells that the installed version was yanked, or that the plugin is gone from the registry.
+	// Unless an update is Available, it also tells of a plugin that is not as it was installed, and how to restore it.
 	Warning string
 }
 
@@ -82,5 +87,33 @@ func (c *Client) update(ctx context.Context, name string) (Update, error) {
 			update.Warning = fmt.Sprintf("%s is not in the registry %s", name, c.registry)
 		}
 	}
+	if (state.mismatch != "" || state.recordErr != nil) && !update.Available {
+		damage := fmt.Sprintf("%s %s%s", name, state.edits, c.howToRestore(update, state))
+		update.Warning = strings.TrimSuffix(damage+". Also, "+update.Warning, ". Also, ")
+	}
 	return update, nil
+}
+
+// howToRestore is a sentence to add to another, or empty if no source of the plugin is known.
+func (c *Client) howToRestore(update Update, state onDisk) string {
+	const advice = ". To restore it, copy what you want to keep out of %s, and "
+	if state.record.Directory != "" {
+		return fmt.Sprintf(advice+"install %s again with --force", state.dir, state.record.Directory)
+	} else if update.Latest == "" || state.hasRecord() && !state.fromRegistry() || plugin.CheckName(update.Name) != nil {
+		return ""
+	}
+	wanted, consent := update.Name, ""
+	versions := c.listing.Versions(update.Name)
+	if at := slices.IndexFunc(versions, func(e catalog.Entry) bool { return e.Version == update.Installed }); at >= 0 {
+		wanted += "@" + update.Installed
+		// Anything asks for more than a broken plugin does, but these very bytes were accepted before.
+		if strings.EqualFold(versions[at].Checksum, state.record.ContentHash) && state.record.Key == c.registry.Key() &&
+			registry.Same(c.registry.String(), state.record.Registry) {
+			consent = " --yes"
+		}
+	}
+	if state.record.Pinned {
+		wanted += " --pin"
+	}
+	return fmt.Sprintf(advice+"run `%s plugin install %s --force%s`", state.dir, program.Name(), wanted, consent)
 }

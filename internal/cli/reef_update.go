@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -56,10 +57,14 @@ func updatePlugins(run *reefRun, names []string, apply bool, options reef.Instal
 		return err
 	}
 	var available []reef.Update
+	var edited []string
 	held := []any{}
 	for _, update := range updates {
 		if update.Warning != "" {
 			run.warn(update.Warning)
+			if update.LocalWork != "" {
+				edited = append(edited, update.Name)
+			}
 		}
 		if update.Available {
 			available = append(available, update)
@@ -74,6 +79,8 @@ func updatePlugins(run *reefRun, names []string, apply bool, options reef.Instal
 	}
 	run.fields["updates"], run.fields["pinned"] = objects, held
 	switch {
+	case len(available)+len(held) == 0 && len(edited) > 0:
+		run.say("Nothing newer is out, but these are not as they were installed: %s. Nothing was changed.", strings.Join(edited, ", "))
 	case len(available)+len(held) == 0:
 		run.say("No updates for %s.", report.Count(len(updates), "installed plugin"))
 	case apply:
