@@ -38,9 +38,10 @@ type Entry = reef.Entry
 type Options struct {
 	// Out is the registry directory to write under. The default is a new temporary directory.
 	Out string
-	// Author is "unknown" by default.
+	// Author is by default that of the previous version in Out, or else "unknown".
 	Author string
-	Tags   []string
+	// Tags, if nil, are those of the previous version in Out.
+	Tags []string
 	// KeepImports leaves packages as imports even if they could be inlined.
 	KeepImports bool
 	// Scanner is left open. The default parses in this process: see analyzer.Options.Worker for the risk.
@@ -85,8 +86,11 @@ func Plugin(ctx context.Context, dir string, options Options) (*Submission, erro
 	} else if err != nil {
 		return nil, fmt.Errorf("%s was not published: %w", dir, err)
 	}
-	entry := file.Entry()
-	entry.Author, entry.Tags, entry.PublishedAt = strings.TrimSpace(options.Author), tidyTags(options.Tags), now()
+	entry, err := withAuthorAndTags(file.Entry(), options)
+	if err != nil {
+		return nil, err
+	}
+	entry.PublishedAt = now()
 	submission := &Submission{
 		Entry: catalog.Normalize(entry), Scan: scan, Bundled: file.Bundled, Warnings: append(warnings, warningsOf(file, scan)...),
 	}
@@ -187,7 +191,7 @@ func (s *Submission) keepExisting(options Options, modTS, metadata []byte) error
 		return err
 	}
 	kept = catalog.Normalize(kept)
-	if options.Author != "" && s.Entry.Author != kept.Author || len(options.Tags) > 0 && !slices.Equal(s.Entry.Tags, kept.Tags) {
+	if options.Author != "" && s.Entry.Author != kept.Author || options.Tags != nil && !slices.Equal(s.Entry.Tags, kept.Tags) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s keeps its author and tags: edit it to change them", metadataPath))
 	}
 	s.Kept = true

@@ -32,7 +32,10 @@ A single file is copied byte for byte. A plugin with local imports is bundled
 into one readable mod.ts, which is scanned again. Packages are inlined, with their
 licence notices, unless that would worsen the verdict: then they stay imports of
 exact versions. An existing version is never overwritten, and a file that would
-hold a secret is never written.`,
+hold a secret is never written.
+
+A new version keeps the author and tags of the previous one in --out, unless you
+give others. --tag "" gives it no tags.`,
 		Example: "  triggerfish plugin publish ./weather\n" +
 			"  triggerfish plugin publish ./weather --out ./my-reef --author ada --tag forecast --tag api",
 		Args: expecting("one plugin's directory", cobra.ExactArgs(1)),
@@ -41,8 +44,8 @@ hold a secret is never written.`,
 	reefCommand(command, func(run *reefRun, args []string) error { return publishPlugin(run, args[0], options) })
 	flags := command.Flags()
 	flags.StringVar(&options.Out, "out", "", "the registry `DIR` to write under (default a new temporary directory)")
-	flags.StringVar(&options.Author, "author", "", "the `NAME` to show as the author (default \"unknown\")")
-	flags.StringSliceVar(&options.Tags, "tag", nil, "a `TAG` to be found by; may be repeated")
+	flags.StringVar(&options.Author, "author", "", "the `NAME` to show as the author (default the previous version's, or \"unknown\")")
+	flags.StringSliceVar(&options.Tags, "tag", nil, "a `TAG` to be found by; may be repeated (default the previous version's)")
 	flags.BoolVar(&options.KeepImports, "keep-imports", false, "leave packages as imports, with their lock, even if they could be inlined")
 	addPolicyFlag(command)
 	addOfflineFlag(command)
@@ -93,6 +96,9 @@ func publishPlugin(run *reefRun, dir string, options publish.Options) error {
 	}
 	if len(submission.Bundled) > 0 {
 		run.say("  bundled   %s", strings.Join(bundledParts(submission.Bundled), ", "))
+	}
+	if len(entry.Tags) > 0 && options.Tags == nil {
+		run.say("  tags      %s", strings.Join(entry.Tags, ", "))
 	}
 	run.say("  checksum  %s", entry.Checksum)
 	run.say("")
