@@ -16,6 +16,7 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
 	"github.com/triggerfish/triggerfish/internal/reef/registry"
 	"github.com/triggerfish/triggerfish/internal/reef/signing"
@@ -77,6 +78,7 @@ func (r *IndexReport) nextCatalog() catalog.Catalog {
 		}
 	}
 	next.Entries, r.Warnings = catalog.ForAgent(next.Entries)
+	r.Warnings = append(r.Warnings, lossWarnings(r.Verdicts)...)
 	return next
 }
 
@@ -102,13 +104,15 @@ func (r *IndexReport) write(next catalog.Catalog, old catalogFile, key *signing.
 	} else if !bytes.Equal(current, old.text) {
 		return errOvertaken
 	}
-	r.Written = changed
-	if changed {
-		if err := atomicfile.Write(r.Catalog, text); err != nil {
-			return err
-		}
+	var files []atomicfile.File
+	if signature := r.sign(old.dir, text, changed, key); signature != nil {
+		files = append(files, atomicfile.File{Path: r.Catalog + catalog.SignatureSuffix, Data: signature})
+		r.Signed = true
 	}
-	return r.sign(old.dir, text, key)
+	if r.Written = changed; changed {
+		files = append(files, atomicfile.File{Path: r.Catalog, Data: text})
+	}
+	return machine.Classify(atomicfile.WriteTogether(files...))
 }
 
 // after is now, unless the clock is behind: clients refuse a signed catalog that is older than the last.
@@ -116,16 +120,15 @@ func after(last time.Time) time.Time {
 	return slices.MaxFunc([]time.Time{time.Now(), last.Add(time.Millisecond)}, time.Time.Compare).UTC()
 }
 
-// sign keeps a signature that is still good.
-func (r *IndexReport) sign(dir string, text []byte, key *signing.Key) error {
+// sign returns the signature to write. It is nil without a key, and if the one that is there is still good.
+func (r *IndexReport) sign(dir string, text []byte, changed bool, key *signing.Key) []byte {
 	signature, err := registry.ReadFile(dir, catalog.SignaturePath, catalog.MaxSignatureSize)
 	switch {
-	case key == nil && err == nil && r.Written:
+	case key == nil && err == nil && changed:
 		r.Warnings = append(r.Warnings, path.Base(catalog.SignaturePath)+
 			" is that of the old catalog, so clients with the key refuse the new one until it is signed: use --sign")
 	case key != nil && signing.Verify(key.Public(), text, signature) != nil:
-		r.Signed = true
-		return atomicfile.Write(r.Catalog+catalog.SignatureSuffix, key.Sign(text))
+		return key.Sign(text)
 	}
 	return nil
 }

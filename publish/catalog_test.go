@@ -2,6 +2,7 @@ package publish_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/triggerfish/triggerfish/internal/datadir/filelock"
+	"github.com/triggerfish/triggerfish/internal/reef/signing"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/publish"
 )
@@ -86,5 +88,21 @@ func TestTheCatalogLeadsTheAgentToTheLatest(t *testing.T) {
 		if !slices.Equal(got, strings.Fields(order)) || !strings.Contains(warnings, warning) || (warnings == "") != (warning == "") {
 			t.Errorf("got %q and %q, want %s", got, warnings, order)
 		}
+	}
+}
+
+func TestAFailureToSignLeavesTheCatalog(t *testing.T) {
+	dir, keyFile := t.TempDir(), filepath.Join(t.TempDir(), "key")
+	_, err := signing.Generate(keyFile)
+	reeftest.Must(t, err)
+	key, err := os.ReadFile(keyFile)
+	reeftest.Must(t, err)
+	plugin{}.Submit(t, dir)
+	index(t, dir)
+	plugin{Version: "1.1.0"}.Submit(t, dir)
+	reeftest.Write(t, dir, files{reeftest.CatalogPath + ".minisig/in-the-way": ""})
+	before := reeftest.Files(t, dir)
+	if _, err := publish.Index(t.Context(), dir, publish.IndexOptions{Key: key}); err == nil || !maps.Equal(reeftest.Files(t, dir), before) {
+		t.Errorf("got %v, and the catalog %v", err, readCatalog(t, dir))
 	}
 }

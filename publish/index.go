@@ -68,7 +68,8 @@ type IndexReport struct {
 	Written bool
 	// Signed tells that a signature was written. A signature that is still good is kept.
 	Signed bool
-	// Warnings tell of a signature that is out of date, and of pre-releases that the agent's own client would choose.
+	// Warnings tell of a signature that is out of date, of pre-releases that the agent's own client would choose,
+	// and of new versions that lack the author or the tags of the one before.
 	Warnings []string
 }
 
@@ -134,6 +135,9 @@ func index(ctx context.Context, dir string, options IndexOptions, key *signing.K
 	next := report.nextCatalog()
 	if options.Check || !report.OK() {
 		return report, nil
+	}
+	if err := ctx.Err(); err != nil { // once the writes have begun, they finish
+		return nil, err
 	}
 	if err := report.write(next, old, key); err != nil {
 		return nil, err

@@ -1,21 +1,21 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/triggerfish/triggerfish/internal/plaintext"
-	"github.com/triggerfish/triggerfish/internal/policy"
 	"github.com/triggerfish/triggerfish/internal/reef/catalog"
-	"github.com/triggerfish/triggerfish/internal/reef/signing"
 	"github.com/triggerfish/triggerfish/internal/report"
 	"github.com/triggerfish/triggerfish/internal/scan/rules"
 	"github.com/triggerfish/triggerfish/publish"
@@ -108,9 +108,14 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	}
 	options.Scanner = run.options.Scanner
 	options.Progress = func(done, total int) { run.progress.update("Indexing: %d of %d submissions", done, total) }
-	result, err := publish.Index(run.command.Context(), dir, options)
+	// A signal must not end the process between the catalog and its signature.
+	ctx, stop := signal.NotifyContext(run.command.Context(), endingSignals()...)
+	defer stop()
+	result, err := publish.Index(ctx, dir, options)
 	run.progress.clear()
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("%w, so the catalog is unchanged", context.Cause(ctx))
+	} else if err != nil {
 		return nil, err
 	}
 	by := map[publish.Status][]verdictJSON{publish.Added: {}, publish.Yanked: {}, publish.Failed: {}}
@@ -160,65 +165,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	return result, nil
 }
 
-func readKey(keyFile, registryDir string) ([]byte, error) {
-	// An error that named this "file" would put the key in a log.
-	if _, err := signing.ParseKey([]byte(keyFile)); err == nil {
-		return nil, usageError(`--sign takes the name of a file, not the key itself: use --sign <(printenv VARIABLE)`)
-	}
-	key, err := os.ReadFile(keyFile)
-	if err != nil {
-		return nil, usageError("reading the key: %w", err)
-	} else if _, err := signing.ParseKey(key); err != nil {
-		return nil, usageError("%s: %w", keyFile, err)
-	}
-	if served := servedAs(keyFile, registryDir); served != "" {
-		return nil, usageError("the secret key %s is inside the registry, at %s, and would be served with it. "+
-			"Move it out or, if it may have been served or committed, make a new one", keyFile, served)
-	}
-	return key, nil
-}
-
-// servedAs returns the path in a registry that is the file, or a link to it or to a directory above it. It is empty if there is none.
-func servedAs(file, registryDir string) (served string) {
-	wanted, err := os.Stat(file)
-	resolved, linkErr := filepath.EvalSymlinks(file)
-	if err != nil || linkErr != nil { // a pipe has no path
-		return ""
-	}
-	resolved, _ = filepath.Abs(resolved)
-	_ = fs.WalkDir(os.DirFS(registryDir), ".", func(name string, entry fs.DirEntry, _ error) error {
-		path := filepath.Join(registryDir, name)
-		info, err := os.Stat(path)
-		if err == nil && (os.SameFile(info, wanted) || entry.Type() == fs.ModeSymlink && policy.Inside(resolved, path)) {
-			served = path
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return served
-}
-
-func newKeygenCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "keygen FILE",
-		Short: "Make a key to sign a registry's catalog with",
-		Long: `Write a minisign secret key to FILE, and its public key to FILE.pub. The secret
-key has no password, so that CI can use it: keep it outside the registry.`,
-		Example: "  triggerfish reef keygen reef.key\n  triggerfish reef index ./my-reef --sign reef.key",
-		Args:    expecting("the name of a new file", cobra.ExactArgs(1)),
-	}
-	reefCommand(command, func(run *reefRun, args []string) error {
-		publicKey, err := signing.Generate(args[0])
-		if errors.Is(err, fs.ErrNotExist) {
-			return usageError("%w", err)
-		} else if err != nil {
-			return err
-		}
-		run.fields["path"], run.fields["key"] = args[0], publicKey
-		run.say("Wrote the secret key to %s, and the public key to %[1]s.pub", args[0])
-		run.say("Clients give it in their policy, beside the registry's url:")
-		run.say("  key: %s", publicKey)
-		return nil
-	})
-	return command
+// endingSignals leaves out those that are ignored, as under nohup.
+func endingSignals() []os.Signal {
+	return append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
 }
