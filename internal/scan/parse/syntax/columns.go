@@ -27,7 +27,8 @@ func withoutAdded(sourceMap []byte, text string, added []int) []byte {
 		}
 		var step int
 		step, rest = cutVLQ(rest)
-		switch field++; field {
+		field++
+		switch field {
 		case 3:
 			line += step
 		case 4:
