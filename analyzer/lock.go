@@ -1,34 +1,40 @@
 package analyzer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Lock returns a deno.lock for the plugin in dir, or nil if its packages are pinned already. It writes nothing.
-// Deno chooses the versions, from the packages' names alone, and keeps those that are pinned or installed. It needs Options.Fetch.
+// It keeps the versions that are pinned, by any manager, or installed. Deno chooses the others, from the packages' names
+// and the overrides alone. It needs Options.Fetch.
 func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
-	var wanted modules.Wanted
+	var wanted *modules.Wanted
 	var before *source.File
-	var unread error
+	var refusal, unread error
 	_, err := s.scanDisk(ctx, dir, nil, func(snapshot *source.Snapshot, program *modules.Program) {
-		wanted = program.Wanted()
+		wanted, refusal = program.Wanted()
 		before, unread = snapshot.File(lockfile.DenoFile)
 	})
-	if err != nil || wanted.Pinned {
+	const notLocked = "%s: its packages were not locked: %w"
+	if err == nil && refusal != nil {
+		return nil, fmt.Errorf(notLocked, dir, refusal)
+	} else if err != nil || wanted.Pinned {
 		return nil, err
 	}
-	session := s.fetchSession()
-	lock, text := lockfile.NewDeno(), ""
+	earlier, text := lockfile.NewDeno(), ""
 	if unread == nil {
 		text = before.Text
-		lock, unread = lockfile.ParseDeno(text)
+		earlier, unread = lockfile.ParseDeno(text)
 	}
 	if unread != nil && !errors.Is(unread, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: its deno.lock cannot be updated, so mend or delete it: %w", dir, unread)
@@ -36,14 +42,45 @@ func (s *Scanner) Lock(ctx context.Context, dir string) ([]byte, error) {
 	if s.options.Progress != nil {
 		s.options.Progress("Locking " + dir)
 	}
-	if len(wanted.Installed) > 0 {
-		// Deno prefers a version that it has. If one is in no registry, as from git, the newest are taken.
-		if installed, err := session.Lock(ctx, wanted.Installed, nil, lock); err == nil {
-			lock, wanted.Specifiers = installed, append(wanted.Specifiers, wanted.Installed...)
-		}
-	}
-	if lock, err = session.Lock(ctx, wanted.Specifiers, wanted.Modules, lock); err != nil {
-		return nil, fmt.Errorf("%s: its packages were not locked: %w", dir, err)
+	lock, err := chooseVersions(ctx, s.fetchSession(), wanted, earlier)
+	if err != nil {
+		return nil, fmt.Errorf(notLocked, dir, err)
 	}
 	return lock.File(wanted.Workspace, text), nil
+}
+
+func chooseVersions(ctx context.Context, session *fetch.Session, wanted *modules.Wanted, lock *lockfile.Deno) (*lockfile.Deno, error) {
+	lock.Drop(wanted.IsMember)
+	earlier := &lockfile.Deno{NPM: maps.Clone(lock.NPM)}
+	// Deno prefers a version that it has, so the versions to keep are locked first.
+	if wanted.Defies(lock) {
+		specifiers, versions := lock.OfNPM()
+		again, err := session.Lock(ctx, versions, nil, lockfile.NewDeno(), wanted.Overrides...)
+		if err == nil {
+			again, err = session.Lock(ctx, specifiers, nil, again, wanted.Overrides...)
+		}
+		if err != nil {
+			return nil, err
+		}
+		lock.TakeNPM(again)
+	}
+	specifiers := wanted.Specifiers
+	if len(wanted.Installed) > 0 {
+		// If one is in no registry, as from git, the newest are taken.
+		if installed, err := session.Lock(ctx, wanted.Installed, nil, lock, wanted.Overrides...); err == nil {
+			lock, specifiers = installed, append(specifiers, wanted.Installed...)
+		}
+	}
+	lock, err := session.Lock(ctx, specifiers, wanted.Modules, lock, wanted.Overrides...)
+	if err != nil {
+		return nil, err
+	}
+	if len(wanted.Choices) > 0 {
+		known, err := session.Lock(ctx, lockfile.Versions(wanted.Choices), nil, lockfile.NewDeno())
+		if err != nil {
+			return nil, err
+		}
+		lock.Keep(wanted.Choices, known)
+	}
+	return lock, cmp.Or(lock.CheckDigests(earlier), wanted.Check(lock))
 }

@@ -18,10 +18,12 @@ func newLockCommand() *cobra.Command {
 		Use:   "lock DIR",
 		Short: "Pin a plugin's packages in deno.lock",
 		Long: `Pin the packages that the plugin in DIR imports, or that its deno.json or
-package.json names, in DIR/deno.lock. Versions that are pinned or installed stay.
+package.json names, in DIR/deno.lock. Versions that are installed stay, and so do
+those that the lockfile of Deno, npm, pnpm, Yarn or Bun pins.
 
-Deno chooses the versions. It is given the packages' names alone, and none of
-the plugin's or a package's code runs.`,
+Deno chooses the other versions. It is given the packages' names and the
+overrides alone, and none of the plugin's or a package's code runs. A member of
+the workspace is own code: if it lies outside DIR, name the monorepo with --root.`,
 		Example: "  triggerfish plugin lock ./weather",
 		Args:    expecting("one plugin's directory", cobra.ExactArgs(1)),
 	}

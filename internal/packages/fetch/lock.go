@@ -12,7 +12,9 @@ import (
 
 // Lock has Deno choose versions for the wanted packages, and keep those of earlier where it can. Deno sees nothing but the names.
 // modules are the jsr: modules that are imported, which tell what their packages need.
-func (s *Session) Lock(ctx context.Context, wanted []lockfile.Specifier, modules []string, earlier *lockfile.Deno) (*lockfile.Deno, error) {
+func (s *Session) Lock(
+	ctx context.Context, wanted []lockfile.Specifier, modules []string, earlier *lockfile.Deno, overrides ...lockfile.Override,
+) (*lockfile.Deno, error) {
 	if err := s.checkAllowed(); err != nil {
 		return nil, err
 	}
@@ -29,7 +31,8 @@ func (s *Session) Lock(ctx context.Context, wanted []lockfile.Specifier, modules
 	}
 	defer dir.remove()
 	config := map[string]any{"imports": imports, "nodeModulesDir": "none"}
-	err = cmp.Or(dir.writeImports(modules), dir.writeJSON("deno.json", config), dir.writeJSON("deno.lock", earlier))
+	err = cmp.Or(dir.writeImports(modules), dir.writeJSON("deno.json", config), dir.writeJSON("deno.lock", earlier),
+		dir.writeJSON("package.json", map[string]any{"overrides": lockfile.Overrides(overrides).ForDeno()}))
 	if err == nil {
 		_, err = dir.deno(ctx, "install", "--lockfile-only")
 	}
@@ -43,5 +46,9 @@ func (s *Session) Lock(ctx context.Context, wanted []lockfile.Specifier, modules
 	if err != nil {
 		return nil, machine.Failure(err)
 	}
-	return lockfile.ParseDeno(string(text))
+	lock, err := lockfile.ParseFresh(string(text))
+	if err == nil {
+		lock.KeepTarballs(earlier)
+	}
+	return lock, err
 }

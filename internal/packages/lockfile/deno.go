@@ -8,19 +8,20 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 )
 
 // DenoFile is the name of Deno's lockfile.
 const DenoFile = "deno.lock"
 
-// Deno is the part of a deno.lock that pins packages. It has no field for an address.
+// Deno is the part of a deno.lock that pins packages. It encodes no address.
 type Deno struct {
 	Version    string               `json:"version"`
 	Specifiers map[string]string    `json:"specifiers,omitempty"`
 	JSR        map[string]DenoEntry `json:"jsr,omitempty"`
 	NPM        map[string]DenoEntry `json:"npm,omitempty"`
+
+	// tarballs are the addresses that the user's registry gave, by name@version.
+	tarballs map[string]string
 }
 
 // DenoEntry is one package. Its key is name@version, which for npm may go on with "_" and its peers.
@@ -54,6 +55,12 @@ func ParseDeno(text string) (*Deno, error) {
 	return file, json.Unmarshal([]byte(text), file)
 }
 
+func (d *Deno) pin(id string) Pin {
+	name, version := splitVersion(id)
+	version, _, _ = strings.Cut(version, "_")
+	return Pin{NPM, name, version, d.NPM[id].Integrity}
+}
+
 // denoDir is where Deno installs npm's packages.
 const denoDir = "node_modules/.deno"
 
@@ -76,10 +83,8 @@ func (d *Deno) Lock() *Lock {
 	}
 	ids, copies := slices.Sorted(maps.Keys(d.NPM)), map[string]int{}
 	for _, id := range ids {
-		name, version := splitVersion(id)
-		version, _, _ = strings.Cut(version, "_")
-		entry := d.NPM[id]
-		if pin := (Pin{NPM, name, version, entry.Integrity}); pin.valid() {
+		if pin, entry := d.pin(id), d.NPM[id]; pin.valid() {
+			name, version := pin.Name, pin.Version
 			copies[pin.String()]++
 			if copies[pin.String()] > 1 {
 				version += fmt.Sprint("_", copies[pin.String()]-1)
@@ -125,11 +130,7 @@ func (d *Deno) Add(pin Pin, needs map[string]Pin) {
 	}
 	entry := DenoEntry{Integrity: pin.SRI()}
 	for _, name := range slices.Sorted(maps.Keys(needs)) {
-		dependency := needs[name].String()
-		if name != needs[name].Name {
-			dependency = name + "@" + NPM + ":" + dependency
-		}
-		entry.Dependencies = append(entry.Dependencies, dependency)
+		entry.Dependencies = append(entry.Dependencies, edge{name, needs[name].String()}.String())
 	}
 	d.NPM[pin.String()] = entry
 }
@@ -147,39 +148,4 @@ func (d *Deno) Comment() string {
 func InComment(code string) (text string, found bool) {
 	code = strings.TrimRight(code, " \t\r\n")
 	return strings.CutPrefix(code[strings.LastIndexByte(code, '\n')+1:], commentPrefix)
-}
-
-// Workspace is what a plugin's deno.json and package.json ask for. Deno keeps it in the lockfile, to notice a change.
-type Workspace struct{ Imports, Dependencies []Specifier }
-
-type dependencyList struct {
-	Dependencies []string `json:"dependencies,omitempty"`
-}
-
-func listOf(specifiers []Specifier) (list dependencyList) {
-	for _, s := range specifiers {
-		list.Dependencies = append(list.Dependencies, s.Registry+":"+s.Name+"@"+s.Range)
-	}
-	slices.Sort(list.Dependencies)
-	list.Dependencies = slices.Compact(list.Dependencies)
-	return list
-}
-
-// File returns the text of a deno.lock. It keeps what the earlier lock, which may be empty, says of other things than packages.
-func (d *Deno) File(workspace Workspace, before string) []byte {
-	var file struct {
-		*Deno
-		Redirects json.RawMessage `json:"redirects,omitempty"`
-		Remote    json.RawMessage `json:"remote,omitempty"`
-		Workspace struct {
-			dependencyList
-			PackageJSON dependencyList  `json:"packageJson,omitzero"`
-			Members     json.RawMessage `json:"members,omitempty"`
-			Links       json.RawMessage `json:"links,omitempty"`
-		} `json:"workspace,omitzero"`
-	}
-	_ = json.Unmarshal([]byte(before), &file) // the caller has refused a damaged lock
-	file.Deno, file.Workspace.dependencyList, file.Workspace.PackageJSON = d, listOf(workspace.Imports), listOf(workspace.Dependencies)
-	text, _ := jsonfile.Encode(file) // all of it was JSON before
-	return text
 }

@@ -1,4 +1,5 @@
-// Package lockfile reads what npm's and Deno's lockfiles pin. It keeps names, versions and digests, and no address.
+// Package lockfile reads what package managers' lockfiles pin, and writes Deno's. What it hands on has names, versions and
+// digests, and no address.
 package lockfile
 
 import (
@@ -12,8 +13,11 @@ const (
 	JSR = "jsr"
 )
 
-// Names are the lockfiles that are read, the first of which wins.
-var Names = []string{DenoFile, "npm-shrinkwrap.json", "package-lock.json"}
+// The names of npm's lockfiles.
+const (
+	Shrinkwrap  = "npm-shrinkwrap.json"
+	PackageLock = "package-lock.json"
+)
 
 // Package is one copy of an archive in a lockfile's tree.
 type Package struct {
@@ -22,23 +26,32 @@ type Package struct {
 	Dir string
 	// Needs are its dependencies by the names that it imports, but for those that suit one platform only.
 	Needs map[string]*Package
+	// Unlike, if set, says why the registry's archive may not be what its manager installs.
+	Unlike string
 
 	forOnePlatform bool
 }
 
 // Closure returns the package and all that it needs, itself first.
-func (p *Package) Closure() []Pin {
-	seen := map[*Package]bool{p: true}
-	var pins []Pin
-	for pending := []*Package{p}; len(pending) > 0; pending = pending[1:] {
-		pins = append(pins, pending[0].Pin)
-		for _, name := range slices.Sorted(maps.Keys(pending[0].Needs)) {
-			if needed := pending[0].Needs[name]; !seen[needed] {
-				seen[needed], pending = true, append(pending, needed)
+func (p *Package) Closure() (pins []Pin) {
+	for _, reached := range Reach(p) {
+		pins = append(pins, reached.Pin)
+	}
+	return pins
+}
+
+// Reach returns some packages and all that they need, each once.
+func Reach(from ...*Package) (all []*Package) {
+	seen := map[*Package]bool{nil: true}
+	for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; !seen[next] {
+			seen[next], all = true, append(all, next)
+			for _, name := range slices.Sorted(maps.Keys(next.Needs)) {
+				pending = append(pending, next.Needs[name])
 			}
 		}
 	}
-	return pins
+	return all
 }
 
 func (p *Package) need(name string, other *Package) {

@@ -46,7 +46,7 @@ func expect(t *testing.T, name string, got any, want string) {
 }
 
 func TestNPMsTree(t *testing.T) {
-	for _, version := range []int{2, 3} {
+	for _, version := range []int{2, 3, 4} {
 		lock := npmLock(t, version, `"": {"name": "plugin", "version": "1.0.0", SRI},
 			"node_modules/@s/a": {"version": "1.0.0", SRI, "dependencies": {"b": "1", "alias": "npm:c@3"},
 				"peerDependencies": {"peer": "*"}, "optionalDependencies": {"native": "1"}},
@@ -95,8 +95,8 @@ func TestDenosTree(t *testing.T) {
 }
 
 func TestOtherVersionsOfALockfileAreRefused(t *testing.T) {
-	for text, want := range map[string]string{`{"lockfileVersion": 1}`: "is 1, not 2 or 3",
-		`{"lockfileVersion": 4}`: "is 4, not 2 or 3", `{}`: "is 0", `{`: "JSON"} {
+	for text, want := range map[string]string{`{"lockfileVersion": 1}`: "is 1, not 2, 3 or 4",
+		`{"lockfileVersion": 5}`: "is 5, not 2, 3 or 4", `{}`: "is 0", `{`: "JSON"} {
 		if _, err := ParseNPM(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("npm's %s: %v", text, err)
 		}

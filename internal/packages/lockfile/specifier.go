@@ -73,3 +73,16 @@ var validRange = plaintext.Pattern(`^[\w.+*^~<>=| -]+$`)
 func (s Specifier) Valid() bool {
 	return ValidName(s.Name) && len(s.Range) <= maxRangeLength && validRange().MatchString(s.Range)
 }
+
+// Dependency reads a dependency of a package.json, which may be an alias.
+func Dependency(name, versions string) Specifier {
+	registry, rest, _ := strings.Cut(versions, ":")
+	if registry == NPM || registry == JSR {
+		wanted, _ := ParseSpecifier(registry, rest)
+		return wanted
+	}
+	return NewSpecifier(NPM, name, versions)
+}
+
+// key is how a deno.lock writes the specifier.
+func (s Specifier) key() string { return s.Registry + ":" + s.Name + "@" + s.Range }

@@ -21,7 +21,6 @@ import (
 type config struct {
 	// mappings has the narrowest scope first, and in it the longest key.
 	mappings       []mapping
-	members        []string
 	nodeModulesDir string
 	// unread names a file that may hold a map, but could not be read.
 	unread string
@@ -53,9 +52,14 @@ func (r *Resolver) readConfigs() *config {
 		file := r.configIn(all, dir)
 		all.nodeModulesDir = cmp.Or(all.nodeModulesDir, field[string](file, "nodeModulesDir"))
 		r.addMappings(all, file, dir, dir)
-		for _, member := range append(field[[]string](file, "workspace"), field[struct{ Members []string }](file, "workspace").Members...) {
-			if name, inside := r.snapshot.Join(dir, member); inside && !seen[name] {
-				seen[name], all.members = true, append(all.members, name)
+		members, err := r.dirsOf(dir, listIn(file.fields["workspace"], "members"))
+		if err != nil {
+			r.note(file.Name, "unread-config", "its workspace cannot be read: "+err.Error(), "Mend the file.")
+			all.unread = cmp.Or(all.unread, file.Name)
+		}
+		for _, name := range members {
+			if !seen[name] {
+				seen[name] = true
 				r.addMappings(all, r.configIn(all, name), name, dir)
 			}
 		}

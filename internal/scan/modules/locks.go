@@ -32,38 +32,51 @@ func parseDeno(text string) (*lockfile.Lock, error) {
 	return file.Lock(), nil
 }
 
-func (r *Resolver) readLocks() *locks {
+func newLocks() *locks {
 	all := &locks{byName: map[lockfile.Specifier][]*lockfile.Package{}, byVersion: map[string]*lockfile.Package{}}
 	all.Dirs, all.Specifiers = map[string]*lockfile.Package{}, map[lockfile.Specifier]*lockfile.Package{}
 	all.Development = map[string]bool{}
-	add := func(name, text string, err error, parse func(string) (*lockfile.Lock, error)) {
-		var lock *lockfile.Lock
-		if err == nil {
-			lock, err = parse(text)
-		}
-		if err == nil {
-			all.add(r.snapshot, path.Dir(name), lock)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+	return all
+}
+
+// lockInEntry returns the lock that a published mod.ts ends with.
+func (r *Resolver) lockInEntry() (text string, found bool) {
+	entry, err := r.snapshot.File(source.Entry)
+	if err != nil {
+		return "", false
+	}
+	return lockfile.InComment(entry.Text)
+}
+
+func (r *Resolver) readLocks() *locks {
+	all := newLocks()
+	noted := func(name string, lock *lockfile.Lock, err error) *lockfile.Lock {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			r.note(name, "unread-lockfile", "this lock pins nothing: "+cause(err), LockAdvice())
 		}
+		return lock
 	}
-	if entry, err := r.snapshot.File(source.Entry); err == nil {
-		if text, found := lockfile.InComment(entry.Text); found {
-			add(source.Entry, text, nil, parseDeno)
+	read := func(name string, parse func(string) (*lockfile.Lock, error)) *lockfile.Lock {
+		file, err := r.snapshot.File(name)
+		if err != nil {
+			return noted(name, nil, err)
 		}
+		lock, err := parse(file.Text)
+		return noted(name, lock, err)
+	}
+	if text, found := r.lockInEntry(); found {
+		lock, err := parseDeno(text)
+		all.add(r.snapshot, ".", noted(source.Entry, lock, err))
 	}
 	for dir := range r.snapshot.Upwards(".") {
-		for _, name := range lockfile.Names {
-			parse, text := lockfile.ParseNPM, ""
-			if name == lockfile.DenoFile {
-				parse = parseDeno
-			}
-			file, err := r.snapshot.File(path.Join(dir, name))
-			if err == nil {
-				text = file.Text
-			}
-			add(path.Join(dir, name), text, err, parse)
+		all.add(r.snapshot, dir, read(path.Join(dir, lockfile.DenoFile), parseDeno))
+		shrinkwrap := read(path.Join(dir, lockfile.Shrinkwrap), lockfile.ParseNPM)
+		packageLock := read(path.Join(dir, lockfile.PackageLock), lockfile.ParseNPM)
+		if shrinkwrap != nil && packageLock != nil {
+			lockfile.MarkDisputed(shrinkwrap, packageLock)
 		}
+		all.add(r.snapshot, dir, shrinkwrap)
+		all.add(r.snapshot, dir, packageLock)
 	}
 	return all
 }
@@ -73,8 +86,11 @@ func LockAdvice() string {
 	return "Run `" + program.Name() + " plugin lock` on the plugin, which pins its packages in deno.lock."
 }
 
-// add keeps what an earlier lockfile says.
+// add keeps what an earlier lockfile says. lock may be nil.
 func (l *locks) add(snapshot *source.Snapshot, dir string, lock *lockfile.Lock) {
+	if lock == nil {
+		return
+	}
 	place := func(name string) string {
 		name, _ = snapshot.Join(dir, name)
 		return name

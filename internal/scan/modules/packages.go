@@ -116,6 +116,11 @@ func (r *Resolver) read(name string) (*source.File, error) {
 		if r.snapshot.Has(root) {
 			break
 		}
+		if locked.Unlike != "" {
+			fault := source.FaultIn(root, locked.Name+" "+locked.Unlike, "Keep one lockfile, and run `npm install`: what it installs is scanned.")
+			r.unlike[fault] = true
+			return nil, fault
+		}
 		opened := r.open(locked)
 		if opened.Err != nil {
 			r.note(source.Entry, Unfetched, opened.Unavailable(), fetchAdvice())

@@ -57,6 +57,8 @@ type Target struct {
 	// entered is the package that was asked for by name.
 	entered *packageJSON
 	subpath string
+	// unlockable is why no lock can mend the import.
+	unlockable *source.Fault
 }
 
 type importOf struct {
@@ -73,9 +75,14 @@ type Resolver struct {
 	snapshot *source.Snapshot
 	archives Archives
 	// answers are by the importing file.
-	answers      map[string]map[importOf]Target
-	config       func() *config
-	locks        func() *locks
+	answers   map[string]map[importOf]Target
+	config    func() *config
+	locks     func() *locks
+	workspace func() *workspace
+	overrides func() lockfile.Overrides
+	globber   globber
+	// beyond are the snapshots of the projects above the root.
+	beyond       []*source.Snapshot
 	packageJSONs map[string]*packageJSON
 	packages     map[lockfile.Pin]*Package
 	// manners say how the files that imports lead to are loaded.
@@ -83,6 +90,8 @@ type Resolver struct {
 	// owners has the files that were read from an archive.
 	owners map[*source.File]*Package
 	edited map[*Package]bool
+	// unlike has the faults of packages that only their manager can install.
+	unlike map[*source.Fault]bool
 	noted  map[[2]string]bool // by file and message
 }
 
@@ -91,14 +100,19 @@ func NewResolver(snapshot *source.Snapshot, archives Archives) *Resolver {
 	r := &Resolver{
 		snapshot: snapshot, archives: archives, answers: map[string]map[importOf]Target{}, packageJSONs: map[string]*packageJSON{},
 		packages: map[lockfile.Pin]*Package{}, owners: map[*source.File]*Package{}, edited: map[*Package]bool{},
-		noted: map[[2]string]bool{}, manners: map[string]manner{},
+		unlike: map[*source.Fault]bool{},
+		noted:  map[[2]string]bool{}, manners: map[string]manner{}, globber: globber{snapshot: snapshot, folders: map[string][]string{}},
 	}
 	r.config, r.locks = sync.OnceValue(r.readConfigs), sync.OnceValue(r.readLocks)
+	r.workspace, r.overrides = sync.OnceValue(r.readWorkspace), sync.OnceValue(r.readOverrides)
 	return r
 }
 
 // Close ends the reading of archives.
 func (r *Resolver) Close() {
+	for _, wider := range r.beyond {
+		wider.Seal()
+	}
 	for _, opened := range r.packages {
 		if opened.archive != nil {
 			opened.archive.Close()
@@ -123,7 +137,9 @@ func (r *Resolver) Resolve(from, specifier string, require bool) Target {
 	if target.Origin == Missing || target.Origin == Remote {
 		target = r.throughMap(from, specifier, search{require: require, lenient: true})
 	}
-	if target.Origin == Local {
+	if target.Origin == Unusable && r.unlike[target.Fault] {
+		target.unlockable = target.Fault
+	} else if target.Origin == Local {
 		r.noteManner(target.File.Name, require)
 	}
 	if r.answers[from] == nil {

@@ -2,82 +2,83 @@ package modules
 
 import (
 	"cmp"
-	"path"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/plugin"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
 
 // Wanted is what a plugin asks of the registries, by name alone.
 type Wanted struct {
-	lockfile.Workspace
-	// Specifiers are all of it, and Modules the jsr: modules that own code imports.
+	Workspace lockfile.Workspace
+	// Choices are what other managers' lockfiles have for some of it, and Specifiers are the rest, for Deno to choose.
+	Choices    []lockfile.Choice
 	Specifiers []lockfile.Specifier
-	Modules    []string
+	// Modules are the jsr: modules that own code imports.
+	Modules []string
 	// Installed are the exact versions in node_modules that are in use, and that no lockfile pins.
 	Installed []lockfile.Specifier
-	// Pinned is set if the lockfiles answer all that the plugin needs to run.
+	Overrides lockfile.Overrides
+	// Pinned is set if the lockfiles answer all that the plugin needs to run, as its manifests say.
 	Pinned bool
+
+	// needed is what the plugin needs to run.
+	needed    []lockfile.Specifier
+	workspace *workspace
 }
 
-// Wanted gathers what the plugin asks for from the imports so far, the import maps and the plugin's package.json.
-func (p *Program) Wanted() (wanted Wanted) {
-	var needed, development []lockfile.Specifier
-	for _, entry := range p.config().mappings {
-		if scheme, rest := plugin.CutScheme(entry.value); isRegistry(scheme) && path.Dir(entry.file.Name) == "." {
-			specifier, _ := lockfile.ParseSpecifier(scheme, rest)
-			wanted.Imports = append(wanted.Imports, specifier)
+// Wanted gathers what the plugin asks for from the imports so far and from its manifests. Its error says why that cannot be locked.
+func (p *Program) Wanted() (*Wanted, error) {
+	wanted := &Wanted{Overrides: p.overrides(), Pinned: true, workspace: p.workspace()}
+	requests := p.declaredRequests(&wanted.Workspace)
+	imported, fault := p.importedRequests(wanted)
+	requests = append(requests, imported...)
+	if len(requests) > 0 {
+		fault = cmp.Or(fault, wanted.workspace.unread)
+	}
+	if fault != nil {
+		return nil, withRemedy(fault)
+	}
+	slices.SortStableFunc(requests, compareRequests)
+	others := sync.OnceValue(p.readOtherLocks)
+	var unchosen error
+	for _, asked := range slices.Compact(requests) {
+		if wanted.IsMember(asked.Specifier) {
+			continue
+		}
+		locked := p.locks().choose(asked.Specifier)
+		if asked.needed {
+			wanted.needed = append(wanted.needed, asked.Specifier)
+			wanted.Pinned = wanted.Pinned && locked != nil && p.allows(asked.Specifier, locked.Version)
+		}
+		choices, err := p.choices(others(), asked)
+		if asked.needed && len(choices) == 0 {
+			err = cmp.Or(err, wanted.Overrides.CheckAsked(asked.Specifier))
+		}
+		if err != nil && asked.needed && isDenos(locked) {
+			return nil, err
+		}
+		unchosen, wanted.Choices = cmp.Or(unchosen, err), append(wanted.Choices, choices...)
+		if len(choices) == 0 && !asked.installed {
+			wanted.Specifiers = append(wanted.Specifiers, asked.Specifier)
+		} else if len(choices) == 0 {
+			wanted.Installed = append(wanted.Installed, asked.Specifier)
 		}
 	}
-	if own := p.packageIn("."); own != nil {
-		for field, list := range map[string]*[]lockfile.Specifier{"dependencies": &needed, "devDependencies": &development} {
-			for name, versions := range own.table(field) {
-				if specifier := asSpecifier(name, versions); specifier.Valid() {
-					*list = append(*list, specifier)
-				}
-			}
-		}
+	wanted.Pinned = wanted.Pinned && wanted.disagreement(p.locks()) == nil
+	if !wanted.Pinned && unchosen != nil {
+		return nil, unchosen
 	}
-	wanted.Dependencies = slices.Concat(needed, development)
-	needed, wanted.Pinned = append(needed, wanted.Imports...), true
-	for from, answers := range p.answers {
-		for _, target := range answers {
-			if exact, unpinned := p.unpinnedCopy(target.entered); unpinned {
-				wanted.Installed, wanted.Pinned = append(wanted.Installed, exact), false
-			}
-			if target.Wanted.Registry == "" {
-				continue
-			}
-			// A lock of JSR's packages may lack what one of their modules imports.
-			wanted.Pinned = wanted.Pinned && target.Origin != Remote
-			if source.IsInstalled(from) {
-				continue
-			}
-			needed = append(needed, target.Wanted)
-			if target.Wanted.Registry == lockfile.JSR {
-				wanted.Modules = append(wanted.Modules, target.Wanted.String()+target.subpath[1:])
-			}
-		}
-	}
-	for _, specifier := range needed {
-		locked := p.locks().choose(specifier)
-		wanted.Pinned = wanted.Pinned && locked != nil && specifier.Allows(locked.Version)
-	}
-	wanted.Specifiers, wanted.Installed = inOrder(append(needed, development...)), inOrder(wanted.Installed)
+	wanted.Specifiers, wanted.Installed = inOrder(wanted.Specifiers), inOrder(wanted.Installed)
 	slices.Sort(wanted.Modules)
-	return wanted
+	return wanted, nil
 }
 
-// unpinnedCopy returns the exact version of a package, which may be nil, if it is in node_modules and no lockfile pins it.
-func (p *Program) unpinnedCopy(found *packageJSON) (exact lockfile.Specifier, unpinned bool) {
-	if found == nil || !source.IsInstalled(found.dir) || !p.snapshot.Has(found.dir) || p.locks().byVersion[found.id()] != nil {
-		return exact, false
-	}
-	exact = lockfile.NewSpecifier(lockfile.NPM, found.name, found.version)
-	return exact, exact.Valid() && found.version != "" && !p.locks().Development[found.dir]
+func withRemedy(fault *source.Fault) error {
+	return fmt.Errorf("%w. %s", fault, strings.TrimSuffix(fault.Remedy, "."))
 }
 
 func inOrder(specifiers []lockfile.Specifier) []lockfile.Specifier {

@@ -33,6 +33,7 @@ type store interface {
 	// locate returns the canonical name of a file. Its error is fs.ErrNotExist if there is none.
 	locate(name string) (string, error)
 	has(name string) bool
+	folders(dir string) []string
 	read(canonical string) ([]byte, error)
 	close()
 }
