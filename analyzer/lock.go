@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -53,8 +54,9 @@ func chooseVersions(ctx context.Context, session *fetch.Session, wanted *modules
 	lock.Drop(wanted.IsMember)
 	earlier := &lockfile.Deno{NPM: maps.Clone(lock.NPM)}
 	// Deno prefers a version that it has, so the versions to keep are locked first.
-	if wanted.Defies(lock) {
+	if overridden := wanted.Overridden(lock); len(overridden) > 0 {
 		specifiers, versions := lock.OfNPM()
+		versions = slices.DeleteFunc(versions, func(version lockfile.Specifier) bool { return slices.Contains(overridden, version) })
 		again, err := session.Lock(ctx, versions, nil, lockfile.NewDeno(), wanted.Overrides...)
 		if err == nil {
 			again, err = session.Lock(ctx, specifiers, nil, again, wanted.Overrides...)

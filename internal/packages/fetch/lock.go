@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -18,12 +19,17 @@ func (s *Session) Lock(
 	if err := s.checkAllowed(); err != nil {
 		return nil, err
 	}
-	imports := map[string]string{}
+	imports, dependencies := map[string]string{}, map[string]string{}
 	for i, specifier := range wanted {
 		if !specifier.Valid() {
 			return nil, fmt.Errorf("%q is not the name and version of a package", specifier)
 		}
-		imports[fmt.Sprint("p", i)] = specifier.String()
+		// An import map cannot hold every range of npm's.
+		if specifier.Registry == lockfile.NPM && strings.ContainsAny(specifier.Range, " <>") {
+			dependencies[fmt.Sprint("p", i)] = specifier.String()
+		} else {
+			imports[fmt.Sprint("p", i)] = specifier.String()
+		}
 	}
 	dir, err := newScratch()
 	if err != nil {
@@ -32,7 +38,7 @@ func (s *Session) Lock(
 	defer dir.remove()
 	config := map[string]any{"imports": imports, "nodeModulesDir": "none"}
 	err = cmp.Or(dir.writeImports(modules), dir.writeJSON("deno.json", config), dir.writeJSON("deno.lock", earlier),
-		dir.writeJSON("package.json", map[string]any{"overrides": lockfile.Overrides(overrides).ForDeno()}))
+		dir.writeJSON("package.json", map[string]any{"dependencies": dependencies, "overrides": lockfile.Overrides(overrides).ForDeno()}))
 	if err == nil {
 		_, err = dir.deno(ctx, "install", "--lockfile-only")
 	}

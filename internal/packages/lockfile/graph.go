@@ -1,7 +1,7 @@
 package lockfile
 
 import (
-	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -122,66 +122,16 @@ func (d *Deno) TakeNPM(other *Deno) {
 	d.Drop(func(Specifier) bool { return false })
 }
 
-// Keep pins what other managers chose, with each package's dependencies as they have them. known has the registry's word on each
-// of the Versions. A package has one entry, which is as the first choice that leads to it has it.
-func (d *Deno) Keep(choices []Choice, known *Deno) {
-	d.spell(true)
-	k := keeper{d, known, known.idsByName(), map[string]bool{}}
-	top, answers := &Package{}, map[Specifier]string{}
-	for _, choice := range slices.Backward(choices) {
-		top.need(choice.Package.Name, choice.Package)
+// CheckDigests returns an error if a version that an earlier lock pinned now has another digest.
+func (d *Deno) CheckDigests(earlier *Deno) error {
+	pinned := map[string]Pin{}
+	for id := range earlier.NPM {
+		pinned[earlier.pin(id).String()] = earlier.pin(id)
 	}
-	for _, choice := range choices {
-		if choice.Package.Name == choice.Specifier.Name && k.add(choice.Package, choice.Tree, []*Package{top}) {
-			answers[choice.Specifier] = cmp.Or(answers[choice.Specifier], choice.Package.Version)
+	for _, id := range slices.Sorted(maps.Keys(d.NPM)) {
+		if pin := d.pin(id); pinned[pin.String()].valid() && pin.contradicts(pinned[pin.String()]) {
+			return fmt.Errorf("the registry has another digest for %s than deno.lock", pin)
 		}
 	}
-	maps.DeleteFunc(d.Specifiers, func(key, _ string) bool { return answers[specifierOf(key)] != "" })
-	for specifier, version := range answers {
-		d.Specifiers[specifier.key()] = version
-	}
-	d.Drop(func(Specifier) bool { return false })
-	d.spell(false)
-	d.KeepTarballs(known)
-}
-
-type keeper struct {
-	lock, known *Deno
-	ids         map[string][]string
-	added       map[string]bool
-}
-
-// add reports whether the registry has the package. above are those that lead to it, of which the nearest provides a peer.
-func (k keeper) add(locked *Package, tree *Tree, above []*Package) bool {
-	at := slices.IndexFunc(k.ids[locked.Name], func(id string) bool { return k.known.pin(id).Version == locked.Version })
-	if at < 0 || k.added[locked.String()] {
-		return at >= 0
-	}
-	k.added[locked.String()] = true
-	entry, unlisted := k.known.NPM[k.ids[locked.Name][at]], maps.Clone(locked.Needs)
-	link := func(list *[]string, name string) {
-		needed := locked.Needs[name]
-		for i := len(above) - 1; needed == nil && tree.lacksPeers && i >= 0; i-- {
-			if needed = above[i].Needs[name]; needed == nil && above[i].Name == name {
-				needed = above[i]
-			}
-		}
-		if needed != nil && k.add(needed, tree, append(above, locked)) {
-			*list = append(*list, edge{name, needed.String()}.String())
-		}
-	}
-	for _, list := range entry.lists() {
-		listed := *list
-		*list = nil
-		for _, text := range listed {
-			name, _ := splitVersion(text)
-			delete(unlisted, name)
-			link(list, name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(unlisted)) {
-		link(&entry.Dependencies, name)
-	}
-	k.lock.NPM[locked.String()] = entry
-	return true
+	return nil
 }

@@ -2,7 +2,6 @@ package lockfile
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -134,64 +133,4 @@ func (all Overrides) ForDeno() map[string]any {
 		}
 	}
 	return top
-}
-
-func (o Override) unmet(what string) error {
-	switch {
-	case strings.HasPrefix(o.With, "patch:"):
-		return fmt.Errorf("in %q, %s %s", o.Field, what, patched)
-	case !o.isFromRegistry():
-		return fmt.Errorf("%q replaces %s with what %s", o.Field, what, unregistered)
-	}
-	return fmt.Errorf("%q asks for %s in place of %s", o.Field, o.replacement(), what)
-}
-
-// CheckAsked returns an error if the registry is the wrong place to ask for a package.
-func (all Overrides) CheckAsked(wanted Specifier) error {
-	for _, o := range all {
-		if len(o.Below) == 0 && o.Of == (Specifier{wanted.Registry, wanted.Name, AnyVersion}) && !o.isFromRegistry() {
-			return o.unmet(wanted.Name)
-		}
-	}
-	return nil
-}
-
-// Check returns an error if what top needs, at any depth, is not as the overrides say. Deno does not apply them to a package
-// that its lockfile already has.
-func (all Overrides) Check(top *Package) error {
-	type need struct {
-		of   *Package
-		name string
-	}
-	deepest, met := map[need]Override{}, map[need]bool{}
-	var needs []need
-	for _, o := range all {
-		scope := Reach(top)
-		for _, step := range o.Below {
-			scope = Reach(slices.DeleteFunc(scope, func(p *Package) bool { return !step.selects(p.Name, p.Version) })...)
-		}
-		for _, parent := range scope {
-			locked, at := parent.Needs[o.Of.Name], need{parent, o.Of.Name}
-			if locked == nil {
-				continue
-			}
-			meets := o.isFromRegistry() && o.replacement().selects(locked.Name, locked.Version)
-			earlier, known := deepest[at]
-			switch {
-			case !meets && !o.Of.Allows(locked.Version):
-			case !o.isFromRegistry():
-				return o.unmet(locked.String())
-			case !known || len(o.Below) > len(earlier.Below):
-				deepest[at], met[at], needs = o, meets, append(needs, at)
-			case len(o.Below) == len(earlier.Below):
-				met[at] = met[at] || meets
-			}
-		}
-	}
-	for _, at := range needs {
-		if !met[at] {
-			return deepest[at].unmet(at.of.Needs[at.name].String())
-		}
-	}
-	return nil
 }

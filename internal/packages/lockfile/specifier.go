@@ -1,7 +1,6 @@
 package lockfile
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -37,11 +36,9 @@ func ParseSpecifier(registry, text string) (specifier Specifier, subpath string)
 	return NewSpecifier(registry, name, versions), subpath
 }
 
-var wholeRange = plaintext.Pattern(`^(?:\^([1-9]\d*)(?:\.0){0,2}|\^(0\.[1-9]\d*)(?:\.0)?|~(\d+\.\d+)(?:\.0)?|[=v](\d+\.\d+\.\d+.*))$`)
-
 // NewSpecifier shortens the range as Deno does, which writes ^4.0.0 as 4 and ~4.1.0 as 4.1.
 func NewSpecifier(registry, name, versions string) Specifier {
-	return Specifier{registry, name, cmp.Or(wholeRange().ReplaceAllString(versions, "$1$2$3$4"), AnyVersion)}
+	return Specifier{registry, name, normalRange(versions)}
 }
 
 func splitVersion(text string) (name, version string) {

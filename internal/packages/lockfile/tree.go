@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -119,12 +120,8 @@ func Versions(choices []Choice) (exact []Specifier) {
 
 // Check returns an error unless a package, and all that it needs, is what was chosen.
 func (c Choice) Check(locked *Package) error {
-	seen := map[[2]*Package]bool{}
-	for pending := [][2]*Package{{c.Package, locked}}; len(pending) > 0; pending = pending[1:] {
-		theirs, ours := pending[0][0], pending[0][1]
+	for theirs, ours := range sideBySide(c.Package, locked) {
 		switch {
-		case seen[pending[0]]:
-			continue
 		case theirs.Unlike != "":
 			return fmt.Errorf("in %s, %s %s", c.Tree.File, theirs.Name, theirs.Unlike)
 		case ours == nil:
@@ -133,14 +130,28 @@ func (c Choice) Check(locked *Package) error {
 		case theirs.contradicts(ours.Pin):
 			return fmt.Errorf("%s has another digest for %s than the registry or deno.lock", c.Tree.File, theirs.Pin)
 		}
-		seen[pending[0]] = true
-		for _, name := range slices.Sorted(maps.Keys(theirs.Needs)) {
-			next := [2]*Package{theirs.Needs[name]}
-			if ours != nil {
-				next[1] = ours.Needs[name]
-			}
-			pending = append(pending, next)
-		}
 	}
 	return nil
+}
+
+// sideBySide yields a and all that it needs, each with what b has in the same place, which may be nil.
+func sideBySide(a, b *Package) iter.Seq2[*Package, *Package] {
+	return func(yield func(*Package, *Package) bool) {
+		seen := map[[2]*Package]bool{}
+		for pending := [][2]*Package{{a, b}}; len(pending) > 0; pending = pending[1:] {
+			pair := pending[0]
+			if seen[pair] || pair[0] == pair[1] {
+				continue
+			} else if seen[pair] = true; !yield(pair[0], pair[1]) {
+				return
+			}
+			for _, name := range slices.Sorted(maps.Keys(pair[0].Needs)) {
+				next := [2]*Package{pair[0].Needs[name]}
+				if pair[1] != nil {
+					next[1] = pair[1].Needs[name]
+				}
+				pending = append(pending, next)
+			}
+		}
+	}
 }

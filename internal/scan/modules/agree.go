@@ -137,19 +137,19 @@ func (w *Wanted) disagreement(all *locks) error {
 				return o.Field == "resolutions" && o.Of.Name == specifier.Name
 			})
 		}
-		if err := overrides.Check(&lockfile.Package{Needs: map[string]*lockfile.Package{specifier.Name: locked}}); err != nil {
-			return err
+		if unmet := overrides.UnmetBy(locked); len(unmet) > 0 {
+			return unmet[0].Err
 		}
 	}
 	return nil
 }
 
-// Defies reports whether a lock holds a version that an override replaces.
-func (w *Wanted) Defies(lock *lockfile.Deno) bool {
-	for specifier, locked := range lock.Lock().Specifiers {
-		if w.Overrides.Check(&lockfile.Package{Needs: map[string]*lockfile.Package{specifier.Name: locked}}) != nil {
-			return true
+// Overridden returns the versions in a lock that an override replaces.
+func (w *Wanted) Overridden(lock *lockfile.Deno) (versions []lockfile.Specifier) {
+	for _, locked := range lock.Lock().Specifiers {
+		for _, unmet := range w.Overrides.UnmetBy(locked) {
+			versions = append(versions, unmet.Version)
 		}
 	}
-	return false
+	return versions
 }

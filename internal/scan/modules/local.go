@@ -61,7 +61,7 @@ func (r *Resolver) localDependency(dir, name, versions string) *local {
 	case scheme == "" && (isRelative(versions) || strings.HasPrefix(versions, "/")):
 		rest = versions
 	case scheme != "file" && scheme != "link" && scheme != "portal" && scheme != "workspace":
-		if wanted := lockfile.Dependency(name, versions); wanted.Valid() {
+		if wanted := r.asked(name, versions); wanted.Valid() {
 			return r.localPackage(wanted)
 		}
 		return nil

@@ -37,13 +37,16 @@ func (r *Resolver) bare(dir, specifier string, how search) Target {
 	}
 	// Deno pins the dependencies of a package.json in its own lockfile, and needs no node_modules.
 	for above := range r.snapshot.Upwards(dir) {
-		if wanted, declared := r.packageIn(above).dependency(name); declared {
+		if wanted, declared := r.dependency(r.packageIn(above), name); declared {
 			return r.versioned(dir, wanted, subpath, how)
 		}
 	}
-	// The plugin provides the peers of a local dependency.
-	if _, isPeer := around.declares(name); isPeer {
-		if wanted, declared := r.packageIn(".").dependency(name); declared {
+	switch versions, declared := around.declares(name); {
+	case strings.HasPrefix(versions, "patch:") || strings.HasPrefix(versions, "catalog:") && !r.asked(name, versions).Valid():
+		target.unlockable = source.FaultIn(around.file.Name, name+" is patched, or in a catalog that is not found",
+			"Install it with your package manager.")
+	case declared: // the plugin provides the peers of a local dependency
+		if wanted, declared := r.dependency(r.packageIn("."), name); declared {
 			return r.versioned(".", wanted, subpath, how)
 		}
 	}
@@ -54,7 +57,7 @@ func (r *Resolver) bare(dir, specifier string, how search) Target {
 func (r *Resolver) inPlaceOfBuiltin(dir, specifier string, how search) Target {
 	if mode := r.config().nodeModulesDir; (mode == "auto" || mode == "none") && !how.require && !source.IsInstalled(dir) {
 		name, _ := lockfile.SplitName(specifier)
-		if _, declared := r.memberAround(dir).dependency(name); declared {
+		if _, declared := r.dependency(r.memberAround(dir), name); declared {
 			return r.bare(dir, specifier, how)
 		}
 	}
@@ -62,12 +65,12 @@ func (r *Resolver) inPlaceOfBuiltin(dir, specifier string, how search) Target {
 }
 
 // dependency returns what a package.json, which may be nil, asks of a registry under a name.
-func (p *packageJSON) dependency(name string) (lockfile.Specifier, bool) {
+func (r *Resolver) dependency(p *packageJSON, name string) (lockfile.Specifier, bool) {
 	if p == nil {
 		return lockfile.Specifier{}, false
 	}
 	versions, declared := p.table("dependencies")[name]
-	wanted := lockfile.Dependency(name, versions)
+	wanted := r.asked(name, versions)
 	return wanted, declared && wanted.Valid()
 }
 
@@ -159,7 +162,7 @@ func (r *Resolver) privateImport(dir, specifier string, how search) Target {
 // memberAround is packageAround for an import of own code, for which Deno passes over a package.json that is in no workspace.
 func (r *Resolver) memberAround(dir string) *packageJSON {
 	for dir := range r.snapshot.Upwards(dir) {
-		owns := func(p *project) bool { return p.reader == r && p.owns(dir) }
+		owns := func(p *project) bool { return p.reader == r && slices.Contains(p.listed, dir) }
 		isMember := dir == "." || path.Base(dir) == ".." || slices.ContainsFunc(r.workspace().projects, owns)
 		if found := r.packageIn(dir); found != nil && isMember {
 			return found

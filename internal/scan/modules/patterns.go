@@ -13,6 +13,7 @@ import (
 // The limits on finding a workspace's members. A step is one byte of a pattern tried on one directory.
 const (
 	maxPatternBytes = 1000
+	listingSteps    = 100
 	maxPatternSteps = 20_000_000
 )
 
@@ -60,7 +61,7 @@ func (g *globber) match(dir, pattern string) (found []string, err error) {
 	}
 	for pending := []string{""}; len(pending) > 0; pending = pending[1:] {
 		below := pending[0]
-		if g.steps += len(pattern); g.steps > maxPatternSteps {
+		if g.steps += listingSteps + len(pattern); g.steps > maxPatternSteps {
 			return nil, errTooManySteps
 		} else if matcher.MatchString(below) {
 			found = append(found, path.Join(base, below))

@@ -40,8 +40,10 @@ func (p *Program) declaredRequests(into *lockfile.Workspace) (requests []request
 		}
 		for _, field := range []string{"dependencies", "devDependencies"} {
 			for name, versions := range cmp.Or(p.packageIn(dir), &packageJSON{}).table(field) {
-				if specifier := lockfile.Dependency(name, versions); specifier.Valid() && !isRelative(versions) {
-					asked.Dependencies = append(asked.Dependencies, specifier)
+				if specifier := p.asked(name, versions); specifier.Valid() && !isRelative(versions) {
+					if _, knownToDeno := p.inCatalog(name, versions); knownToDeno {
+						asked.Dependencies = append(asked.Dependencies, specifier)
+					}
 					requests = append(requests, request{specifier, dir, name, versions, dir == "." && field == "dependencies", false})
 				}
 			}
@@ -92,7 +94,7 @@ func (p *Program) importedRequests(wanted *Wanted) (requests []request, fault *s
 func (p *Program) requestFrom(dir string, wanted lockfile.Specifier) request {
 	for above := range p.snapshot.Upwards(dir) {
 		for _, name := range p.packageIn(above).namesFor(wanted.Name) {
-			if versions, _ := p.packageIn(above).declares(name); lockfile.Dependency(name, versions) == wanted {
+			if versions, _ := p.packageIn(above).declares(name); p.asked(name, versions) == wanted {
 				return request{wanted, above, name, versions, true, false}
 			}
 		}

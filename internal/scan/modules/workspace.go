@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,11 +27,13 @@ type project struct {
 	// members are the directories of its workspace, and links those that its deno.json puts in the place of packages.
 	members, links []string
 	// listed are the members that Deno knows of, which does not read pnpm's list.
-	listed []string
-	pnpm   pnpmSettings
+	listed   []string
+	pnpm     pnpmSettings
+	catalogs catalogs
 }
 
 type pnpmSettings struct {
+	catalogs            `yaml:",inline"`
 	Packages            []string
 	Overrides           map[string]string
 	PatchedDependencies map[string]string `yaml:"patchedDependencies"`
@@ -121,7 +124,9 @@ func (r *Resolver) readProject(dir string) (found *project, fault *source.Fault)
 	}
 	if own := r.packageIn(dir); own != nil {
 		add(&found.listed, PackageJSON, listIn(own.fields["workspaces"], "packages"))
-		if own.fault != nil && own.file != nil && bearsOnImports().MatchString(own.file.Text) {
+		found.catalogs.read(own.fields)
+		_ = json.Unmarshal(own.fields["workspaces"], &found.catalogs) // where Bun also has them
+		if own.fault != nil && own.file != nil && strings.Contains(own.file.Text, "workspaces") {
 			failed(PackageJSON, own.fault)
 		}
 	}
@@ -133,6 +138,7 @@ func (r *Resolver) readProject(dir string) (found *project, fault *source.Fault)
 	add(&found.members, pnpmWorkspace, found.pnpm.Packages)
 	deno := r.configIn(&config{}, dir)
 	add(&found.listed, "deno.json", listIn(deno.fields["workspace"], "members"))
+	found.catalogs.read(deno.fields)
 	add(&found.links, "deno.json", field[[]string](deno, "links"))
 	found.members = append(found.members, found.listed...)
 	return found, fault
@@ -156,33 +162,4 @@ func (w *workspace) addMembers(of *project) {
 // named returns the member that has a package's name, or nil.
 func (w *workspace) named(wanted lockfile.Specifier) *member {
 	return w.members[lockfile.Specifier{Registry: wanted.Registry, Name: wanted.Name}]
-}
-
-// readOverrides returns those of the outermost project that the plugin belongs to, which is where every manager reads them.
-func (r *Resolver) readOverrides() (all lockfile.Overrides) {
-	home := cmp.Or(r.packageAround("."), &packageJSON{dir: "."}).dir
-	for _, p := range slices.Backward(r.workspace().projects) {
-		own := p.reader.packageIn(p.dir)
-		if own == nil && p.pnpm.Packages == nil || p.reader == r && !p.owns(home) {
-			continue
-		}
-		own = cmp.Or(own, &packageJSON{})
-		var pnpm pnpmSettings
-		_ = json.Unmarshal(own.fields["pnpm"], &pnpm)
-		all = slices.Concat(
-			lockfile.FlatOverrides("resolutions", own.table("resolutions")), lockfile.NestedOverrides("overrides", own.fields["overrides"]),
-			lockfile.FlatOverrides("pnpm.overrides", pnpm.Overrides), lockfile.FlatOverrides("overrides", p.pnpm.Overrides))
-		for _, patches := range []map[string]string{own.table("patchedDependencies"), pnpm.PatchedDependencies, p.pnpm.PatchedDependencies} {
-			all = append(all, lockfile.Patches("patchedDependencies", patches)...)
-		}
-		for i, override := range all {
-			if len(override.With) > 1 && override.With[0] == '$' {
-				if versions, declared := own.declares(override.With[1:]); declared {
-					all[i].With = versions
-				}
-			}
-		}
-		break
-	}
-	return all
 }
