@@ -79,10 +79,12 @@ func chooseVersions(ctx context.Context, session *fetch.Session, wanted *modules
 	}
 	if len(wanted.Choices) > 0 {
 		known, err := session.Lock(ctx, lockfile.Versions(wanted.Choices), nil, lockfile.NewDeno())
+		if err == nil {
+			err = lock.Keep(wanted.Choices, known)
+		}
 		if err != nil {
 			return nil, err
 		}
-		lock.Keep(wanted.Choices, known)
 	}
 	return lock, cmp.Or(lock.CheckDigests(earlier), wanted.Check(lock))
 }

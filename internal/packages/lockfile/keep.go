@@ -2,24 +2,33 @@ package lockfile
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
 
 // Keep pins what other managers chose, with each package's dependencies as they have them. known has the registry's word on each
-// of the Versions. Of several choices for a specifier, the first is taken.
-func (d *Deno) Keep(choices []Choice, known *Deno) {
+// of the Versions. A deno.lock has one package for a specifier: that of the first choice.
+func (d *Deno) Keep(choices []Choice, known *Deno) error {
 	d.spell(true)
 	k := keeper{d, known, known.idsByName(), map[string][]keptCopy{}}
-	top, answers := &Package{}, map[Specifier]string{}
+	top, importers, answers := &Package{}, map[string]*Package{}, map[Specifier]string{}
 	for _, choice := range slices.Backward(choices) {
+		importers[choice.Dir] = cmp.Or(importers[choice.Dir], &Package{})
+		importers[choice.Dir].need(choice.Package.Name, choice.Package)
 		top.need(choice.Package.Name, choice.Package)
 	}
 	for _, choice := range choices {
-		if choice.Package.Name == choice.Specifier.Name {
-			_, version := splitVersion(k.add(choice.Package, choice.Tree, []*Package{top}))
-			answers[choice.Specifier] = cmp.Or(answers[choice.Specifier], version)
+		if choice.Package.Name != choice.Specifier.Name {
+			continue
+		}
+		_, version := splitVersion(k.add(choice.Package, choice.Tree, []*Package{top, importers[choice.Dir]}))
+		answers[choice.Specifier] = cmp.Or(answers[choice.Specifier], version)
+		if choice.Needed && choice.Package.Unlike == "" && version != answers[choice.Specifier] {
+			return fmt.Errorf("%s has another version of %s or of its dependencies for %s than is pinned elsewhere, and deno.lock holds one",
+				choice.Tree.File, choice.Specifier, path.Join(choice.Dir, "package.json"))
 		}
 	}
 	maps.DeleteFunc(d.Specifiers, func(key, _ string) bool { return answers[specifierOf(key)] != "" })
@@ -31,6 +40,7 @@ func (d *Deno) Keep(choices []Choice, known *Deno) {
 	d.Drop(func(Specifier) bool { return false })
 	d.spell(false)
 	d.KeepTarballs(known)
+	return nil
 }
 
 type keeper struct {
@@ -77,12 +87,12 @@ func (k keeper) add(locked *Package, tree *Tree, above []*Package) string {
 	}
 	k.copies[locked.String()] = append(k.copies[locked.String()], keptCopy{id, whole})
 	link := func(list *[]string, name string) {
-		path := append(slices.Clip(above), whole)
+		chain := append(slices.Clip(above), whole)
 		if provider, isPeer := providers[name]; isPeer {
-			path = above[:provider+1]
+			chain = above[:provider+1]
 		}
 		if needed := whole.Needs[name]; needed != nil {
-			if id := k.add(needed, tree, path); id != "" {
+			if id := k.add(needed, tree, chain); id != "" {
 				*list = append(*list, edge{name, id}.String())
 			}
 		}

@@ -1,12 +1,8 @@
 package lockfile
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 type pnpmDependencies[T any] struct {
@@ -28,20 +24,11 @@ type pnpmFile struct {
 }
 
 func pnpmTree(text string, _ Overrides) (*Tree, error) {
-	// An earlier document pins pnpm itself.
 	var file pnpmFile
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var document pnpmFile
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if _, mistyped := errors.AsType[*yaml.TypeError](err); err != nil && (!mistyped || document.isKnown()) {
-			return nil, err
-		}
-		file = document
-	}
-	if !file.isKnown() {
+	if err := DecodeYAML(text, &file); !strings.HasPrefix(file.Version, "9.") && (err == nil || file.Version != "") {
 		return nil, fmt.Errorf("its lockfileVersion is %q, not the 9 that pnpm writes since its version 9", file.Version)
+	} else if err != nil {
+		return nil, err
 	}
 	tree, byKey := &Tree{}, map[string]*Package{}
 	for key := range file.Snapshots {
@@ -75,5 +62,3 @@ func pnpmTree(text string, _ Overrides) (*Tree, error) {
 	}
 	return tree, nil
 }
-
-func (f pnpmFile) isKnown() bool { return strings.HasPrefix(f.Version, "9.") }

@@ -18,8 +18,8 @@ type Workspace struct {
 	Asked
 	// Overrides is that field of the package.json.
 	Overrides json.RawMessage
-	// Members are by directory. It is nil unless the plugin is the root of a workspace.
-	Members map[string]Asked
+	// Members are by directory, and Links by the package of JSR that each stands for.
+	Members, Links map[string]Asked
 }
 
 // object is a JSON object that is edited in place.
@@ -88,7 +88,14 @@ func (w Workspace) writeTo(section object) object {
 	packageJSON := section.child("packageJson")
 	packageJSON.set("overrides", w.Overrides)
 	section["packageJson"] = map[string]any(packageJSON)
-	if w.Members != nil {
+	if len(w.Links) > 0 {
+		links := section.child("links")
+		for id, asked := range w.Links {
+			links[id] = Asked{Imports: asked.Imports}.writeTo(links.child(id))
+		}
+		section["links"] = links
+	}
+	if len(w.Members) > 0 {
 		members := map[string]any{}
 		for dir, asked := range w.Members {
 			object(members).set(dir, asked.writeTo(section.child("members").child(dir)))

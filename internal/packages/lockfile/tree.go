@@ -102,6 +102,9 @@ type Choice struct {
 	Specifier Specifier
 	Package   *Package
 	Tree      *Tree
+	// Dir has the package.json that declares it, if any does. Needed is set if the plugin cannot run without it.
+	Dir    string
+	Needed bool
 }
 
 // Versions returns the exact version of each package that some choices lead to.

@@ -3,8 +3,6 @@ package lockfile
 import (
 	"fmt"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // yarnEntry has the fields of both formats: Yarn 1 writes Resolved and Integrity, and later ones write Resolution.
@@ -25,7 +23,7 @@ func yarnTree(text string, overrides Overrides) (*Tree, error) {
 	lock, entries := yarnLock{packages: map[string]*Package{}}, map[string]yarnEntry{}
 	var err error
 	if strings.Contains("\n"+text, "\n__metadata:") {
-		lock.resolutions, err = overrides, yaml.Unmarshal([]byte(text), &entries)
+		lock.resolutions, err = overrides, DecodeYAML(text, &entries)
 		delete(entries, "__metadata")
 	} else {
 		entries, err = classicEntries(text)

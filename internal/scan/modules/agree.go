@@ -59,7 +59,7 @@ func (r *Resolver) choices(others []otherLock, asked request) (choices []lockfil
 			return nil, fmt.Errorf("%s has no version of %s, so it is out of date: install with your package manager, or delete it",
 				path.Join(other.dir, other.tree.File), asked.Specifier)
 		}
-		choices = append(choices, lockfile.Choice{Specifier: asked.Specifier, Package: chosen, Tree: other.tree})
+		choices = append(choices, asked.answeredBy(other.tree, chosen))
 	}
 	// An import that no package.json declares takes a version that is in use.
 	for _, other := range others {
@@ -75,7 +75,7 @@ func (r *Resolver) choices(others []otherLock, asked request) (choices []lockfil
 			chosen = other.tree.Highest(asked.Specifier)
 		}
 		if chosen != nil {
-			choices = append(choices, lockfile.Choice{Specifier: asked.Specifier, Package: chosen, Tree: other.tree})
+			choices = append(choices, asked.answeredBy(other.tree, chosen))
 		}
 	}
 	return choices, nil
@@ -115,7 +115,7 @@ func (w *Wanted) disagreement(all *locks) error {
 	chosen := map[lockfile.Specifier]bool{}
 	for _, choice := range w.Choices {
 		chosen[choice.Specifier] = true
-		if locked := all.choose(choice.Specifier); isDenos(locked) && slices.Contains(w.needed, choice.Specifier) {
+		if locked := all.choose(choice.Specifier); isDenos(locked) && choice.Needed {
 			if err := choice.Check(locked); err != nil {
 				return err
 			}

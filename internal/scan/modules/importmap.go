@@ -52,7 +52,7 @@ func (r *Resolver) readConfigs() *config {
 		file := r.configIn(all, dir)
 		all.nodeModulesDir = cmp.Or(all.nodeModulesDir, field[string](file, "nodeModulesDir"))
 		r.addMappings(all, file, dir, dir)
-		members, err := r.dirsOf(dir, listIn(file.fields["workspace"], "members"))
+		members, err := r.dirsOf(dir, append(listIn(file.fields["workspace"], "members"), field[[]string](file, "links")...))
 		if err != nil {
 			r.note(file.Name, "unread-config", "its workspace cannot be read: "+err.Error(), "Mend the file.")
 			all.unread = cmp.Or(all.unread, file.Name)

@@ -21,6 +21,10 @@ type request struct {
 	needed, installed bool
 }
 
+func (r request) answeredBy(tree *lockfile.Tree, chosen *lockfile.Package) lockfile.Choice {
+	return lockfile.Choice{Specifier: r.Specifier, Package: chosen, Tree: tree, Dir: r.dir, Needed: r.needed}
+}
+
 // compareRequests puts first what the plugin needs, and of that what it declares itself.
 func compareRequests(a, b request) int {
 	rank := func(r request) int {
@@ -54,10 +58,17 @@ func (p *Program) declaredRequests(into *lockfile.Workspace) (requests []request
 	if own := p.packageIn("."); own != nil {
 		into.Overrides = own.fields["overrides"]
 	}
-	if projects := p.workspace().projects; len(projects) > 0 && projects[0].dir == "." && len(projects[0].listed) > 0 {
-		into.Members = map[string]lockfile.Asked{}
-		for _, dir := range projects[0].listed {
-			into.Members[dir] = read(dir)
+	projects := p.workspace().projects
+	if len(projects) == 0 || projects[0].dir != "." {
+		return requests
+	}
+	into.Members, into.Links = map[string]lockfile.Asked{}, map[string]lockfile.Asked{}
+	for _, dir := range projects[0].listed {
+		into.Members[dir] = read(dir)
+	}
+	for _, dir := range projects[0].links {
+		if linked := p.configIn(&config{}, dir); field[string](linked, "name") != "" {
+			into.Links[lockfile.JSR+":"+field[string](linked, "name")+"@"+field[string](linked, "version")] = read(dir)
 		}
 	}
 	return requests

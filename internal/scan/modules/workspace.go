@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/source"
 )
@@ -132,7 +130,7 @@ func (r *Resolver) readProject(dir string) (found *project, fault *source.Fault)
 	}
 	file, err := r.snapshot.File(path.Join(dir, pnpmWorkspace))
 	if err == nil {
-		err = yaml.Unmarshal([]byte(file.Text), &found.pnpm)
+		err = lockfile.DecodeYAML(file.Text, &found.pnpm)
 	}
 	failed(pnpmWorkspace, err)
 	add(&found.members, pnpmWorkspace, found.pnpm.Packages)
@@ -141,6 +139,11 @@ func (r *Resolver) readProject(dir string) (found *project, fault *source.Fault)
 	found.catalogs.read(deno.fields)
 	add(&found.links, "deno.json", field[[]string](deno, "links"))
 	found.members = append(found.members, found.listed...)
+	for _, link := range field[[]string](deno, "links") {
+		if _, inside := r.snapshot.Join(dir, link); !inside && dir == "." {
+			fault = source.FaultIn(deno.Name, `one of its "links" leaves the plugin, and may stand for a package`, source.RootAdvice)
+		}
+	}
 	return found, fault
 }
 
