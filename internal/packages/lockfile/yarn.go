@@ -108,7 +108,8 @@ func classicEntries(text string) (map[string]yarnEntry, error) {
 			table = entry.Dependencies
 		default:
 			table = nil
-			if field := map[string]*string{"version": &entry.Version, "resolved": &entry.Resolved, "integrity": &entry.Integrity}[name]; field != nil {
+			fields := map[string]*string{"version": &entry.Version, "resolved": &entry.Resolved, "integrity": &entry.Integrity}
+			if field := fields[name]; field != nil {
 				*field = value
 			}
 		}

@@ -97,7 +97,8 @@ func (w *Wanted) Check(lock *lockfile.Deno) error {
 	all.add(source.FromMemory(nil), ".", lock.Lock())
 	for _, specifier := range w.needed {
 		if all.choose(specifier) == nil {
-			return fmt.Errorf("deno.lock cannot pin what is put in the place of %s. %s", specifier, managerAdvice)
+			return fmt.Errorf("%s cannot be pinned: it has no digest, or an override gives it another name. %s",
+				specifier, managerAdvice)
 		}
 	}
 	if err := w.disagreement(all); err != nil {

@@ -43,7 +43,8 @@ func (r *Resolver) localNamed(dir, name string) *local {
 }
 
 func (r *Resolver) anyMember(name string) *local {
-	return cmp.Or(r.localPackage(lockfile.NewSpecifier(lockfile.NPM, name, "")), r.localPackage(lockfile.NewSpecifier(lockfile.JSR, name, "")))
+	return cmp.Or(r.localPackage(lockfile.NewSpecifier(lockfile.NPM, name, "")),
+		r.localPackage(lockfile.NewSpecifier(lockfile.JSR, name, "")))
 }
 
 // localDependency reads a dependency of the package.json in dir.

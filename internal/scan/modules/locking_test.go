@@ -158,8 +158,8 @@ func TestLockWritesEveryRangeAsDenoDoes(t *testing.T) {
 	l.addNewer()
 	dependencies := files{}
 	for i, versions := range []string{
-		"1.x || 2.x", "^1.0.0||^2.0.0", ">=1.1.0", ">=1 <2", ">=1.1.0 <2.0.0", ">=1.0.0 <1.2.0", "1.0.0 - 1.1.0", "1 - 2", "<2", ">1.0", "<=1.1",
-		"~1", "1.1", ">= 1", "^1.1", "x", "*", "^1.x", "1.1.x", "~1.1.0-rc.1", "1.*", "latest", "=1.1.0",
+		"1.x || 2.x", "^1.0.0||^2.0.0", ">=1.1.0", ">=1 <2", ">=1.1.0 <2.0.0", ">=1.0.0 <1.2.0", "1.0.0 - 1.1.0", "1 - 2", "<2",
+		">1.0", "<=1.1", "~1", "1.1", ">= 1", "^1.1", "x", "*", "^1.x", "1.1.x", "~1.1.0-rc.1", "1.*", "latest", "=1.1.0",
 	} {
 		dependencies[fmt.Sprint("n", i)] = "npm:leaf@" + versions
 	}
@@ -185,7 +185,8 @@ func TestLockKeepsTheFieldsOfOthers(t *testing.T) {
 	for _, want := range []string{
 		`{"version":"5","specifiers":`, `"future":[12345678901234567890,null]`, `"remote":{"https://a.example/a.ts":"00"}`,
 		`"tarball":"` + decoy.URL + `/leaf.tgz","future":{"a":1}}`, `"tarball":"` + l.URL + `/files/odd.tgz"`, `"dependencies":["leaf"]}`,
-		`"workspace":{"dependencies":["npm:odd@1"],"packageJson":{"future":2},"members":{"m":{"future":3}},"links":{"jsr:@a/b@1.0.0":{}},"future":1}`,
+		`"workspace":{"dependencies":["npm:odd@1"],"packageJson":{"future":2},"members":{"m":{"future":3}},` +
+			`"links":{"jsr:@a/b@1.0.0":{}},"future":1}`,
 	} {
 		if !strings.Contains(compact, want) {
 			t.Errorf("it lacks %s:\n%s", want, text)

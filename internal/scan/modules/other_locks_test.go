@@ -15,7 +15,8 @@ import (
 func (l *locking) lockWith(t *testing.T, manager, dir string) {
 	t.Helper()
 	home, tools := t.TempDir(), testtools.NodeModules(t)
-	command := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_CACHE_HOME=" + home, "XDG_STATE_HOME=" + home, "XDG_DATA_HOME=" + home}
+	command := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_CACHE_HOME=" + home,
+		"XDG_STATE_HOME=" + home, "XDG_DATA_HOME=" + home}
 	command = append(command, map[string][]string{
 		"pnpm": {"node", filepath.Join(tools, "pnpm", "bin", "pnpm.cjs"), "install", "--lockfile-only", "--registry", l.URL,
 			"--config.update-notifier=false"},
@@ -123,7 +124,8 @@ func TestTheLockfilesOfNPM12(t *testing.T) {
 		}
 		l.expectRefusal(t, dir, want)
 		reeftest.Write(t, dir, files{
-			"node_modules/leaf/package.json": `{"name": "leaf", "version": "1.2.0"}`, "node_modules/leaf/index.js": `module.exports = "installed";`,
+			"node_modules/leaf/package.json": `{"name": "leaf", "version": "1.2.0"}`,
+			"node_modules/leaf/index.js":     `module.exports = "installed";`,
 		})
 		expectBundle(t, l.Registry, loadPinned(t, dir, l.store), []string{"mid: mid@1.1.0(installed)"})
 	}

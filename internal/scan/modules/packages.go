@@ -117,7 +117,8 @@ func (r *Resolver) read(name string) (*source.File, error) {
 			break
 		}
 		if locked.Unlike != "" {
-			fault := source.FaultIn(root, locked.Name+" "+locked.Unlike, "Keep one lockfile, and run `npm install`: what it installs is scanned.")
+			fault := source.FaultIn(root, locked.Name+" "+locked.Unlike,
+				"Run `npm install`: what it installs is scanned. If npm has two lockfiles here, delete one.")
 			r.unlike[fault] = true
 			return nil, fault
 		}
