@@ -45,10 +45,11 @@ type Options struct {
 
 // Scanner scans plugins. It is safe for concurrent use.
 type Scanner struct {
-	options Options
-	pool    *worker.Pool
-	rooms   *room.Rooms
-	seats   *semaphore.Weighted
+	options   Options
+	pool      *worker.Pool
+	rooms     *room.Rooms
+	seats     *semaphore.Weighted
+	downloads *fetch.Downloads
 
 	policy    *policy.Policy
 	policyErr error
@@ -59,7 +60,7 @@ type briefing = policy.Briefing
 
 // New returns a Scanner. Close it to end its workers.
 func New(options Options) *Scanner {
-	s := &Scanner{options: options, pool: worker.NewPool(options.Worker), rooms: room.New()}
+	s := &Scanner{options: options, pool: worker.NewPool(options.Worker), rooms: room.New(), downloads: fetch.NewDownloads()}
 	s.policy = (*policy.Policy)(options.Policy)
 	if s.policy == nil {
 		s.policy, s.policyErr = policy.Load("", "")
@@ -69,8 +70,10 @@ func New(options Options) *Scanner {
 }
 
 func (s *Scanner) fetchSession() *fetch.Session {
-	forbidden := policy.SubjectOf(s.briefing).NoFetch
-	return &fetch.Session{Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Forbidden: forbidden, Progress: s.options.Progress}
+	return &fetch.Session{
+		Store: store.Store(s.options.Store), Fetch: s.options.Fetch, Forbidden: policy.SubjectOf(s.briefing).NoFetch,
+		Progress: s.options.Progress, Downloads: s.downloads,
+	}
 }
 
 // Close ends the scanner's worker processes.
@@ -105,7 +108,7 @@ func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]b
 	if err != nil {
 		absolute = dir
 	}
-	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
+	return s.withPackages(ctx, dir, func(pool *worker.Pool, session *fetch.Session) (*Result, error) {
 		if err := CheckDir(dir); err != nil {
 			return nil, err
 		}
@@ -114,7 +117,7 @@ func (s *Scanner) scanDisk(ctx context.Context, dir string, files map[string][]b
 			return nil, pathError(dir, err)
 		}
 		snapshot.Overlay(files)
-		return (&job{s, pool, snapshot, dir, absolute, inspect}).run(ctx)
+		return (&job{s, pool, session, snapshot, dir, absolute, inspect}).run(ctx)
 	})
 }
 
@@ -126,8 +129,8 @@ func (s *Scanner) ScanFiles(ctx context.Context, dir string, files map[string][]
 	} else if _, ok := files[source.Entry]; !ok {
 		return nil, notAPlugin(dir, "no mod.ts, so it is not a plugin")
 	}
-	return retry(ctx, s, func(pool *worker.Pool) (*Result, error) {
-		return (&job{s, pool, source.FromMemory(files), dir, dir, nil}).run(ctx)
+	return s.withPackages(ctx, dir, func(pool *worker.Pool, session *fetch.Session) (*Result, error) {
+		return (&job{s, pool, session, source.FromMemory(files), dir, dir, nil}).run(ctx)
 	})
 }
 

@@ -6,8 +6,7 @@ import (
 	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/packages/advisory"
-	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
-	"github.com/triggerfish/triggerfish/internal/packages/store"
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/treecache"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
@@ -19,6 +18,7 @@ import (
 type job struct {
 	*Scanner
 	pool     *worker.Pool
+	session  *fetch.Session
 	snapshot *source.Snapshot
 	// path is the plugin's directory as it was given, and dir says what that is named.
 	path, dir string
@@ -28,22 +28,19 @@ type job struct {
 // inspection looks at a plugin after its analysis, while its files can still be read.
 type inspection func(*source.Snapshot, *modules.Program)
 
+// run returns nothing if the session lacks packages.
 func (j *job) run(ctx context.Context) (*Result, error) {
 	go intent.Prepare() // beside the parse
 	j.snapshot.Claim = j.rooms.Claim(ctx)
 	defer j.snapshot.Claim.Release()
 	defer j.snapshot.Seal()
-	session := j.fetchSession()
-	packages := modules.Packages{
-		Archives: func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(ctx, wanted) },
-		Trees:    treecache.Cache(j.options.Store),
-	}
+	packages := modules.Packages{Archives: j.session.Open, Trees: treecache.Cache(j.options.Store)}
 	isRoot := func(name string) bool { return !source.IsTest(name) }
 	if j.policy.IgnoresUnreached() {
 		isRoot = func(name string) bool { return name == source.Entry }
 	}
 	result, err := j.scanFrom(ctx, isRoot, packages)
-	if result == nil && err == nil {
+	if result == nil && err == nil && !j.session.Lacks() {
 		result, err = j.scanFrom(ctx, modules.AnyFile, packages)
 	}
 	if err != nil {
@@ -52,14 +49,14 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	return result, nil
 }
 
-// scanFrom returns nothing if an import could load one of the files that isRoot leaves out.
+// scanFrom also returns nothing if an import could load one of the files that isRoot leaves out.
 func (j *job) scanFrom(ctx context.Context, isRoot func(name string) bool, packages modules.Packages) (*Result, error) {
 	subject := j.subjectOf(j.snapshot, j.dir)
 	program := modules.Load(ctx, j.snapshot, isRoot, packages, j.pool)
 	defer program.Close()
 	defer program.DropTrees()
 	a, err := analyze(ctx, program, j.snapshot.Claim, j.dir, j.policy)
-	if err != nil || a.open != nil && !j.snapshot.All(isRoot) {
+	if err != nil || j.session.Lacks() || a.open != nil && !j.snapshot.All(isRoot) {
 		return nil, err
 	}
 	a.subject = subject

@@ -2,8 +2,10 @@ package analyzer
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/scan/parse/worker"
 )
 
@@ -25,6 +27,21 @@ func retry[T any](ctx context.Context, s *Scanner, job func(*worker.Pool) (T, er
 		}
 		return job(pool)
 	})
+}
+
+// withPackages runs a scan until it lacks no package that can be fetched. It fetches between the runs,
+// so that a scan which waits for a registry holds no seat and no memory.
+func (s *Scanner) withPackages(ctx context.Context, dir string, scan func(*worker.Pool, *fetch.Session) (*Result, error)) (*Result, error) {
+	session := s.fetchSession()
+	for {
+		result, err := retry(ctx, s, func(pool *worker.Pool) (*Result, error) { return scan(pool, session) })
+		if err != nil || !session.Lacks() {
+			return result, err
+		}
+		if _, err := machine.Retry(ctx, func(bool) (any, error) { return nil, session.FetchLacking(ctx) }); err != nil {
+			return nil, fmt.Errorf("%s: %w", dir, err)
+		}
+	}
 }
 
 // seatCount is enough scans at once to keep the workers busy.

@@ -57,6 +57,7 @@ func Main() int {
 	}
 	putOffCollection()
 	limitGarbage()
+	defer stopFetchesOnExit()()
 	root := newRoot()
 	// Cobra runs this hook once flags and arguments are accepted, so an earlier error is one of usage.
 	accepted := false

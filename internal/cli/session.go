@@ -99,7 +99,11 @@ func (f *sessionFlags) runSession(command *cobra.Command, log *slog.Logger, job 
 	}
 	defer plugins.Close()
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	defer func() {
+		if ctx.Err() == nil { // or else the signal may come again, once the fetches have stopped
+			stop()
+		}
+	}()
 	return job(ctx, session{plugins, scanner, log})
 }
 

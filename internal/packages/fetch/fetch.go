@@ -8,10 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"os/exec"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -27,7 +24,8 @@ func IsOffline() bool {
 	return offline != "" && offline != "0" && offline != "false"
 }
 
-// Session gets packages for one scan. It asks for nothing twice, and gives up on a registry that fails as a whole.
+// Session gets packages for one scan, and asks for nothing twice. The scan opens what the store has, and waits for nothing.
+// If it lacked any, FetchLacking gets them together, and the scan starts again.
 type Session struct {
 	// Store is empty if there is none.
 	Store store.Store
@@ -36,10 +34,15 @@ type Session struct {
 	Forbidden error
 	// Progress, if set, is told of each download as it starts.
 	Progress func(status string)
+	// Downloads, if set, are shared with other sessions.
+	Downloads *Downloads
 
-	asked  map[lockfile.Pin]bool
-	failed map[lockfile.Pin]error
-	// down holds the failures of whole registries, by scheme, or by scheme and scope.
+	lacking map[lockfile.Pin]bool
+	// needing has the lacking packages as the dependencies of one, by any names.
+	needing map[string]*lockfile.Package
+	// outcomes has nil for a package that was stored.
+	outcomes map[lockfile.Pin]error
+	// down holds the failures of whole registries, by scheme and scope.
 	down map[string]error
 }
 
@@ -50,95 +53,69 @@ func (s *Session) checkAllowed() error {
 	return s.Forbidden
 }
 
-// registryError is a failure that would befall other packages too.
-type registryError struct {
-	error
-	// silent is set if the registry never answered, which takes too long to try for each scope.
-	silent bool
-}
+var (
+	errLacking     = errors.New("it is yet to be fetched")
+	errWrongDigest = errors.New("what the registry sent does not match the lockfile's digest")
+)
 
-func scopeOf(pin lockfile.Pin) string {
-	scope, _, _ := strings.Cut(pin.Name, "/")
-	if pin.Registry == lockfile.JSR || !strings.HasPrefix(scope, "@") {
-		scope = ""
-	}
-	return pin.Registry + ":" + scope
-}
-
-// Open returns a package's files. If it has to fetch them, it fetches what the package needs as well, since a batch is quicker.
-func (s *Session) Open(ctx context.Context, wanted *lockfile.Package) (*store.Archive, error) {
+// Open returns a package's files from the store. If it fails and Lacks is then set, nothing may be concluded from that.
+func (s *Session) Open(wanted *lockfile.Package) (*store.Archive, error) {
 	if s.Store == "" {
 		return nil, errors.New("this scanner has no store of packages")
 	}
 	archive, err := s.Store.Open(wanted.Pin)
-	if !errors.Is(err, fs.ErrNotExist) {
+	damaged := errors.Is(err, store.ErrDamaged)
+	if !damaged && !errors.Is(err, fs.ErrNotExist) {
 		return archive, err
 	}
-	if err := s.checkAllowed(); err != nil {
-		return nil, err
+	outcome, tried := s.outcomes[wanted.Pin]
+	switch cause := cmp.Or(s.checkAllowed(), outcome); {
+	case cause != nil && damaged:
+		return nil, machine.Failure(fmt.Errorf("%w; scan where %s can be fetched again (%w)", err, wanted.Pin, cause))
+	case cause != nil:
+		return nil, cause
+	case tried:
+		return nil, machine.Failure(err) // the store lost it meanwhile
 	}
-	if s.asked == nil {
-		s.asked, s.failed, s.down = map[lockfile.Pin]bool{}, map[lockfile.Pin]error{}, map[string]error{}
+	if s.lacking == nil {
+		s.lacking, s.needing = map[lockfile.Pin]bool{}, map[string]*lockfile.Package{}
 	}
-	batch := []lockfile.Pin{wanted.Pin}
-	for _, pin := range wanted.Closure()[1:] {
-		if !s.asked[pin] && pin != wanted.Pin && len(batch) < maxBatch && !s.Store.Has(pin) {
-			s.asked[pin], batch = true, append(batch, pin)
+	s.lacking[wanted.Pin], s.needing[fmt.Sprint(wanted.Pin, len(s.needing))] = true, wanted
+	return nil, errLacking
+}
+
+// Lacks reports whether Open was asked for a package that FetchLacking may get.
+func (s *Session) Lacks() bool { return len(s.lacking) > 0 }
+
+// FetchLacking fetches the packages that Open lacked, and what they need as well, since a batch is quicker.
+// Its error is the machine's or that of ctx. Open tells of any other.
+func (s *Session) FetchLacking(ctx context.Context) error {
+	if s.outcomes == nil {
+		s.outcomes, s.down, s.Downloads = map[lockfile.Pin]error{}, map[string]error{}, cmp.Or(s.Downloads, NewDownloads())
+	}
+	for pins := s.toFetch(); len(pins) > 0; {
+		mine, others, err := s.Downloads.claim(ctx, pins)
+		if err != nil {
+			return err
+		}
+		err = s.fetchAll(ctx, mine)
+		s.Downloads.release(mine)
+		if err != nil {
+			return err
+		}
+		pins = others
+	}
+	s.lacking, s.needing = nil, nil
+	return nil
+}
+
+// toFetch lists each pin once.
+func (s *Session) toFetch() (pins []lockfile.Pin) {
+	seen := map[lockfile.Pin]bool{}
+	for _, pin := range (&lockfile.Package{Needs: s.needing}).Closure()[1:] {
+		if _, tried := s.outcomes[pin]; !tried && !seen[pin] {
+			seen[pin], pins = true, append(pins, pin)
 		}
 	}
-	s.asked[wanted.Pin] = true
-	err = s.fetch(ctx, batch)
-	if err != nil && len(batch) > 1 {
-		err = s.fetch(ctx, batch[:1]) // the failure may have been another package's
-	}
-	if err != nil {
-		s.failed[wanted.Pin] = err
-		return nil, err
-	}
-	archive, err = s.Store.Open(wanted.Pin)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = machine.Failure(err) // the store was deleted meanwhile
-	}
-	return archive, err
+	return pins
 }
-
-// maxBatch keeps a command line within what Windows takes.
-const maxBatch = 150
-
-// fetch returns what kept the first of pins from the store.
-func (s *Session) fetch(ctx context.Context, pins []lockfile.Pin) error {
-	first := pins[0]
-	if err := cmp.Or(s.failed[first], s.down[first.Registry], s.down[scopeOf(first)]); err != nil {
-		return err
-	}
-	if s.Progress != nil && len(pins) == 1 {
-		s.Progress(fmt.Sprintf("Fetching %s", first))
-	} else if s.Progress != nil {
-		s.Progress(fmt.Sprintf("Fetching %s and %d more", first, len(pins)-1))
-	}
-	scratch, err := newScratch()
-	if err != nil {
-		return err
-	}
-	defer scratch.remove()
-	var refused map[lockfile.Pin]error
-	if first.Registry == lockfile.JSR {
-		err = scratch.fromJSR(ctx, s.Store, first)
-	} else if _, missing := exec.LookPath("npm"); missing == nil {
-		refused, err = scratch.withNPM(ctx, s.Store, pins)
-	} else {
-		refused, err = scratch.withDeno(ctx, s.Store, pins)
-	}
-	maps.Copy(s.failed, refused)
-	if s.Store.Has(first) {
-		return nil
-	}
-	if whole, ok := errors.AsType[registryError](err); ok && whole.silent {
-		s.down[first.Registry] = err
-	} else if ok && len(pins) == 1 {
-		s.down[scopeOf(first)] = err
-	}
-	return cmp.Or(refused[first], err, errWrongDigest)
-}
-
-var errWrongDigest = errors.New("what the registry sent does not match the lockfile's digest")

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
@@ -42,8 +43,18 @@ func forEachTool(t *testing.T, test func(t *testing.T, registry *packagetest.Reg
 	}
 }
 
+// open does as a scan would.
+func open(t *testing.T, session *Session, wanted *lockfile.Package) (*store.Archive, error) {
+	if archive, err := session.Open(wanted); !session.Lacks() {
+		return archive, err
+	} else if err := session.FetchLacking(t.Context()); err != nil {
+		return nil, err
+	}
+	return session.Open(wanted)
+}
+
 func read(t *testing.T, session *Session, pin lockfile.Pin) (string, error) {
-	archive, err := session.Open(t.Context(), &lockfile.Package{Pin: pin})
+	archive, err := open(t, session, &lockfile.Package{Pin: pin})
 	if err != nil {
 		return "", err
 	}
@@ -128,7 +139,7 @@ func TestOnePackageCannotPassForAnother(t *testing.T) {
 	other.Integrity = pin.Integrity
 	session := &Session{Store: store.Store(t.TempDir()), Fetch: true}
 	// Both are downloaded together.
-	_, err := session.Open(t.Context(), &lockfile.Package{Pin: pin, Needs: map[string]*lockfile.Package{"other": {Pin: other}}})
+	_, err := open(t, session, &lockfile.Package{Pin: pin, Needs: map[string]*lockfile.Package{"other": {Pin: other}}})
 	reeftest.Must(t, err)
 	_, err = read(t, session, other)
 	reeftest.WantError(t, err, "does not match the lockfile's digest")
@@ -148,17 +159,29 @@ func TestARegistryThatFailsIsNamed(t *testing.T) {
 
 func TestASilentRegistryIsWaitedForOnce(t *testing.T) {
 	defer func(before time.Duration) { maxSilence = before }(maxSilence)
-	maxSilence = time.Second
 	forEachTool(t, func(t *testing.T, registry *packagetest.Registry, lib packagetest.Files) {
+		maxSilence = time.Second
 		pin, downloads := registry.Add(lib), 0
+		name, shared := pin.Name, NewDownloads()
 		registry.Instead(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-		session := &Session{Store: store.Store(t.TempDir()), Fetch: true, Progress: func(string) { downloads++ }}
-		for _, pin.Name = range []string{pin.Name, "@other/name"} {
-			_, err := read(t, session, pin)
+		scan := func() (string, error) {
+			return read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true, Downloads: shared, Progress: func(string) { downloads++ }}, pin)
+		}
+		for _, pin.Name = range []string{name, "@other/name", name} {
+			_, err := scan()
 			reeftest.WantError(t, err, "the registry sent next to nothing for 1s")
 		}
 		if downloads != 1 {
 			t.Errorf("%d downloads were started", downloads)
+		}
+
+		registry.Instead(nil)
+		maxSilence = time.Minute
+		for key, failed := range shared.failures {
+			shared.failures[key] = recentFailure{failed.err, failed.until.Add(-rememberSilence)}
+		}
+		if got, err := scan(); got != "genuine" {
+			t.Errorf("a minute later: got %q, %v", got, err)
 		}
 	})
 }
@@ -235,15 +258,20 @@ func TestScansFillTheStoreAtOnce(t *testing.T) {
 func TestADamagedEntryIsFetchedAgain(t *testing.T) {
 	registry := packagetest.Start(t).Use()
 	pin, dir := registry.Add(npmLib), t.TempDir()
-	try := func() (string, error) { return read(t, &Session{Store: store.Store(dir), Fetch: true}, pin) }
-	_, err := try()
+	try := func(fetch bool) (string, error) { return read(t, &Session{Store: store.Store(dir), Fetch: fetch}, pin) }
+	_, err := try(true)
 	reeftest.Must(t, err)
 	for name, content := range reeftest.Files(t, dir) {
-		reeftest.Write(t, dir, map[string]string{name: strings.Replace(content, "genuine", "damaged", 1)})
+		reeftest.Write(t, dir, map[string]string{name: strings.ReplaceAll(content, "index.js", "indey.js")})
 	}
-	_, err = try()
-	reeftest.WantError(t, err, "checksum error")
-	if got, err := try(); got != "genuine" {
+	registry.Instead(http.NotFound)
+	for _, fetch := range []bool{false, true, false} {
+		if _, err := try(fetch); !machine.Failed(err) || !errors.Is(err, store.ErrDamaged) {
+			t.Errorf("with no way to fetch it: got %v", err)
+		}
+	}
+	registry.Instead(nil)
+	if got, err := try(true); got != "genuine" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

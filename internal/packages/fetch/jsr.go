@@ -88,7 +88,7 @@ func (s scratch) download(ctx context.Context, specifiers ...string) (*jsrGraph,
 	if err := s.writeImports(specifiers); err != nil {
 		return nil, err
 	}
-	output, err := s.deno(ctx, "info", "--json", "--no-config", "--no-lock", "--no-npm", "--min-dep-age=0", importsFile)
+	output, err := s.deno(ctx, "info", "--json", "--no-config", "--no-lock", "--no-npm", anyAge, importsFile)
 	if err != nil {
 		return nil, err
 	}

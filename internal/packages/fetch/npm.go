@@ -24,8 +24,8 @@ import (
 var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}
 
 // withNPM has npm put archives in an empty cache, and stores those that have their pin's digest.
-// It returns the archives that were refused, and npm's own failure.
-func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pin) (refused map[lockfile.Pin]error, err error) {
+// It returns what became of each archive that arrived, and npm's own failure.
+func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pin) (outcomes map[lockfile.Pin]error, err error) {
 	args := []string{"cache", "add", "--json", "--prefix", string(s), "--cache", s.path("npm"), "--fetch-retries=1",
 		"--fetch-retry-mintimeout=200", "--ignore-scripts", "--no-update-notifier", "--logs-max=0", "--"}
 	for _, pin := range pins {
@@ -33,13 +33,13 @@ func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pi
 	}
 	_, failure := s.run(ctx, "npm", args, npmError)
 	archives, err := s.cachedArchives()
-	refused = map[lockfile.Pin]error{}
+	outcomes = map[lockfile.Pin]error{}
 	for _, pin := range pins {
-		if path, cached := archives[pin.String()]; cached {
-			refused[pin] = storeArchive(to, pin, path)
+		if path, cached := archives[pin.String()]; cached && err == nil {
+			outcomes[pin], err = storeArchive(to, pin, path), context.Cause(stopping)
 		}
 	}
-	return refused, cmp.Or(err, failure)
+	return outcomes, cmp.Or(err, failure)
 }
 
 // cachedArchives returns the file that npm got for each name@version. Going by the digest alone would let
@@ -89,15 +89,21 @@ func firstLine(text string) string {
 	return credentials().ReplaceAllString(line[:min(len(line), 400)], "//")
 }
 
+// npmMachineFault is how Node words a system call that the machine refused, other than one on the network. It has no name for EDQUOT.
+var npmMachineFault = plaintext.Pattern(
+	`\b(ENOSPC|EROFS|EACCES|EPERM|EDQUOT|EFBIG|EIO|EMFILE|ENFILE|ENOMEM): |Unknown system error -(69|122)\b`)
+
 func npmError(output []byte, stderr string) error {
 	var said struct {
 		Error struct{ Code, Summary string }
 	}
-	if err := json.Unmarshal(output, &said); err != nil || said.Error.Summary == "" {
-		return fmt.Errorf("npm failed: %s", firstLine(stderr))
-	}
-	err := fmt.Errorf("npm failed with %s: %s", cmp.Or(said.Error.Code, "an error"), firstLine(said.Error.Summary))
+	_ = json.Unmarshal(output, &said) // npm may fail before it knows to write JSON
+	err := fmt.Errorf("npm failed with %s: %s", cmp.Or(said.Error.Code, "an error"), firstLine(cmp.Or(said.Error.Summary, stderr)))
 	switch {
+	case npmMachineFault().MatchString(said.Error.Summary + "\n" + stderr):
+		return scratchFailure(err)
+	case said.Error.Summary == "":
+		return fmt.Errorf("npm failed: %s", firstLine(stderr))
 	case said.Error.Code == "EINTEGRITY":
 		return errWrongDigest
 	case slices.Contains([]string{"E404", "E403", "ETARGET", "ENOVERSIONS", "Z_DATA_ERROR"}, said.Error.Code):

@@ -28,10 +28,19 @@ var (
 // scratch is an empty directory for npm or Deno to work in.
 type scratch string
 
+func scratchFailure(err error) error {
+	return machine.Failure(fmt.Errorf("packages cannot be downloaded, so make room in %s or set TMPDIR: %w", os.TempDir(), err))
+}
+
+// newScratch makes a directory that must be removed, once.
 func newScratch() (scratch, error) {
+	if err := beginWork(); err != nil {
+		return "", err
+	}
 	dir, err := os.MkdirTemp("", "triggerfish-fetch-")
 	if err != nil {
-		return "", machine.Failure(err)
+		endWork()
+		return "", scratchFailure(err)
 	}
 	// This ends the search for a project, whose settings might name another registry.
 	if err := scratch(dir).write("package.json", []byte("{}")); err != nil {
@@ -43,11 +52,14 @@ func newScratch() (scratch, error) {
 
 func (s scratch) path(name string) string { return filepath.Join(string(s), filepath.FromSlash(name)) }
 
-func (s scratch) remove() { _ = os.RemoveAll(string(s)) }
+func (s scratch) remove() {
+	_ = os.RemoveAll(string(s))
+	endWork()
+}
 
 func (s scratch) write(name string, content []byte) error {
 	if err := os.WriteFile(s.path(name), content, 0o600); err != nil {
-		return machine.Failure(err)
+		return scratchFailure(err)
 	}
 	return nil
 }
@@ -56,11 +68,15 @@ func (s scratch) write(name string, content []byte) error {
 func (s scratch) files(dir string, visit func(path string, size int64) error) error {
 	return filepath.WalkDir(s.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
+			var info fs.FileInfo
+			if info, err = entry.Info(); err == nil {
 				return visit(path, info.Size())
 			}
 		}
-		return nil // files come and go while the program runs
+		if err == nil || errors.Is(err, fs.ErrNotExist) { // files come and go while the program runs
+			return nil
+		}
+		return machine.Failure(err)
 	})
 }
 
@@ -79,6 +95,7 @@ func (s scratch) run(ctx context.Context, program string, args []string, explain
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	defer context.AfterFunc(stopping, func() { stop(context.Cause(stopping)) })()
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, found, args...)
 	command.Dir, command.Stdout, command.Stderr, command.WaitDelay = string(s), &stdout, &stderr, time.Second
@@ -87,9 +104,11 @@ func (s scratch) run(ctx context.Context, program string, args []string, explain
 	killWithChildren(command)
 	go s.watch(ctx, stop)
 	err = command.Run()
-	switch _, exited := errors.AsType[*exec.ExitError](err); {
+	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
+	case exited && !exit.Exited(): // as when the system is out of memory
+		return nil, machine.Failure(fmt.Errorf("%s was ended while it fetched packages: %w", filepath.Base(program), err))
 	case exited:
 		return nil, explain(stdout.Bytes(), cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	case err != nil:

@@ -46,6 +46,10 @@ func (p Pin) Digest() (algorithm string, sum []byte) {
 		}
 		return "", nil
 	}
+	// Deno writes this for a package of which the registry has only a shasum.
+	if sum, err := hex.DecodeString(p.Integrity); err == nil && len(sum) == digestLength["sha1"] {
+		return "sha1", sum
+	}
 	for entry := range strings.FieldsSeq(p.Integrity) {
 		name, encoded, _ := strings.Cut(entry, "-")
 		if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil && len(decoded) == digestLength[name] && len(decoded) > len(sum) {

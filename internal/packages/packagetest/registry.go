@@ -5,8 +5,10 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha1"
 	"crypto/sha512"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -34,6 +36,9 @@ type Registry struct {
 	URL string
 	// Env points npm, Deno and the product at the registry, and away from the user's settings and caches.
 	Env []string
+
+	// OnlySHA1 makes the packages that are added from now on like the oldest, which have a shasum and no integrity.
+	OnlySHA1 bool
 
 	t        testing.TB
 	mu       sync.Mutex
@@ -91,7 +96,13 @@ func (r *Registry) AddArchive(packageJSON string, archive []byte) lockfile.Pin {
 	pin := lockfile.Pin{Registry: lockfile.NPM, Name: manifest["name"].(string), Version: manifest["version"].(string)}
 	pin.Integrity = "sha512-" + base64.StdEncoding.EncodeToString(sum[:])
 	address := fmt.Sprintf("/%s/-/%s-%s.tgz", pin.Name, path.Base(pin.Name), pin.Version)
-	manifest["dist"] = map[string]string{"tarball": r.URL + address, "integrity": pin.Integrity}
+	shasum := sha1.Sum(archive)
+	dist := map[string]string{"tarball": r.URL + address, "integrity": pin.Integrity, "shasum": hex.EncodeToString(shasum[:])}
+	if r.OnlySHA1 {
+		delete(dist, "integrity")
+		pin.Integrity = "sha1-" + base64.StdEncoding.EncodeToString(shasum[:])
+	}
+	manifest["dist"] = dist
 	r.Serve(address, archive)
 	r.list("/"+pin.Name, pin, manifest, map[string]any{"name": pin.Name, "dist-tags": map[string]string{"latest": pin.Version}})
 	return pin

@@ -1,13 +1,13 @@
 package store
 
 import (
-	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +43,11 @@ func read(s Store, pin lockfile.Pin, name string) (string, error) {
 func wantRefusal(t *testing.T, cause string, fill func(AddFile) error) {
 	t.Helper()
 	s := newStore(t)
-	reeftest.WantError(t, s.Put(lib, fill), cause)
+	err := s.Put(lib, fill)
+	reeftest.WantError(t, err, cause)
+	if machine.Failed(err) {
+		t.Errorf("%v is said to be the machine's failure", err)
+	}
 	for name := range reeftest.Files(t, string(s)) {
 		t.Errorf("%s was left", name)
 	}
@@ -95,19 +99,32 @@ func TestTheFileLimit(t *testing.T) {
 	})
 }
 
-func TestADamagedEntryIsDropped(t *testing.T) {
-	for cause, damage := range map[error]func(string) string{
-		zip.ErrChecksum: func(entry string) string { return strings.Replace(entry, "genuine", "damaged", 1) },
-		zip.ErrFormat:   func(entry string) string { return entry[:len(entry)/2] },
-	} {
-		s := newStore(t)
-		reeftest.Must(t, s.Put(lib, genuine))
-		for name, entry := range reeftest.Files(t, string(s)) {
-			reeftest.Write(t, string(s), map[string]string{name: damage(entry)})
+func TestAnyDamageIsFound(t *testing.T) {
+	s, other := newStore(t), lib
+	other.Name = "other"
+	reeftest.Must(t, errors.Join(s.Put(lib, genuine), s.Put(other, genuine)))
+	sound, err := os.ReadFile(s.path(lib))
+	reeftest.Must(t, err)
+	moved, err := os.ReadFile(s.path(other))
+	reeftest.Must(t, err)
+	damaged := [][]byte{moved, make([]byte, len(sound)), append(slices.Clone(sound), 0)}
+	for i := range sound {
+		damaged = append(damaged, sound[:i])
+		for bit := range 8 {
+			flipped := slices.Clone(sound)
+			flipped[i] ^= 1 << bit
+			damaged = append(damaged, flipped)
 		}
-		if _, err := read(s, lib, "index.js"); !errors.Is(err, cause) || !machine.Failed(err) || s.Has(lib) {
-			t.Errorf("got %v, want %v as the machine's failure; the entry is kept: %t", err, cause, s.Has(lib))
+	}
+	for _, entry := range damaged {
+		reeftest.Must(t, os.WriteFile(s.path(lib), entry, 0o666))
+		if _, err := s.Open(lib); !errors.Is(err, ErrDamaged) || !machine.Failed(err) || s.Has(lib) {
+			t.Fatalf("%q: got %v", entry, err)
 		}
+	}
+	reeftest.Must(t, s.Put(lib, genuine))
+	if got, err := read(s, lib, "index.js"); got != "genuine" {
+		t.Errorf("once it is put again: got %q, %v", got, err)
 	}
 }
 

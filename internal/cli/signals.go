@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
+)
+
+// deliveryTime is ample for a signal that the process sends itself to end it.
+const deliveryTime = 100 * time.Millisecond
+
+// stopFetchesOnExit leaves no npm, Deno or directory of a fetch behind. Call its result before the program ends.
+//
+// A signal is held back until the fetches have stopped, and then sent again. So it ends the program as it would have,
+// unless a command is listening for it.
+func stopFetchesOnExit() (finish func()) {
+	signals, handled := make(chan os.Signal, 1), make(chan struct{})
+	for _, ending := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		// A signal that nohup ignores must stay so. Windows cannot send one again, and its Ctrl-C reaches npm too.
+		if !signal.Ignored(ending) && runtime.GOOS != "windows" {
+			signal.Notify(signals, ending)
+		}
+	}
+	go func() {
+		defer close(handled)
+		received, signalled := <-signals
+		if !signalled {
+			return
+		}
+		fetch.Stop()
+		signal.Stop(signals)
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
+			time.Sleep(deliveryTime)
+		}
+	}()
+	return func() {
+		fetch.Stop()
+		signal.Stop(signals)
+		close(signals)
+		<-handled
+	}
+}

@@ -1,0 +1,37 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
+)
+
+var (
+	// stopping ends with Stop.
+	stopping, stopAll = context.WithCancelCause(context.Background())
+	// working counts the scratch directories. starting keeps it from growing once Stop waits for it.
+	working  sync.WaitGroup
+	starting sync.Mutex
+)
+
+// Stop is for a process that is about to end. It ends every download, waits until their programs and directories are gone,
+// and lets no other start. npm and Deno run in process groups of their own, which no Ctrl-C reaches.
+func Stop() {
+	starting.Lock()
+	stopAll(machine.Failure(errors.New("the download was interrupted")))
+	starting.Unlock()
+	working.Wait()
+}
+
+func beginWork() error {
+	starting.Lock()
+	defer starting.Unlock()
+	if stopping.Err() == nil {
+		working.Add(1)
+	}
+	return context.Cause(stopping)
+}
+
+func endWork() { working.Done() }

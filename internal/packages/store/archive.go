@@ -1,0 +1,96 @@
+package store
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"iter"
+	"maps"
+	"os"
+
+	"github.com/triggerfish/triggerfish/internal/machine"
+	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+)
+
+// ErrDamaged is for an entry that is not as it was written. It stays until Put replaces it, so that it is never taken for a
+// package that was not fetched.
+var ErrDamaged = errors.New("it is damaged, or an older version wrote it")
+
+// Archive is the files of one package. Close it.
+type Archive struct {
+	file  *os.File
+	files map[string]*zip.File
+}
+
+// Open returns a package. Its error is fs.ErrNotExist if the store lacks it, and otherwise the machine's, which may be ErrDamaged.
+func (s Store) Open(pin lockfile.Pin) (*Archive, error) {
+	file, err := os.Open(s.path(pin))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil {
+		return nil, readFailure(s.path(pin), err)
+	}
+	archive := &Archive{file: file, files: map[string]*zip.File{}}
+	reader, err := openZip(file)
+	if err != nil {
+		archive.Close()
+		return nil, readFailure(file.Name(), err)
+	}
+	for _, file := range reader.File {
+		archive.files[file.Name] = file
+	}
+	return archive, nil
+}
+
+// openZip first checks every byte.
+func openZip(file *os.File) (*zip.Reader, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	size, checksum := info.Size()-crc32.Size, newChecksum(file.Name())
+	if _, err := io.Copy(checksum, io.LimitReader(file, size)); err != nil {
+		return nil, err
+	}
+	if written, err := io.ReadAll(file); err != nil {
+		return nil, err
+	} else if !bytes.Equal(written, checksum.Sum(nil)) {
+		return nil, ErrDamaged
+	}
+	return zip.NewReader(file, size)
+}
+
+func readFailure(path string, err error) error {
+	return machine.Failure(fmt.Errorf("reading the package store's %s: %w", path, err))
+}
+
+// Size returns the size of a file, if the package has it.
+func (a *Archive) Size(name string) (size int64, found bool) {
+	if file := a.files[name]; file != nil {
+		return file.FileInfo().Size(), true
+	}
+	return 0, false
+}
+
+// Read returns a file that the package has. Its error is the machine's.
+func (a *Archive) Read(name string) ([]byte, error) {
+	file, err := a.files[name].Open()
+	if err != nil {
+		return nil, readFailure(a.file.Name(), err)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, min(a.files[name].UncompressedSize64, MaxBytes)+bytes.MinRead))
+	if _, err := content.ReadFrom(file); err != nil {
+		return nil, readFailure(a.file.Name(), err)
+	}
+	return content.Bytes(), nil
+}
+
+// Names yields the paths of its files, in no order.
+func (a *Archive) Names() iter.Seq[string] { return maps.Keys(a.files) }
+
+// Close releases the archive's file.
+func (a *Archive) Close() { _ = a.file.Close() }
