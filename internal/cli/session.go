@@ -7,11 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"os"
 	"os/exec"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -98,12 +95,8 @@ func (f *sessionFlags) runSession(command *cobra.Command, log *slog.Logger, job 
 		return err
 	}
 	defer plugins.Close()
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-	defer func() {
-		if ctx.Err() == nil { // or else the signal may come again, once the fetches have stopped
-			stop()
-		}
-	}()
+	ctx, stop := untilSignal(command.Context())
+	defer stop()
 	return job(ctx, session{plugins, scanner, log})
 }
 

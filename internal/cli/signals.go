@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"runtime"
@@ -42,5 +43,15 @@ func stopFetchesOnExit() (finish func()) {
 		signal.Stop(signals)
 		close(signals)
 		<-handled
+	}
+}
+
+// untilSignal is for a command that ends by itself on Ctrl-C or SIGTERM, with its own exit code.
+func untilSignal(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, stopListening := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	return ctx, func() {
+		if ctx.Err() == nil { // or else stopFetchesOnExit may yet send the signal again
+			stopListening()
+		}
 	}
 }

@@ -80,3 +80,21 @@ func TestAnArchiveHasTheFilesThatNPMInstalls(t *testing.T) {
 		archive.Close()
 	}
 }
+
+// Deno is given a lock that leaves all of this out, and may not change it.
+func TestWhatAPackageDeclaresDoesNotStopItsDownload(t *testing.T) {
+	registry := packagetest.Start(t).Use()
+	t.Setenv("PATH", t.TempDir())
+	registry.Add(packagetest.Files{"package.json": `{"name": "needed", "version": "1.0.0"}`})
+	pins := []lockfile.Pin{registry.Add(npmLib), registry.Add(packagetest.Files{"index.js": "genuine", "package.json": `{
+		"name": "@us/under_score", "version": "1.0.0-rc.1", "dependencies": {"needed": "1"}, "peerDependencies": {"lib": "1"},
+		"bin": "index.js", "scripts": {"install": "exit 1"}, "deprecated": "It is old."}`})}
+	runs := 0
+	session := &Session{Store: store.Store(t.TempDir()), Fetch: true, Progress: func(string) { runs++ }}
+	fetchTogether(t, session, pins)
+	for _, pin := range pins {
+		if got, err := read(t, session, pin); got != "genuine" || runs != 1 {
+			t.Errorf("%s: got %q, %v, in %d runs", pin, got, err, runs)
+		}
+	}
+}

@@ -6,21 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 )
 
-// maxBatch keeps a command line within what the system takes.
-func maxBatch() int {
-	if runtime.GOOS == "windows" {
-		return 150
-	}
-	return 500
-}
+// maxBatch keeps a command line within what Windows takes. Batches run side by side, since npm uses one core.
+const maxBatch = 150
 
 // fetchAll gives an outcome to each of pins that the scan lacked, and to most others.
 func (s *Session) fetchAll(ctx context.Context, pins []lockfile.Pin) error {
@@ -33,19 +30,19 @@ func (s *Session) fetchAll(ctx context.Context, pins []lockfile.Pin) error {
 			fromNPM = append(fromNPM, pin)
 		}
 	}
-	for _, batch := range slices.AppendSeq(batches, slices.Chunk(fromNPM, maxBatch())) {
-		if err := s.fetchBatch(ctx, batch); err != nil {
-			return err
-		} else if err := s.narrow(ctx, batch); err != nil {
-			return err
-		}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, batch := range slices.AppendSeq(batches, slices.Chunk(fromNPM, maxBatch)) {
+		group.Go(func() error { return s.fetchOrNarrow(ctx, batch) })
 	}
-	return nil
+	return group.Wait()
 }
 
-// narrow fetches what a batch left out, since one package's failure ends the run. It tries one alone, and then each half of the rest.
-// If the one fails, all may, so it goes on only for the wanted.
-func (s *Session) narrow(ctx context.Context, batch []lockfile.Pin) error {
+// fetchOrNarrow fetches a batch. One package's failure ends the run, so of those that are left it tries one alone, and then each half.
+// If the one fails, all may, so it goes on only for those that the scan lacked.
+func (s *Session) fetchOrNarrow(ctx context.Context, batch []lockfile.Pin) error {
+	if err := s.fetchBatch(ctx, batch); err != nil {
+		return err
+	}
 	left := s.unsettled(batch)
 	if len(left) == 0 {
 		return nil
@@ -55,13 +52,12 @@ func (s *Session) narrow(ctx context.Context, batch []lockfile.Pin) error {
 	if err := s.fetchBatch(ctx, []lockfile.Pin{alone}); err != nil {
 		return err
 	}
+	arrived := s.Store.Has(alone)
 	for _, half := range [][]lockfile.Pin{rest[:len(rest)/2], rest[len(rest)/2:]} {
-		if s.outcomes[alone] != nil && !slices.ContainsFunc(half, s.isWanted) {
+		if !arrived && !slices.ContainsFunc(half, s.isWanted) {
 			continue
 		}
-		if err := s.fetchBatch(ctx, half); err != nil {
-			return err
-		} else if err := s.narrow(ctx, half); err != nil {
+		if err := s.fetchOrNarrow(ctx, half); err != nil {
 			return err
 		}
 	}
@@ -72,6 +68,8 @@ func (s *Session) isWanted(pin lockfile.Pin) bool { return s.lacking[pin] }
 
 // unsettled returns the pins that have no outcome, and get none from what other sessions have done.
 func (s *Session) unsettled(pins []lockfile.Pin) (left []lockfile.Pin) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, pin := range pins {
 		if _, settled := s.outcomes[pin]; settled {
 			continue
@@ -100,6 +98,8 @@ func (s *Session) fetchBatch(ctx context.Context, pins []lockfile.Pin) error {
 	if ctx.Err() != nil || machine.Failed(err) {
 		return cmp.Or(ctx.Err(), err)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	whole, _ := errors.AsType[registryError](err)
 	for _, pin := range pins {
 		outcome, arrived := outcomes[pin]
@@ -148,4 +148,26 @@ func scopeOf(pin lockfile.Pin) string {
 		scope = ""
 	}
 	return pin.Registry + ":" + scope
+}
+
+// storeEach stores several packages at once, since each waits for the disk.
+func storeEach(sources map[lockfile.Pin]string, put func(pin lockfile.Pin, source string) error) map[lockfile.Pin]error {
+	outcomes := map[lockfile.Pin]error{}
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(4)
+	for pin, source := range sources {
+		group.Go(func() error {
+			outcome := context.Cause(stopping)
+			if outcome == nil {
+				outcome = put(pin, source)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[pin] = outcome
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are the outcomes
+	return outcomes
 }

@@ -48,15 +48,16 @@ func (s scratch) withDeno(ctx context.Context, to store.Store, pins []lockfile.P
 	if _, err := s.deno(ctx, "install", "--frozen", anyAge); err != nil {
 		return nil, err
 	}
-	outcomes = map[lockfile.Pin]error{}
+	arrived := map[lockfile.Pin]string{}
 	for _, pin := range asked {
 		dir := lockfile.DenoDir(pin.Name, pin.Version)
-		if _, missing := os.Stat(s.path(dir)); missing == nil && err == nil {
-			outcomes[pin] = to.Put(pin, func(add store.AddFile) error { return s.copyFiles(dir, add) })
-			err = context.Cause(stopping)
+		if _, err := os.Stat(s.path(dir)); err == nil {
+			arrived[pin] = dir
 		}
 	}
-	return outcomes, err
+	return storeEach(arrived, func(pin lockfile.Pin, dir string) error {
+		return to.Put(pin, func(add store.AddFile) error { return s.copyFiles(dir, add) })
+	}), nil
 }
 
 // locate asks the registry where the archives are. Without an address, some versions of Deno go to the public registry.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -40,6 +41,8 @@ type Session struct {
 	lacking map[lockfile.Pin]bool
 	// needing has the lacking packages as the dependencies of one, by any names.
 	needing map[string]*lockfile.Package
+	// mu guards the rest while FetchLacking runs.
+	mu sync.Mutex
 	// outcomes has nil for a package that was stored.
 	outcomes map[lockfile.Pin]error
 	// down holds the failures of whole registries, by scheme and scope.

@@ -33,13 +33,13 @@ func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pi
 	}
 	_, failure := s.run(ctx, "npm", args, npmError)
 	archives, err := s.cachedArchives()
-	outcomes = map[lockfile.Pin]error{}
+	arrived := map[lockfile.Pin]string{}
 	for _, pin := range pins {
-		if path, cached := archives[pin.String()]; cached && err == nil {
-			outcomes[pin], err = storeArchive(to, pin, path), context.Cause(stopping)
+		if path, cached := archives[pin.String()]; cached {
+			arrived[pin] = path
 		}
 	}
-	return outcomes, cmp.Or(err, failure)
+	return storeEach(arrived, func(pin lockfile.Pin, path string) error { return storeArchive(to, pin, path) }), cmp.Or(err, failure)
 }
 
 // cachedArchives returns the file that npm got for each name@version. Going by the digest alone would let
