@@ -78,6 +78,9 @@ func TestTheMachinesFailuresAreToldFromTheRegistrys(t *testing.T) {
 		npmError(nil, "Error: EACCES: permission denied, mkdir '/a'"):                                                             true,
 		npm("EACCES", "request to http://a.example/lib failed, reason: connect EACCES 192.0.2.1:80"):                              false,
 		denoError("failed to write '/a/503/package.json': No space left on device (os error 28)"):                                 true,
+		npm("EEXIST", "ENOENT: no such file or directory, rename '/a' -> '/b'"):                                                   true,
+		denoError("JSR package manifest for '@us/lib' failed to load. Failed caching 'http://a.example/meta.json'."):              true,
+		denoError("Failed caching npm package 'lib@1.0.0': invalid gzip header"):                                                  false,
 		denoError("Read-only file system (os error 30)"):                                                                          true,
 		denoError("error sending request for url (http://a.example/lib): Permission denied (os error 13)"):                        false,
 	} {

@@ -25,7 +25,7 @@ var (
 	registryFault = plaintext.Pattern(`(?i)error sending request|\b(401|5\d\d)\b`)
 	machineFault  = plaintext.Pattern(`(?i)(no space left on device|read-only file system|permission denied|operation not permitted|` +
 		`quota exceeded|file too large|input/output error|too many open files|cannot allocate memory|not enough space|access is denied)` +
-		`[\w .]*\(os error \d+\)`)
+		`[\w .]*\(os error \d+\)|Failed caching '`) // the last is for a file of JSR's, and comes with no cause
 )
 
 // denoError puts a failure and its causes on one line.

@@ -89,9 +89,10 @@ func firstLine(text string) string {
 	return credentials().ReplaceAllString(line[:min(len(line), 400)], "//")
 }
 
-// npmMachineFault is how Node words a system call that the machine refused, other than one on the network. It has no name for EDQUOT.
+// npmMachineFault is how Node words a system call that the machine refused, other than one on the network. It has no name for EDQUOT,
+// and a directory that could not be made shows as a missing file.
 var npmMachineFault = plaintext.Pattern(
-	`\b(ENOSPC|EROFS|EACCES|EPERM|EDQUOT|EFBIG|EIO|EMFILE|ENFILE|ENOMEM): |Unknown system error -(69|122)\b`)
+	`\b(ENOSPC|EROFS|EACCES|EPERM|EDQUOT|EFBIG|EIO|EMFILE|ENFILE|ENOMEM|ENOENT|EEXIST): |Unknown system error -(69|122)\b`)
 
 func npmError(output []byte, stderr string) error {
 	var said struct {
