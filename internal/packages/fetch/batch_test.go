@@ -1,8 +1,10 @@
 package fetch
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -87,5 +89,36 @@ func TestTheMachinesFailuresAreToldFromTheRegistrys(t *testing.T) {
 		if machine.Failed(err) != want {
 			t.Errorf("%v: want the machine's %t", err, want)
 		}
+	}
+}
+
+func TestAnArchiveThatNPMLosesIsTheMachinesFailure(t *testing.T) {
+	pin, dir := packagetest.Start(t).Use().Add(npmLib), t.TempDir()
+	reeftest.Must(t, os.WriteFile(filepath.Join(dir, "npm"), []byte("#!/bin/sh\n"), 0o700))
+	t.Setenv("PATH", dir)
+	if _, err := read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true}, pin); !machine.Failed(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNothingIsWaitedForOnceTheArchivesAreThere(t *testing.T) {
+	registry, runs := packagetest.Start(t).Use(), 0
+	pin := registry.Add(npmLib)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Accept") == "application/json" { // the whole history
+			<-r.Context().Done()
+			return
+		}
+		registry.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	t.Setenv("NPM_CONFIG_REGISTRY", front.URL)
+	t.Setenv("npm_config_registry", front.URL)
+	ctx, cancel := context.WithTimeout(t.Context(), maxSilence)
+	defer cancel()
+	session := &Session{Store: store.Store(t.TempDir()), Fetch: true, Progress: func(string) { runs++ }}
+	_, _ = session.Open(&lockfile.Package{Pin: pin})
+	if err := session.FetchLacking(ctx); err != nil || runs != 1 || !session.Store.Has(pin) {
+		t.Errorf("got %v, in %d runs", err, runs)
 	}
 }

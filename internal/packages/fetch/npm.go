@@ -1,27 +1,17 @@
 package fetch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto"
-	_ "crypto/sha1" // old packages have no other digest
-	_ "crypto/sha256"
-	_ "crypto/sha512"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
-
-var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}
 
 // withNPM has npm put archives in an empty cache, and stores those that have their pin's digest.
 // It returns what became of each archive that arrived, and npm's own failure.
@@ -31,54 +21,27 @@ func (s scratch) withNPM(ctx context.Context, to store.Store, pins []lockfile.Pi
 	for _, pin := range pins {
 		args = append(args, pin.String())
 	}
+	// npm goes on to download each package's whole history, which is of no use here.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() { s.awaitArchives(ctx, pins); stop() }()
 	_, failure := s.run(ctx, "npm", args, npmError)
 	archives, err := s.cachedArchives()
 	arrived := map[lockfile.Pin]string{}
 	for _, pin := range pins {
-		if path, cached := archives[pin.String()]; cached {
-			arrived[pin] = path
+		if integrity, cached := archives[pin.String()]; cached {
+			arrived[pin] = integrity
+		} else if failure == nil { // npm may keep quiet about a write to its cache that fails
+			failure = scratchFailure(fmt.Errorf("npm kept no archive of %s", pin))
 		}
 	}
-	return storeEach(arrived, func(pin lockfile.Pin, path string) error { return storeArchive(to, pin, path) }), cmp.Or(err, failure)
-}
-
-// cachedArchives returns the file that npm got for each name@version. Going by the digest alone would let
-// a lockfile pass one package off as another.
-func (s scratch) cachedArchives() (map[string]string, error) {
-	archives := map[string]string{}
-	return archives, s.files("npm/_cacache/index-v5", func(path string, _ int64) error {
-		index, err := os.ReadFile(path)
-		if err != nil {
-			return machine.Failure(err)
-		}
-		for line := range bytes.Lines(index) {
-			var entry struct{ Key, Integrity string }
-			_, record, _ := bytes.Cut(line, []byte("\t"))
-			_ = json.Unmarshal(record, &entry) // the first line is empty
-			name, isArchive := strings.CutPrefix(entry.Key, "pacote:tarball:")
-			if algorithm, sum := (lockfile.Pin{Integrity: entry.Integrity}).Digest(); isArchive && algorithm != "" {
-				archives[name] = s.path(fmt.Sprintf("npm/_cacache/content-v2/%s/%x/%x/%x", algorithm, sum[:1], sum[1:2], sum[2:]))
-			}
-		}
-		return nil
-	})
-}
-
-func storeArchive(to store.Store, pin lockfile.Pin, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return machine.Failure(err)
+	if len(arrived) == len(pins) {
+		failure = nil
 	}
-	defer func() { _ = file.Close() }()
-	algorithm, sum := pin.Digest()
-	hash := algorithms[algorithm].New()
-	size, err := io.Copy(hash, file)
-	if err != nil {
-		return machine.Failure(err)
-	} else if !bytes.Equal(sum, hash.Sum(nil)) {
-		return errWrongDigest
+	put := func(pin lockfile.Pin, integrity string) error {
+		return s.storeArchive(to, pin, lockfile.Pin{Integrity: integrity})
 	}
-	return to.Put(pin, func(add store.AddFile) error { return store.Untar(io.NewSectionReader(file, 0, size), add) })
+	return storeEach(arrived, put), cmp.Or(err, failure)
 }
 
 var credentials = plaintext.Pattern(`//[^/\s@]+@`)
