@@ -162,7 +162,13 @@ func writeLock(t *testing.T, dir, packages string) {
 func loadPinned(t *testing.T, dir, packages string) *modules.Program {
 	t.Helper()
 	session := fetch.Session{Store: store.Store(packages), Fetch: true}
-	return load(t, dir, func(wanted *lockfile.Package) (*store.Archive, error) { return session.Open(t.Context(), wanted) })
+	return load(t, dir, func(wanted *lockfile.Package) (*store.Archive, error) {
+		if archive, err := session.Open(wanted); !session.Lacks() {
+			return archive, err
+		}
+		reeftest.Must(t, session.FetchLacking(t.Context()))
+		return session.Open(wanted)
+	})
 }
 
 // expectPackageCode checks that each file but mod.ts belongs to the package that it names, and that so many are in use.
