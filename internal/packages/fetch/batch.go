@@ -97,6 +97,8 @@ func (s *Session) fetchBatch(ctx context.Context, pins []lockfile.Pin) error {
 	outcomes, err := s.download(ctx, pins)
 	if ctx.Err() != nil || machine.Failed(err) {
 		return cmp.Or(ctx.Err(), err)
+	} else if stopping.Err() != nil {
+		return machine.Failure(context.Cause(stopping))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

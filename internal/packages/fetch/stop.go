@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-
-	"github.com/triggerfish/triggerfish/internal/machine"
 )
 
 var (
@@ -20,7 +18,7 @@ var (
 // and lets no other start. npm and Deno run in process groups of their own, which no Ctrl-C reaches.
 func Stop() {
 	starting.Lock()
-	stopAll(machine.Failure(errors.New("the download was interrupted")))
+	stopAll(errors.New("the download was interrupted"))
 	starting.Unlock()
 	working.Wait()
 }
