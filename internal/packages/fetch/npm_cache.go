@@ -6,7 +6,7 @@ import (
 	"crypto"
 	_ "crypto/sha1" // old packages have no other digest
 	"crypto/sha256"
-	_ "crypto/sha512"
+	_ "crypto/sha512" // for algorithms
 	"encoding/json"
 	"fmt"
 	"io"

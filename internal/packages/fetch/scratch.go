@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -93,6 +94,8 @@ func (s scratch) run(ctx context.Context, program string, args []string, explain
 	if err != nil {
 		return nil, registryError{fmt.Errorf("fetching needs npm, or for JSR and `plugin lock` Deno (%w)", err), true}
 	}
+	var watching sync.WaitGroup
+	defer watching.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer context.AfterFunc(stopping, func() { stop(context.Cause(stopping)) })()
@@ -102,7 +105,7 @@ func (s scratch) run(ctx context.Context, program string, args []string, explain
 	command.Env = append(token.Withhold(command.Environ()),
 		"DENO_DIR="+s.path("deno"), "DENO_NO_UPDATE_CHECK=1", "DENO_NO_PROMPT=1", "NO_COLOR=1")
 	killWithChildren(command)
-	go s.watch(ctx, stop)
+	watching.Go(func() { s.watch(ctx, stop) })
 	err = command.Run()
 	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
