@@ -34,7 +34,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	j.snapshot.Claim = j.rooms.Claim(ctx)
 	defer j.snapshot.Claim.Release()
 	defer j.snapshot.Seal()
-	packages := modules.Packages{Archives: j.session.Open, Trees: treecache.Cache(j.options.Store)}
+	packages := modules.Packages{Archives: j.session.Open, Trees: treecache.Cache(j.options.Store), Lacks: j.session.Lacks}
 	isRoot := func(name string) bool { return !source.IsTest(name) }
 	if j.policy.IgnoresUnreached() {
 		isRoot = func(name string) bool { return name == source.Entry }

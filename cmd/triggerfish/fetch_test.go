@@ -81,7 +81,7 @@ func TestAStoreThatFailsGivesNoVerdict(t *testing.T) {
 
 	// A limit on a file's size fails a write as a full disk does, also for root.
 	reeftest.Must(t, os.RemoveAll(s.store))
-	s.want(2, "EFBIG", "ulimit -f 100; triggerfish plugin scan weather")
+	s.want(2, "cannot be downloaded", "ulimit -f 100; triggerfish plugin scan weather")
 	s.want(2, "", "ulimit -f 100; "+withoutNPM+"triggerfish reef index reef")
 	s.want(2, "cannot be stored", "ulimit -f 230; triggerfish reef index reef")
 	s.want(2, "TMPDIR", "TMPDIR=$PWD/missing triggerfish plugin scan weather")
@@ -105,7 +105,7 @@ func TestASignalLeavesNothingOfAFetch(t *testing.T) {
 		{"plugin audit", syscall.SIGHUP, "signal: hangup"},
 		{"reef index reef", syscall.SIGINT, "signal: interrupt"},
 		{"plugin call weather forecast", syscall.SIGINT, "exit status 1"},
-		{"plugin lock unlocked", syscall.SIGHUP, "signal: hangup"},
+		{"plugin lock unlocked", syscall.SIGINT, "exit status 1"},
 		{"plugin serve", syscall.SIGTERM, "exit status 0"},
 	} {
 		temp, asked, hungUp := t.TempDir(), make(chan struct{}), make(chan struct{})
@@ -139,7 +139,7 @@ func TestAPackageWithOnlyASHA1IsLockedAndRun(t *testing.T) {
 	t.Parallel()
 	for _, tools := range []string{"", withoutNPM} {
 		s := &fetchSite{Registry: packagetest.Start(t), t: t, dir: t.TempDir()}
-		s.env, s.OnlySHA1 = append(s.Env, "TRIGGERFISH_DATA_DIR="+t.TempDir()), true
+		s.env, s.OnlySHA1 = slices.Concat(s.Env, []string{"TRIGGERFISH_DATA_DIR=" + t.TempDir()}), true
 		s.Add(packagetest.Files{"package.json": `{"name": "old", "version": "1.0.0"}`, "index.js": "exports.decode = (x) => atob(x);"})
 		reeftest.Write(t, s.dir, map[string]string{"weather/mod.ts": reeftest.Plugin{Code: `import "npm:old@1";`}.Source()})
 		s.want(0, "Wrote", tools+"triggerfish plugin lock weather")

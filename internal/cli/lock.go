@@ -2,10 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +28,7 @@ the workspace is own code: if it lies outside DIR, name the monorepo with --root
 		if err := requirePluginDir(args[0]); err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilSignal(command.Context())
 		defer stop()
 		lock, err := run.options.Scanner.Lock(ctx, args[0])
 		if err != nil {

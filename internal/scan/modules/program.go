@@ -58,6 +58,7 @@ type Program struct {
 	ctx    context.Context
 	pool   *worker.Pool
 	trees  treecache.Cache
+	lacks  func() bool
 	ahead  *ahead
 	byName map[string]*Module
 	// follows, if set, picks the only files that an import may lead to.
@@ -83,6 +84,8 @@ type Program struct {
 type Packages struct {
 	Archives Archives
 	Trees    treecache.Cache
+	// Lacks, if set, reports whether a package is yet to be fetched, after which the scan starts again.
+	Lacks func() bool
 }
 
 // Load parses, in parallel, those of the snapshot's source files that isRoot picks. Any other is read only if an import reaches it.
@@ -92,7 +95,7 @@ func Load(ctx context.Context, snapshot *source.Snapshot, isRoot func(name strin
 	p := &Program{
 		Resolver: NewResolver(snapshot, packages.Archives), ctx: ctx, pool: pool, trees: packages.Trees, ahead: newAhead(ctx),
 		byName: map[string]*Module{}, byPath: map[string]bool{}, oddFiles: map[*source.File]bool{}, faults: faults,
-		assets: map[string]*source.File{},
+		assets: map[string]*source.File{}, lacks: packages.Lacks,
 	}
 	for _, name := range snapshot.Code {
 		if !isRoot(name) {
@@ -138,6 +141,7 @@ func (p *Program) Text(file *source.File) *Module {
 func (p *Program) Bytes(file *source.File) *Module {
 	if p.byName[file.Name] == nil {
 		p.byName[file.Name] = &Module{File: file, Package: p.packageOf(file), Binary: file.NotText() != nil}
+		p.putOff(p.byName[file.Name])
 	}
 	return p.byName[file.Name]
 }
