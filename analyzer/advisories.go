@@ -2,11 +2,13 @@ package analyzer
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/packages/advisory"
+	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
 )
@@ -59,6 +61,8 @@ func (s *Scanner) Advisories(ctx context.Context, scans ...*Result) ([]Advisorie
 	if len(asked) > 0 {
 		if found, failure = s.fetchSession().Audit(ctx, asked); failure == nil {
 			err = memory.Update(asked, found)
+		} else if errors.Is(failure, fetch.ErrStopped) { // Ctrl-C must not pass for a registry that would not say
+			err = failure
 		}
 	}
 	if err != nil {

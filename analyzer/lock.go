@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/scan/modules"
@@ -71,6 +72,8 @@ func chooseVersions(ctx context.Context, session *fetch.Session, wanted *modules
 		// If one is in no registry, as from git, the newest are taken.
 		if installed, err := session.Lock(ctx, wanted.Installed, nil, lock, wanted.Overrides...); err == nil {
 			lock, specifiers = installed, append(specifiers, wanted.Installed...)
+		} else if machine.Failed(err) {
+			return nil, err
 		}
 	}
 	lock, err := session.Lock(ctx, specifiers, wanted.Modules, lock, wanted.Overrides...)

@@ -103,7 +103,7 @@ func TestASignalLeavesNothingOfAFetch(t *testing.T) {
 		{"plugin scan weather", syscall.SIGINT, "signal: interrupt"},
 		{"plugin publish weather --out out", syscall.SIGTERM, "signal: terminated"},
 		{"plugin audit", syscall.SIGHUP, "signal: hangup"},
-		{"reef index reef", syscall.SIGINT, "signal: interrupt"},
+		{"reef index reef", syscall.SIGINT, "exit status 1"},
 		{"plugin call weather forecast", syscall.SIGINT, "exit status 1"},
 		{"plugin lock unlocked", syscall.SIGINT, "exit status 1"},
 		{"plugin serve", syscall.SIGTERM, "exit status 0"},

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -109,7 +107,7 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 	options.Scanner = run.options.Scanner
 	options.Progress = func(done, total int) { run.progress.update("Indexing: %d of %d submissions", done, total) }
 	// A signal must not end the process between the catalog and its signature.
-	ctx, stop := signal.NotifyContext(run.command.Context(), endingSignals()...)
+	ctx, stop := untilSignal(run.command.Context())
 	defer stop()
 	result, err := publish.Index(ctx, dir, options)
 	run.progress.clear()
@@ -163,9 +161,4 @@ func indexRegistry(run *reefRun, dir string, options publish.IndexOptions) (*pub
 		run.say("Signed it in %s", result.Catalog+catalog.SignatureSuffix)
 	}
 	return result, nil
-}
-
-// endingSignals leaves out those that are ignored, as under nohup.
-func endingSignals() []os.Signal {
-	return append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
 }

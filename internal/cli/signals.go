@@ -5,11 +5,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/triggerfish/triggerfish/internal/packages/fetch"
 )
+
+// endingSignals leaves out those that the program was started to ignore, as under nohup.
+var endingSignals = append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
 
 // deliveryTime is ample for a signal that the process sends itself to end it.
 const deliveryTime = 100 * time.Millisecond
@@ -20,11 +24,8 @@ const deliveryTime = 100 * time.Millisecond
 // unless a command is listening for it.
 func stopFetchesOnExit() (finish func()) {
 	signals, handled := make(chan os.Signal, 1), make(chan struct{})
-	for _, ending := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		// A signal that nohup ignores must stay so. Windows cannot send one again, and its Ctrl-C reaches npm too.
-		if !signal.Ignored(ending) && runtime.GOOS != "windows" {
-			signal.Notify(signals, ending)
-		}
+	if runtime.GOOS != "windows" { // which cannot send a signal again, and whose Ctrl-C reaches npm too
+		signal.Notify(signals, endingSignals...)
 	}
 	go func() {
 		defer close(handled)
@@ -46,9 +47,9 @@ func stopFetchesOnExit() (finish func()) {
 	}
 }
 
-// untilSignal is for a command that ends by itself on Ctrl-C or SIGTERM, with its own exit code.
+// untilSignal is for a command that ends by itself on a signal, with its own exit code.
 func untilSignal(parent context.Context) (ctx context.Context, stop func()) {
-	ctx, stopListening := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	ctx, stopListening := signal.NotifyContext(parent, endingSignals...)
 	return ctx, func() {
 		if ctx.Err() == nil { // or else stopFetchesOnExit may yet send the signal again
 			stopListening()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/triggerfish/triggerfish/internal/machine/denoversion"
 	"github.com/triggerfish/triggerfish/internal/plaintext"
 )
 
@@ -16,7 +17,7 @@ const anyAge = "--minimum-dependency-age=0"
 
 func (s scratch) deno(ctx context.Context, command string, args ...string) ([]byte, error) {
 	program, args := cmp.Or(os.Getenv("TRIGGERFISH_DENO"), "deno"), append([]string{command, "--quiet", "--deny-import"}, args...)
-	return s.run(ctx, program, args, func(_ []byte, stderr string) error { return denoError(stderr) })
+	return s.run(ctx, program, args, func(_ []byte, stderr string) error { return cmp.Or(denoversion.Check(ctx, program), denoError(stderr)) })
 }
 
 var (

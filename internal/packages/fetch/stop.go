@@ -14,11 +14,14 @@ var (
 	starting sync.Mutex
 )
 
+// ErrStopped is the error of whatever Stop has ended.
+var ErrStopped = errors.New("the download was interrupted")
+
 // Stop is for a process that is about to end. It ends every download, waits until their programs and directories are gone,
 // and lets no other start. npm and Deno run in process groups of their own, which no Ctrl-C reaches.
 func Stop() {
 	starting.Lock()
-	stopAll(errors.New("the download was interrupted"))
+	stopAll(ErrStopped)
 	starting.Unlock()
 	working.Wait()
 }

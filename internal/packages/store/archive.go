@@ -3,6 +3,7 @@ package store
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"iter"
 	"maps"
+	"math"
 	"os"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
@@ -18,7 +20,7 @@ import (
 
 // ErrDamaged is for an entry that is not as it was written. It stays until Put replaces it, so that it is never taken for a
 // package that was not fetched.
-var ErrDamaged = errors.New("it is damaged, or an older version wrote it")
+var ErrDamaged = errors.New("it is damaged")
 
 // Archive is the files of one package. Close it.
 type Archive struct {
@@ -36,6 +38,9 @@ func (s Store) Open(pin lockfile.Pin) (*Archive, error) {
 	}
 	archive := &Archive{file: file, files: map[string]*zip.File{}}
 	reader, err := openZip(file)
+	if errors.Is(err, ErrDamaged) {
+		reader, err = openUnsealed(file, pin)
+	}
 	if err != nil {
 		archive.Close()
 		return nil, readFailure(file.Name(), err)
@@ -62,6 +67,38 @@ func openZip(file *os.File) (*zip.Reader, error) {
 		return nil, ErrDamaged
 	}
 	return zip.NewReader(file, size)
+}
+
+// openUnsealed reads an entry that an earlier release stored, which has no checksum after the zip file. It is sound if writing its
+// files again gives the same bytes, since each name and size stands twice. That release lost the files of an archive rooted at "./".
+func openUnsealed(file *os.File, pin lockfile.Pin) (*zip.Reader, error) {
+	stored, rewritten := sha256.New(), sha256.New()
+	size, err := io.Copy(stored, io.NewSectionReader(file, 0, math.MaxInt64))
+	if err != nil {
+		return nil, err
+	}
+	reader, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, ErrDamaged
+	}
+	hasRoot := pin.Registry == lockfile.JSR
+	err = writeZip(rewritten, func(add AddFile) error {
+		for _, member := range reader.File {
+			hasRoot = hasRoot || member.Name == "package.json"
+			content, err := member.OpenRaw()
+			if err == nil {
+				err = add(member.Name, member.FileInfo().Size(), content)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil || !hasRoot || !bytes.Equal(stored.Sum(nil), rewritten.Sum(nil)) {
+		return nil, ErrDamaged
+	}
+	return reader, nil
 }
 
 func readFailure(path string, err error) error {

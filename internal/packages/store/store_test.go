@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -125,6 +126,30 @@ func TestAnyDamageIsFound(t *testing.T) {
 	reeftest.Must(t, s.Put(lib, genuine))
 	if got, err := read(s, lib, "index.js"); got != "genuine" {
 		t.Errorf("once it is put again: got %q, %v", got, err)
+	}
+}
+
+// The entry is as the release bf1433b wrote it.
+func TestAnEntryOfTheLastReleaseOpensUnlessItIsDamaged(t *testing.T) {
+	s := newStore(t)
+	reeftest.Must(t, s.Put(lib, genuine))
+	sound, err := os.ReadFile(filepath.Join("testdata", "unsealed.zip"))
+	reeftest.Must(t, errors.Join(err, os.WriteFile(s.path(lib), sound, 0o666)))
+	if got, err := read(s, lib, "index.js"); got != "genuine" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	var rootless bytes.Buffer
+	reeftest.Must(t, errors.Join(writeZip(&rootless, genuine), os.WriteFile(s.path(lib), rootless.Bytes(), 0o666)))
+	if s.Has(lib) {
+		t.Error("an entry that has lost its package.json is taken for whole")
+	}
+	for i := range 8 * len(sound) {
+		flipped := slices.Clone(sound)
+		flipped[i/8] ^= 1 << (i % 8)
+		reeftest.Must(t, os.WriteFile(s.path(lib), flipped, 0o666))
+		if _, err := s.Open(lib); !errors.Is(err, ErrDamaged) {
+			t.Fatalf("with bit %d flipped: got %v", i, err)
+		}
 	}
 }
 
