@@ -13,6 +13,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
+	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/testtools"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 	"github.com/triggerfish/triggerfish/rules"
@@ -26,11 +28,15 @@ func scanEverything(t *testing.T, format string) (dir, report string) {
 	for _, rule := range rules.All() {
 		files[rule.ID+"/mod.ts"] = rule.Before
 	}
+	files["known-malware/mod.ts"] = "/*! triggerfish-inlined: evil@1.0.0 */"
+	data := t.TempDir()
+	packagetest.KnowMalware(t, store.In(data))
 	files["waived/mod.ts"] = "atob(console.log);"
 	files["policy.yaml"] = `rules: [{id: no-console, weight: 0, api: "console.*"}, {id: long, text: ` + strings.Repeat("kestrel", 200) + `}]
 waivers: [{plugin: waived, rule: atob, reason: "Read {0}.", expires: 2999-01-01}]`
 	reeftest.Write(t, dir, files)
-	run(t, dir, nil, "triggerfish", "plugin", "scan", "--policy", "policy.yaml", "--format", format, "--output", "report", ".", "missing")
+	run(t, dir, []string{"TRIGGERFISH_DATA_DIR=" + data},
+		"triggerfish", "plugin", "scan", "--policy", "policy.yaml", "--format", format, "--output", "report", ".", "missing")
 	text, err := os.ReadFile(filepath.Join(dir, "report"))
 	reeftest.Must(t, err)
 	return dir, string(text)

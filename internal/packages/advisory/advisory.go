@@ -129,7 +129,8 @@ func fixedIn(versions, version, moveTo string) string {
 		candidates = append(candidates, bound[1])
 	}
 	for _, candidate := range append(candidates, moveTo) {
-		if later, err := semver.NewVersion(candidate); err == nil && later.GreaterThan(semver.MustParse(version)) && !affects(versions, candidate) {
+		later, err := semver.NewVersion(candidate)
+		if err == nil && later.GreaterThan(semver.MustParse(version)) && !affects(versions, candidate) {
 			return later.String()
 		}
 	}

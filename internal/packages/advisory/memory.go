@@ -11,7 +11,6 @@ import (
 	"github.com/triggerfish/triggerfish/internal/datadir/atomicfile"
 	"github.com/triggerfish/triggerfish/internal/datadir/jsonfile"
 	"github.com/triggerfish/triggerfish/internal/machine"
-	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
 	"github.com/triggerfish/triggerfish/internal/plugin"
 )
 
@@ -32,18 +31,16 @@ func (m Memory) Malware() (map[Release]Advisory, error) {
 		return known, nil
 	}
 	entries, err := os.ReadDir(m.dir())
-	failures := []error{err}
+	if err := machine.Classify(err); machine.Failed(err) {
+		return nil, err
+	}
 	for _, entry := range entries {
 		var advisory Advisory
 		path := filepath.Join(m.dir(), entry.Name())
-		err := jsonfile.Read(path, &advisory)
-		if failures = append(failures, err); err == nil && path == m.path(advisory.Release) && lockfile.ValidRelease(advisory.Name, advisory.Version) {
-			known[advisory.Release] = advisory
-		}
-	}
-	for _, err := range failures {
-		if err := machine.Classify(err); machine.Failed(err) {
+		if err := machine.Classify(jsonfile.Read(path, &advisory)); machine.Failed(err) {
 			return nil, err
+		} else if err == nil && path == m.path(advisory.Release) {
+			known[advisory.Release] = advisory
 		}
 	}
 	return known, nil

@@ -29,7 +29,8 @@ func (s *Session) Audit(ctx context.Context, releases []advisory.Release) ([]adv
 		return nil, err
 	}
 	npm := func(args ...string) ([]byte, error) {
-		return dir.run(ctx, "npm", append(args, "--prefix", string(dir), "--cache", dir.path("npm"), "--no-update-notifier", "--logs-max=0"), auditError)
+		args = append(args, "--prefix", string(dir), "--cache", dir.path("npm"), "--no-update-notifier", "--logs-max=0")
+		return dir.run(ctx, "npm", args, auditError)
 	}
 	output, err := npm("audit", "--json", "--audit-level=none", "--package-lock", "--fetch-retries=0")
 	if err != nil {

@@ -70,6 +70,14 @@ func TestOnlyFlagsOfEveryDenoAreUsed(t *testing.T) {
 	}
 }
 
+func TestAnOldDenoIsNamed(t *testing.T) {
+	registry, deno := packagetest.Start(t).Use(), filepath.Join(t.TempDir(), "deno")
+	reeftest.Must(t, os.WriteFile(deno, []byte("#!/bin/sh\n[ \"$1\" = -V ] && echo deno 2.5.7\n"), 0o700))
+	t.Setenv("TRIGGERFISH_DENO", deno)
+	_, err := read(t, &Session{Store: store.Store(t.TempDir()), Fetch: true}, registry.Add(jsrLib))
+	reeftest.WantError(t, err, "is Deno 2.5.7, and 2.9.0 or later is needed")
+}
+
 func TestTheMachinesFailuresAreToldFromTheRegistrys(t *testing.T) {
 	npm := func(code, summary string) error {
 		return npmError(fmt.Appendf(nil, `{"error": {"code": %q, "summary": %q}}`, code, summary), "")

@@ -37,7 +37,7 @@ func (p *Plugin) Dependencies() (list []Dependency) {
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		record, first := pending[0].record, pending[0].first
-		found := Dependency{Span: first.Site.Span}
+		found := Dependency{Span: first.Span}
 		if record.Site != first.Site {
 			found.Through = first.Specifier
 		}

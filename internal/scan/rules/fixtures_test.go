@@ -93,7 +93,7 @@ func TestBundleFiresTheRulesOfItsSources(t *testing.T) {
 
 func TestDocumentedExamples(t *testing.T) {
 	for _, rule := range rules.All() {
-		if rule.ID == "known-malware" { // no code shows it: see advisories.txtar
+		if rule.ID == "known-malware" { // no code alone shows it
 			continue
 		}
 		if got := firedRules(scan(t, map[string][]byte{"mod.ts": []byte(rule.Before)})); !slices.Contains(got, rule.ID) {

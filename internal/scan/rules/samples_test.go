@@ -20,6 +20,7 @@ import (
 
 	"github.com/triggerfish/triggerfish/analyzer"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
+	"github.com/triggerfish/triggerfish/internal/packages/packagetest"
 	"github.com/triggerfish/triggerfish/internal/packages/store"
 	"github.com/triggerfish/triggerfish/internal/testtools/reeftest"
 )
@@ -39,7 +40,7 @@ var (
 // NAME. In a section "NAME.each", every line is a mod.ts of its own, after the
 // lines that start with "+ ", and is named NAME/LINE by its line in the fixture.
 // ⟦200B⟧ stands for that raw character, and ⟦CROWD⟧ for more objects than a cell keeps apart.
-// An empty package-lock.json pins each package in the sample's node_modules.
+// An empty package-lock.json pins each package in the sample's node_modules, of which evil is known to be malware.
 //
 // A line states its findings as "// want RULE…". "RULE?" asks for a possible
 // finding, and a plain RULE takes either confidence. "~RULE" is a
@@ -235,6 +236,7 @@ func pinned(t *testing.T, files map[string][]byte) (map[string][]byte, string) {
 			return err
 		}))
 	}
+	packagetest.KnowMalware(t, kept)
 	files["package-lock.json"], _ = json.Marshal(map[string]any{"lockfileVersion": 3, "packages": locked})
 	return files, kept
 }
