@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/triggerfish/triggerfish/internal/machine"
 	"github.com/triggerfish/triggerfish/internal/packages/lockfile"
@@ -74,10 +73,8 @@ func (s scratch) locate(ctx context.Context, pins map[string]lockfile.Pin) (map[
 	}
 	archives := map[string]denoArchive{}
 	for key, archive := range lock.NPM {
-		// The version may go on with "_" and the package's peers.
-		name, version, _ := strings.Cut(key[1:], "@")
-		version, _, _ = strings.Cut(version, "_")
-		if pin, asked := pins[key[:1]+name+"@"+version]; asked {
+		name, version := lockfile.SplitKey(key)
+		if pin, asked := pins[name+"@"+version]; asked {
 			archives[pin.String()] = denoArchive{pin.SRI(), archive.Tarball}
 		}
 	}

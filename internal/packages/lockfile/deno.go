@@ -55,9 +55,15 @@ func ParseDeno(text string) (*Deno, error) {
 	return file, json.Unmarshal([]byte(text), file)
 }
 
-func (d *Deno) pin(id string) Pin {
-	name, version := splitVersion(id)
+// SplitKey reads the key of an npm package in a deno.lock, and leaves out its peers.
+func SplitKey(id string) (name, version string) {
+	name, version = splitVersion(id)
 	version, _, _ = strings.Cut(version, "_")
+	return name, version
+}
+
+func (d *Deno) pin(id string) Pin {
+	name, version := SplitKey(id)
 	return Pin{NPM, name, version, d.NPM[id].Integrity}
 }
 

@@ -32,10 +32,15 @@ const maxNameLength = 214
 // ValidName reports whether a registry could hold a package of that name.
 func ValidName(name string) bool { return len(name) <= maxNameLength && validName().MatchString(name) }
 
+// ValidRelease reports whether a name and a version could be those of one package in a registry.
+func ValidRelease(name, version string) bool {
+	_, err := semver.StrictNewVersion(version)
+	return err == nil && ValidName(name)
+}
+
 func (p Pin) valid() bool {
-	_, err := semver.StrictNewVersion(p.Version)
 	algorithm, _ := p.Digest()
-	return err == nil && !archiveName().MatchString(p.Version) && ValidName(p.Name) && algorithm != ""
+	return ValidRelease(p.Name, p.Version) && !archiveName().MatchString(p.Version) && algorithm != ""
 }
 
 // Digest returns the strongest digest in Integrity. For JSR, it is that of the version's list of files.

@@ -81,8 +81,10 @@ func (p *Program) readCredit(root string, owner *Package) *credit {
 		return found
 	}
 	found.exact = lockfile.Specifier{Registry: owner.Registry, Name: owner.Name, Range: owner.Version}
-	for _, name := range slices.Sorted(owner.archive.Names()) {
-		if size, _ := owner.archive.Size(name); size <= maxNoticeBytes && isNotice(name) {
+	names := slices.DeleteFunc(slices.Collect(owner.archive.Names()), func(name string) bool { return !isNotice(name) })
+	slices.Sort(names)
+	for _, name := range names {
+		if size, _ := owner.archive.Size(name); size <= maxNoticeBytes {
 			add(name, p.readArchive(owner, name))
 		}
 	}
