@@ -34,6 +34,9 @@ func (a *analysis) allProblems() (problems []Remark) {
 				plugin.NewDiagnostic(misnamed.Problem.ID, misnamed.Span().Location(), misnamed.Problem.Message, misnamed.Problem.Help))
 		}
 	}
+	if err := a.program.StaleLock(); err != nil {
+		problems = append(problems, noteOnPlugin("version-mismatch", "deno.lock is out of date: "+err.Error(), modules.LockAdvice()))
+	}
 	importers := slices.DeleteFunc(slices.Clone(a.Modules), func(m *modules.Module) bool {
 		return m.Tree == nil || !a.Reached[m] || source.IsInstalled(m.Name)
 	})

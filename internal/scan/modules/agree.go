@@ -113,14 +113,21 @@ func isDenos(locked *lockfile.Package) bool {
 }
 
 func (w *Wanted) disagreement(all *locks) error {
-	chosen := map[lockfile.Specifier]bool{}
 	for _, choice := range w.Choices {
-		chosen[choice.Specifier] = true
 		if locked := all.choose(choice.Specifier); isDenos(locked) && choice.Needed {
 			if err := choice.Check(locked); err != nil {
 				return err
 			}
 		}
+	}
+	return w.defiance(all, w.IsMember)
+}
+
+// defiance returns where a deno.lock goes against an override, or pins a registry's package that isMember takes for a member.
+func (w *Wanted) defiance(all *locks, isMember func(lockfile.Specifier) bool) error {
+	chosen := map[lockfile.Specifier]bool{}
+	for _, choice := range w.Choices {
+		chosen[choice.Specifier] = true
 	}
 	for _, specifier := range w.needed {
 		locked := all.choose(specifier)
@@ -128,7 +135,7 @@ func (w *Wanted) disagreement(all *locks) error {
 			continue // npm has seen to it
 		}
 		for _, reached := range lockfile.Reach(locked) {
-			if w.IsMember(lockfile.Specifier{Registry: reached.Registry, Name: reached.Name}) && !chosen[specifier] {
+			if isMember(lockfile.Specifier{Registry: reached.Registry, Name: reached.Name}) && !chosen[specifier] {
 				return fmt.Errorf("%s needs %s, and Deno would take the registry's, not the workspace's member", locked.Pin, reached.Name)
 			}
 		}
@@ -143,6 +150,22 @@ func (w *Wanted) disagreement(all *locks) error {
 		}
 	}
 	return nil
+}
+
+// StaleLock returns why a deno.lock must not be run as it is: it undoes an override, or has a stranger's package of a sibling's name.
+func (p *Program) StaleLock() error {
+	if len(p.locks().Specifiers) == 0 || len(p.overrides())+len(p.workspace().members) == 0 {
+		return nil
+	}
+	wanted, err := p.Wanted()
+	if err != nil {
+		return nil //nolint:nilerr // the import that cannot be locked has a finding, or another manager's lockfile is at fault
+	}
+	// Deno itself lets a package need the registry's namesake of a member, in the lock at a workspace's root.
+	return wanted.defiance(p.locks(), func(specifier lockfile.Specifier) bool {
+		found := wanted.workspace.named(specifier)
+		return found != nil && strings.HasPrefix(found.dir, "../") && p.snapshot.Has(lockfile.DenoFile)
+	})
 }
 
 // Overridden returns the versions in a lock that an override replaces.
